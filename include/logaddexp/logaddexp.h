@@ -1,0 +1,56 @@
+// logaddexp(x, y) = log(e^x + e^y) and logaddexp2(x, y) = log2(2^x + 2^y).
+// Every function may be called from several threads at once, and reports bad input as an Error.
+#pragma once
+
+#include <type_traits>
+
+#include "logaddexp/types.h"
+
+namespace logaddexp {
+
+// Element by element, with NumPy's broadcasting. The three views share one type, and `out` has the
+// shape broadcast_shape(x.shape, y.shape). `out` may be the very same view as an input; sharing
+// memory with one in any other way is an Error.
+LOGADDEXP_API void logaddexp(const ConstView& x, const ConstView& y, const View& out,
+                             Mode mode = Mode::accurate);
+LOGADDEXP_API void logaddexp2(const ConstView& x, const ConstView& y, const View& out,
+                              Mode mode = Mode::accurate);
+
+// One pair, with the same bits as the calls above.
+LOGADDEXP_API float16 logaddexp(float16 x, float16 y, Mode mode = Mode::accurate);
+LOGADDEXP_API bfloat16 logaddexp(bfloat16 x, bfloat16 y, Mode mode = Mode::accurate);
+LOGADDEXP_API float logaddexp(float x, float y, Mode mode = Mode::accurate);
+LOGADDEXP_API double logaddexp(double x, double y, Mode mode = Mode::accurate);
+LOGADDEXP_API float16 logaddexp2(float16 x, float16 y, Mode mode = Mode::accurate);
+LOGADDEXP_API bfloat16 logaddexp2(bfloat16 x, bfloat16 y, Mode mode = Mode::accurate);
+LOGADDEXP_API float logaddexp2(float x, float y, Mode mode = Mode::accurate);
+LOGADDEXP_API double logaddexp2(double x, double y, Mode mode = Mode::accurate);
+
+namespace detail {
+template <class T>
+concept FitsDouble = std::is_arithmetic_v<T> && !std::is_same_v<T, long double>;
+}
+
+// Integers and mixed types are computed in double, as in <cmath>.
+template <detail::FitsDouble X, detail::FitsDouble Y>
+double logaddexp(X x, Y y, Mode mode = Mode::accurate) {
+  return logaddexp(static_cast<double>(x), static_cast<double>(y), mode);
+}
+template <detail::FitsDouble X, detail::FitsDouble Y>
+double logaddexp2(X x, Y y, Mode mode = Mode::accurate) {
+  return logaddexp2(static_cast<double>(x), static_cast<double>(y), mode);
+}
+
+LOGADDEXP_API Dims broadcast_shape(const Dims& x, const Dims& y);
+
+// The most threads that one call uses, the caller's included. By default LOGADDEXP_NUM_THREADS or,
+// without it, the number of CPUs in the calling thread's affinity mask. Setting 0 restores that.
+LOGADDEXP_API int num_threads();
+LOGADDEXP_API void set_num_threads(int count);
+
+// The instruction set in use: "avx512", "avx2", "neon" or "scalar". LOGADDEXP_ISA is an upper limit.
+LOGADDEXP_API const char* isa();
+
+LOGADDEXP_API const char* version();
+
+}  // namespace logaddexp

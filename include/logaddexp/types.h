@@ -1,0 +1,128 @@
+// Element types, views and errors. C++17, because the Ascend operator's host code includes it.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <iterator>
+#include <stdexcept>
+#include <string>
+#include <type_traits>
+
+#define LOGADDEXP_API __attribute__((visibility("default")))
+
+namespace logaddexp {
+
+// Bad input or a bad setting. The message names the cause, and the output is left untouched.
+class LOGADDEXP_API Error : public std::invalid_argument {
+ public:
+  using std::invalid_argument::invalid_argument;
+};
+
+enum class Mode {
+  accurate,  // correctly rounded; float64 within 1 ULP
+  fast,      // float32 and float64 within 4 ULP; the 16-bit types as in `accurate`
+};
+
+enum class DType { float16, bfloat16, float32, float64 };
+
+// The 16-bit types, as bit patterns.
+struct float16 {
+  uint16_t bits;
+};
+struct bfloat16 {
+  uint16_t bits;
+};
+
+// A shape or a list of strides, outermost axis first.
+class Dims {
+ public:
+  static constexpr size_t kMaxRank = 64;
+
+  // User-provided so that `Dims{}` does not clear the whole array.
+  Dims() {}  // NOLINT(modernize-use-equals-default)
+
+  template <class... Ints, std::enable_if_t<(std::is_integral_v<Ints> && ...), int> = 0>
+  Dims(Ints... values) {
+    (push_back(static_cast<int64_t>(values)), ...);
+  }
+
+  template <class Range, class = decltype(static_cast<int64_t>(
+                             *std::begin(std::declval<const Range&>())))>
+  Dims(const Range& values) {
+    for (const auto value : values) push_back(static_cast<int64_t>(value));
+  }
+
+  Dims(const Dims& other) { *this = other; }
+  Dims& operator=(const Dims& other) {
+    size_ = other.size_;
+    for (size_t i = 0; i < size_; ++i) values_[i] = other.values_[i];
+    return *this;
+  }
+
+  void push_back(int64_t value) {
+    if (size_ == kMaxRank) throw Error("the rank is above the limit of " + std::to_string(size_));
+    values_[size_++] = value;
+  }
+
+  size_t size() const { return size_; }
+  bool empty() const { return size_ == 0; }
+  const int64_t* begin() const { return values_; }
+  const int64_t* end() const { return values_ + size_; }
+  int64_t operator[](size_t axis) const { return values_[axis]; }
+  int64_t& operator[](size_t axis) { return values_[axis]; }
+
+  friend bool operator==(const Dims& a, const Dims& b) {
+    return std::equal(a.begin(), a.end(), b.begin(), b.end());
+  }
+  friend bool operator!=(const Dims& a, const Dims& b) { return !(a == b); }
+
+ private:
+  size_t size_ = 0;
+  int64_t values_[kMaxRank];
+};
+
+namespace detail {
+
+constexpr DType dtype_of(const float16*) { return DType::float16; }
+constexpr DType dtype_of(const bfloat16*) { return DType::bfloat16; }
+constexpr DType dtype_of(const float*) { return DType::float32; }
+constexpr DType dtype_of(const double*) { return DType::float64; }
+
+// Well-formed where Pointer points at an element type and converts to Void*.
+template <class Pointer, class Void>
+using IfElementPointer = std::enable_if_t<std::is_convertible_v<Pointer, Void*>,
+                                          decltype(dtype_of(std::declval<Pointer>()))>;
+
+}  // namespace detail
+
+// A tensor in memory that the caller owns. `data` points at the element whose indices are all zero.
+// Strides count elements and may be zero or negative; no strides means dense and row-major.
+template <class Void>
+struct BasicView {
+  BasicView(Void* first, DType type, const Dims& extents, const Dims& steps = {})
+      : data(first), dtype(type), shape(extents), strides(steps) {}
+
+  template <class T, class = detail::IfElementPointer<T*, Void>>
+  BasicView(T* first, const Dims& extents, const Dims& steps = {})
+      : BasicView(first, detail::dtype_of(first), extents, steps) {}
+
+  // A span, vector or array, as a tensor of rank 1.
+  template <class Range,
+            class = detail::IfElementPointer<decltype(std::data(std::declval<Range&>())), Void>>
+  BasicView(Range&& range) : BasicView(std::data(range), Dims(std::size(range))) {}
+
+  template <class Other, std::enable_if_t<std::is_convertible_v<Other*, Void*>, int> = 0>
+  BasicView(const BasicView<Other>& other)
+      : BasicView(other.data, other.dtype, other.shape, other.strides) {}
+
+  Void* data;
+  DType dtype;
+  Dims shape;
+  Dims strides;
+};
+
+using View = BasicView<void>;
+using ConstView = BasicView<const void>;
+
+}  // namespace logaddexp
