@@ -1,0 +1,83 @@
+#include "acl/executor.h"
+
+#include <string>
+
+#include "acl/boundary.h"
+#include "acl/errors.h"
+#include "acl/registry.h"
+#include "aclnn/acl_meta.h"
+#include "core/plan.h"
+
+namespace logaddexp::acl {
+namespace {
+
+// CANN gives these calls a status of their own for a null pointer.
+constexpr Statuses kExecutor{ACLNN_ERR_INNER_NULLPTR, kAclnn.invalid, kAclnn.internal};
+
+struct OperandRange {
+  core::Operand first;
+  size_t count;
+};
+
+constexpr OperandRange kInputs{core::kX, 2};
+constexpr OperandRange kOutputs{core::kOut, 1};
+constexpr OperandRange kInputsAndOutputs{core::kX, 3};
+
+// Phase two checks the address, since only then are all three final.
+aclnnStatus set_address(const char* call, OperandRange range, aclOpExecutor* executor, size_t index,
+                        aclTensor* tensor, void* address) {
+  return status_of(call, kExecutor, [&] {
+    non_null(tensor, "tensor");
+    all<Executor>().update(executor, [&](Executor& found) {
+      if (index >= range.count) {
+        throw Error("index is " + std::to_string(index) + ", but must be below " +
+                    std::to_string(range.count));
+      }
+      found.operands[range.first + index].storage = address;
+    });
+    aclSetRawTensorAddr(tensor, address);
+  });
+}
+
+}  // namespace
+}  // namespace logaddexp::acl
+
+using namespace logaddexp::acl;
+
+aclnnStatus aclSetAclOpExecutorRepeatable(aclOpExecutor* executor) {
+  return status_of(__func__, kExecutor, [&] {
+    all<Executor>().update(executor, [](Executor& found) { found.repeatable = true; });
+  });
+}
+
+aclnnStatus aclDestroyAclOpExecutor(aclOpExecutor* executor) {
+  return status_of(__func__, kExecutor, [&] { all<Executor>().remove(executor); });
+}
+
+aclnnStatus aclSetInputTensorAddr(aclOpExecutor* executor, size_t index, aclTensor* tensor,
+                                  void* addr) {
+  return set_address(__func__, kInputs, executor, index, tensor, addr);
+}
+
+aclnnStatus aclSetOutputTensorAddr(aclOpExecutor* executor, size_t index, aclTensor* tensor,
+                                   void* addr) {
+  return set_address(__func__, kOutputs, executor, index, tensor, addr);
+}
+
+aclnnStatus aclSetTensorAddr(aclOpExecutor* executor, size_t index, aclTensor* tensor, void* addr) {
+  return set_address(__func__, kInputsAndOutputs, executor, index, tensor, addr);
+}
+
+aclnnStatus AclSetInputTensorAddr(aclOpExecutor* executor, size_t index, aclTensor* tensor,
+                                  void* addr) {
+  return set_address(__func__, kInputs, executor, index, tensor, addr);
+}
+
+aclnnStatus AclSetOutputTensorAddr(aclOpExecutor* executor, size_t index, aclTensor* tensor,
+                                   void* addr) {
+  return set_address(__func__, kOutputs, executor, index, tensor, addr);
+}
+
+aclnnStatus AclSetTensorAddr(aclOpExecutor* executor, size_t index, aclTensor* tensor, void* addr) {
+  return set_address(__func__, kInputsAndOutputs, executor, index, tensor, addr);
+}

@@ -1,0 +1,11 @@
+// Streams never hold work, because each call finishes its own.
+#pragma once
+
+#include "acl/acl_base.h"
+
+namespace logaddexp::acl {
+
+// Throws unless `stream` exists, or is null while the thread has a context.
+void check_stream(aclrtStream stream);
+
+}  // namespace logaddexp::acl
