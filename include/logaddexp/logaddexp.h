@@ -48,7 +48,8 @@ LOGADDEXP_API Dims broadcast_shape(const Dims& x, const Dims& y);
 LOGADDEXP_API int num_threads();
 LOGADDEXP_API void set_num_threads(int count);
 
-// The instruction set in use: "avx512", "avx2", "neon" or "scalar". LOGADDEXP_ISA is an upper limit.
+// The instruction set in use: "avx512", "avx2", "neon" or "scalar". LOGADDEXP_ISA is an upper
+// limit.
 LOGADDEXP_API const char* isa();
 
 LOGADDEXP_API const char* version();

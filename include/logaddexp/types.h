@@ -47,8 +47,8 @@ class Dims {
     (push_back(static_cast<int64_t>(values)), ...);
   }
 
-  template <class Range, class = decltype(static_cast<int64_t>(
-                             *std::begin(std::declval<const Range&>())))>
+  template <class Range,
+            class = decltype(static_cast<int64_t>(*std::begin(std::declval<const Range&>())))>
   Dims(const Range& values) {
     for (const auto value : values) push_back(static_cast<int64_t>(value));
   }

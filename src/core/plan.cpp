@@ -53,7 +53,9 @@ void order_axes(Loops& loops) {
 }
 
 bool continues(const Axis& inner, const Axis& outer) {
-  const auto adjacent = [&](Operand i) { return outer.stride[i] == inner.stride[i] * inner.extent; };
+  const auto adjacent = [&](Operand i) {
+    return outer.stride[i] == inner.stride[i] * inner.extent;
+  };
   return adjacent(kX) && adjacent(kY) && adjacent(kOut);
 }
 
@@ -83,7 +85,8 @@ Void* check_address(Operand operand, const BasicView<Void>& view, const Loops& l
 }
 
 const char* verb(Overlap overlap) {
-  return overlap == Overlap::some ? " overlaps " : " has strides too tangled to rule out overlap with ";
+  return overlap == Overlap::some ? " overlaps "
+                                  : " has strides too tangled to rule out overlap with ";
 }
 
 void check_input_overlap(const Plan& plan, Operand input, const ConstView& view, const View& out) {

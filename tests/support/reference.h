@@ -1,5 +1,6 @@
 // Reference values from MPFR. Shares no code with the library, conversions included, so that a
-// test on a real NPU can use it too. Values of every format travel as doubles, which hold them exactly.
+// test on a real NPU can use it too. Values of every format travel as doubles, which hold them
+// exactly.
 #pragma once
 
 #include <cstdint>

@@ -1,0 +1,39 @@
+cmake_minimum_required(VERSION 3.22)
+project(
+  logaddexp
+  VERSION 0.1.0
+  DESCRIPTION "Fast, correctly rounded log(e^x + e^y) on tensors"
+  LANGUAGES CXX)
+
+option(LOGADDEXP_BUILD_TESTS "Build the tests, which need GoogleTest and MPFR" OFF)
+option(LOGADDEXP_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+# The error bounds count every rounding, so the compiler may neither fuse nor reorder.
+add_compile_options(-fno-fast-math -ffp-contract=off -Wall -Wextra -Wshadow)
+
+include(GNUInstallDirs)
+include(cmake/highway.cmake)
+find_package(Threads REQUIRED)
+
+add_subdirectory(src)
+include(cmake/install.cmake)
+
+if(LOGADDEXP_BUILD_EXAMPLES)
+  add_subdirectory(examples)
+endif()
+if(LOGADDEXP_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

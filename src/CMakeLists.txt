@@ -1,0 +1,24 @@
+add_library(logaddexp_core STATIC core/overlap.cpp core/plan.cpp core/shape.cpp)
+target_include_directories(logaddexp_core PUBLIC . ${PROJECT_SOURCE_DIR}/include)
+
+add_library(logaddexp_cpu STATIC cpu/backend.cpp cpu/isa.cpp cpu/kernel.cpp cpu/thread_count.cpp
+                                 cpu/thread_pool.cpp cpu/tiling.cpp)
+target_link_libraries(logaddexp_cpu PUBLIC logaddexp_core hwy::hwy Threads::Threads)
+# Elements are copied and compared as integers.
+target_compile_options(logaddexp_cpu PRIVATE -fno-strict-aliasing)
+
+add_library(logaddexp SHARED api/logaddexp.cpp)
+add_library(logaddexp::logaddexp ALIAS logaddexp)
+target_compile_definitions(logaddexp PRIVATE LOGADDEXP_VERSION="${PROJECT_VERSION}")
+target_compile_features(logaddexp PUBLIC cxx_std_20)
+target_include_directories(logaddexp PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+                                            $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+target_link_libraries(logaddexp PRIVATE logaddexp_cpu)
+# The pool's threads run this code until the process ends, so dlclose() must not unmap it.
+target_link_options(logaddexp PRIVATE LINKER:-z,nodelete LINKER:--exclude-libs,ALL)
+set_target_properties(logaddexp PROPERTIES VERSION ${PROJECT_VERSION}
+                                           SOVERSION ${PROJECT_VERSION_MAJOR})
+install(TARGETS logaddexp EXPORT logaddexp-targets)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/logaddexp TYPE INCLUDE)
+
+add_subdirectory(acl)

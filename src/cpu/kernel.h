@@ -1,0 +1,84 @@
+// What each instruction set provides. Kernels hold no state, and neither allocate nor start
+// threads. They expect the default floating-point environment.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <tuple>
+
+#include "core/base.h"
+#include "cpu/isa.h"
+#include "logaddexp/types.h"
+
+namespace logaddexp::cpu {
+
+// Consecutive elements. An input whose step is 0 is one value, repeated; the other step is 1.
+// `out` is an input or apart from both.
+template <class T>
+struct Run {
+  const T* x;
+  int64_t x_step;
+  const T* y;
+  int64_t y_step;
+  T* out;
+  int64_t size;
+};
+
+// Pairs whose rounding the first stage left in doubt. They wait here, across runs, until there are
+// enough to fill the second stage's vectors.
+template <class T>
+struct Doubts {
+  static constexpr size_t kCapacity = 256;
+  size_t size = 0;
+  alignas(64) T x[kCapacity];
+  alignas(64) T y[kCapacity];
+  T* out[kCapacity];
+};
+
+// `rows` times `columns` elements, to be copied between two layouts. Strides count elements.
+template <class T>
+struct Copy {
+  const T* from;
+  int64_t from_row;
+  int64_t from_column;
+  T* to;
+  int64_t to_row;
+  int64_t to_column;
+  int64_t rows;
+  int64_t columns;
+};
+
+template <class T>
+struct Kernel {
+  void (*run)(const Run<T>&, Doubts<T>&);  // the output is complete only after settle()
+  void (*settle)(Doubts<T>&);
+  void (*copy)(Copy<T>);
+  T (*pair)(T, T);
+};
+
+class Kernels {
+ public:
+  template <class T>
+  struct ByBaseAndMode {
+    Kernel<T> kernels[2][2];
+  };
+
+  constexpr Kernels(ByBaseAndMode<float16> a, ByBaseAndMode<bfloat16> b, ByBaseAndMode<float> c,
+                    ByBaseAndMode<double> d)
+      : by_type_(a, b, c, d) {}
+
+  template <class T>
+  const Kernel<T>& get(Base base, Mode mode) const {
+    return std::get<ByBaseAndMode<T>>(by_type_).kernels[base == Base::two][mode == Mode::fast];
+  }
+
+ private:
+  std::tuple<ByBaseAndMode<float16>, ByBaseAndMode<bfloat16>, ByBaseAndMode<float>,
+             ByBaseAndMode<double>>
+      by_type_;
+};
+
+// Null unless this build has the instruction set and this CPU runs it.
+const Kernels* kernels_if_available(Isa isa);
+
+}  // namespace logaddexp::cpu

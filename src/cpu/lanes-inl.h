@@ -1,0 +1,179 @@
+// The operations of math/scalar.h on a few Highway vectors at once. Included once per vector
+// target.
+//
+// The formulas are chains of dependent operations. Issuing each operation for several vectors
+// before the next one fills pipelines that a single chain would leave idle.
+
+namespace logaddexp::cpu::HWY_NAMESPACE {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+template <class T, size_t kVectors>
+struct Pack {
+  using Lane = T;
+  using Tag = hn::ScalableTag<T>;
+  static constexpr size_t kVectorLanes = hn::MaxLanes(Tag());
+  static constexpr size_t kLanes = kVectors * kVectorLanes;
+
+  Pack() = default;
+  template <math::Scalar Number>
+  HWY_INLINE explicit Pack(Number value) {
+    for (auto& vector : vectors) vector = hn::Set(Tag(), static_cast<T>(value));
+  }
+
+  // Vector by vector: GCC would copy the whole struct in 16-byte pieces, through memory.
+  Pack(const Pack& other) { *this = other; }
+  Pack& operator=(const Pack& other) {
+#pragma GCC unroll 8
+    for (size_t i = 0; i < kVectors; ++i) vectors[i] = other.vectors[i];
+    return *this;
+  }
+
+  hn::Vec<Tag> vectors[kVectors];
+};
+
+// The body of a function that returns `expression` for each vector i. A macro, because lambdas do
+// not take the target's attributes in every compiler.
+#define LOGADDEXP_EACH(Lane, expression)                                                   \
+  Pack<Lane, n> result;                                                                    \
+  [[maybe_unused]] const typename Pack<Lane, n>::Tag tag;                                  \
+  _Pragma("GCC unroll 8") for (size_t i = 0; i < n; ++i) result.vectors[i] = (expression); \
+  return result
+
+#define LOGADDEXP_BINARY(name, Operation)                                \
+  template <class T, size_t n>                                           \
+  HWY_INLINE Pack<T, n> name(const Pack<T, n>& a, const Pack<T, n>& b) { \
+    LOGADDEXP_EACH(T, Operation(a.vectors[i], b.vectors[i]));            \
+  }
+
+// Highway leaves open what Min and Max make of NaN. On x86 they are the instructions we want.
+template <class Vector>
+HWY_INLINE Vector greater_vector(Vector a, Vector b) {
+  return HWY_ARCH_X86 ? hn::Max(a, b) : hn::IfThenElse(hn::Lt(b, a), a, b);
+}
+template <class Vector>
+HWY_INLINE Vector lesser_vector(Vector a, Vector b) {
+  return HWY_ARCH_X86 ? hn::Min(a, b) : hn::IfThenElse(hn::Lt(a, b), a, b);
+}
+
+LOGADDEXP_BINARY(operator+, hn::Add)
+LOGADDEXP_BINARY(operator-, hn::Sub)
+LOGADDEXP_BINARY(operator*, hn::Mul)
+LOGADDEXP_BINARY(operator/, hn::Div)
+LOGADDEXP_BINARY(operator&, hn::And)
+LOGADDEXP_BINARY(operator|, hn::Or)
+LOGADDEXP_BINARY(greater, greater_vector)
+LOGADDEXP_BINARY(lesser, lesser_vector)
+
+template <class T, size_t n>
+HWY_INLINE Pack<T, n> operator-(const Pack<T, n>& a) {
+  LOGADDEXP_EACH(T, hn::Neg(a.vectors[i]));
+}
+
+template <class T, size_t n>
+HWY_INLINE Pack<T, n> magnitude(const Pack<T, n>& a) {
+  LOGADDEXP_EACH(T, hn::Abs(a.vectors[i]));
+}
+
+template <class T, size_t n>
+HWY_INLINE Pack<T, n> negative_magnitude(const Pack<T, n>& a) {
+  LOGADDEXP_EACH(T, hn::Or(a.vectors[i], hn::SignBit(tag)));
+}
+
+template <class T, size_t n>
+HWY_INLINE Pack<T, n> mul_add(const Pack<T, n>& a, const Pack<T, n>& b, const Pack<T, n>& c) {
+  LOGADDEXP_EACH(T, hn::MulAdd(a.vectors[i], b.vectors[i], c.vectors[i]));
+}
+
+template <class T, size_t n>
+HWY_INLINE Pack<T, n> neg_mul_add(const Pack<T, n>& a, const Pack<T, n>& b, const Pack<T, n>& c) {
+  LOGADDEXP_EACH(T, hn::NegMulAdd(a.vectors[i], b.vectors[i], c.vectors[i]));
+}
+
+template <class T, size_t n>
+HWY_INLINE Pack<T, n> if_less(const Pack<T, n>& a, const Pack<T, n>& b, const Pack<T, n>& yes,
+                              const Pack<T, n>& no) {
+  LOGADDEXP_EACH(T,
+                 hn::IfThenElse(hn::Lt(a.vectors[i], b.vectors[i]), yes.vectors[i], no.vectors[i]));
+}
+
+template <class T, size_t n>
+HWY_INLINE Pack<T, n> if_less_or_zero(const Pack<T, n>& a, const Pack<T, n>& b,
+                                      const Pack<T, n>& yes) {
+  LOGADDEXP_EACH(T, hn::IfThenElseZero(hn::Lt(a.vectors[i], b.vectors[i]), yes.vectors[i]));
+}
+
+template <class T, size_t n>
+HWY_INLINE Pack<T, n> nan_or(const Pack<T, n>& a, const Pack<T, n>& otherwise) {
+  LOGADDEXP_EACH(T, hn::IfThenElse(hn::IsNaN(a.vectors[i]), a.vectors[i], otherwise.vectors[i]));
+}
+
+template <class T, size_t n>
+HWY_INLINE auto to_bits(const Pack<T, n>& a) {
+  LOGADDEXP_EACH(hwy::MakeUnsigned<T>, hn::BitCast(tag, a.vectors[i]));
+}
+
+template <class T, size_t n>
+HWY_INLINE auto from_bits(const Pack<T, n>& a) {
+  LOGADDEXP_EACH(hwy::MakeFloat<T>, hn::BitCast(tag, a.vectors[i]));
+}
+
+template <int kCount, class T, size_t n>
+HWY_INLINE Pack<T, n> shift_left(const Pack<T, n>& a) {
+  LOGADDEXP_EACH(T, hn::ShiftLeft<kCount>(a.vectors[i]));
+}
+
+// One vector of elements, widened like math::widen.
+template <class Tag, class T>
+HWY_INLINE hn::Vec<Tag> load_vector(Tag tag, const T* from) {
+  if constexpr (std::is_same_v<T, hn::TFromD<Tag>>) {
+    return hn::LoadU(tag, from);
+  } else if constexpr (std::is_same_v<hn::TFromD<Tag>, double>) {
+    return hn::PromoteTo(tag, load_vector(hn::Rebind<float, Tag>(), from));
+  } else {
+    const auto bits = hn::LoadU(hn::Rebind<uint16_t, Tag>(), &from->bits);
+    if constexpr (std::is_same_v<T, float16>) {
+      return hn::PromoteTo(tag, hn::BitCast(hn::Rebind<hwy::float16_t, Tag>(), bits));
+    } else {
+      return hn::BitCast(tag, hn::ShiftLeft<16>(hn::PromoteTo(hn::RebindToUnsigned<Tag>(), bits)));
+    }
+  }
+}
+
+// One vector of elements, narrowed like math::narrow.
+template <class Tag, class T>
+HWY_INLINE void store_vector(hn::Vec<Tag> vector, Tag tag, T* to) {
+  if constexpr (std::is_same_v<T, hn::TFromD<Tag>>) {
+    hn::StoreU(vector, tag, to);
+  } else if constexpr (std::is_same_v<hn::TFromD<Tag>, double>) {
+    const hn::Rebind<float, Tag> floats;
+    store_vector(hn::DemoteTo(floats, vector), floats, to);
+  } else if constexpr (std::is_same_v<T, float16>) {
+    const hn::Rebind<uint16_t, Tag> halves;
+    const auto rounded = hn::DemoteTo(hn::Rebind<hwy::float16_t, Tag>(), vector);
+    hn::StoreU(hn::BitCast(halves, rounded), halves, &to->bits);
+  } else {
+    const hn::Rebind<uint16_t, Tag> halves;
+    const auto upper = hn::ShiftRight<16>(hn::BitCast(hn::RebindToUnsigned<Tag>(), vector));
+    hn::StoreU(hn::DemoteTo(halves, hn::BitCast(hn::RebindToSigned<Tag>(), upper)), halves,
+               &to->bits);
+  }
+}
+
+template <class V, class T, size_t n = V::kLanes / V::kVectorLanes>
+HWY_INLINE V load(const T* from) {
+  LOGADDEXP_EACH(typename V::Lane, load_vector(tag, from + i * V::kVectorLanes));
+}
+
+template <class Lane, size_t n, class T>
+HWY_INLINE void store(const Pack<Lane, n>& pack, T* to) {
+#pragma GCC unroll 8
+  for (size_t i = 0; i < n; ++i) {
+    store_vector(pack.vectors[i], typename Pack<Lane, n>::Tag(), to + i * pack.kVectorLanes);
+  }
+}
+
+#undef LOGADDEXP_BINARY
+#undef LOGADDEXP_EACH
+
+}  // namespace logaddexp::cpu::HWY_NAMESPACE

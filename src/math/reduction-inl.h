@@ -1,0 +1,119 @@
+// From two operands to a small argument for the exponential:
+//   logaddexp(x, y) = larger + log(1 + base^gap),   gap = -|x - y|,   base^gap = 2^n base^r.
+// Included once per target, by pair-inl.h. V is float, double or a vector of them.
+
+namespace logaddexp::math::LOGADDEXP_TARGET {
+
+// A formula is an object that goes through start(x, y), then step(Step<k>) for each k below kSteps,
+// then finish(). Vector code takes a whole block through each of those before the next, because a
+// processor overlaps short chains of dependent operations far better than long ones.
+template <int>
+struct Step {};
+
+// What a stage of correct rounding finishes with: two values that have the true result between
+// them. If both narrow to the same T, that is the correctly rounded result.
+template <class V>
+struct Bracket {
+  V first;
+  V second;
+};
+
+// The unevaluated sum high + low.
+template <class V>
+struct Split {
+  V high;
+  V low;
+};
+
+// a + b exactly, whichever is larger (Knuth).
+template <class V>
+LOGADDEXP_INLINE Split<V> two_sum(V a, V b) {
+  V sum = a + b;
+  V b_part = sum - a;
+  return {sum, (a - (sum - b_part)) + (b - b_part)};
+}
+
+// NaN if either operand is.
+template <class V>
+LOGADDEXP_INLINE V larger_of(V x, V y) {
+  return nan_or(x, greater(x, y));
+}
+
+// Below this gap the term is at most a quarter of T's smallest subnormal, and no longer matters.
+// Infinite and NaN gaps are raised to it too, so special values need no path of their own: a
+// vanishing term is added to the larger operand, which also turns -0 into +0.
+template <class T, Base kBase>
+constexpr double kLowestGap = (Format<T>::kMinExponent - Format<T>::kPrecision - 2) *
+                              (kBase == Base::e ? Ln2<double>::kHigh : 1);
+
+// The gap, rounded once.
+template <class T, Base kBase, class V>
+LOGADDEXP_INLINE V rounded_gap(V x, V y) {
+  return greater(negative_magnitude(x - y), V(kLowestGap<T, kBase>));
+}
+
+template <class T, Base kBase, class V>
+LOGADDEXP_INLINE Split<V> exact_gap(V x, V y) {
+  // With the operands ordered by magnitude, the error of their difference takes two operations.
+  V top = greater(x, y);
+  V minus_bottom = -lesser(x, y);
+  V big = greater(top, minus_bottom);
+  V small = lesser(top, minus_bottom);
+  V high = -big - small;
+  V lowest(kLowestGap<T, kBase>);
+  return {greater(high, lowest), if_less_or_zero(lowest, high, (-big - high) - small)};
+}
+
+// Adding this rounds to an integer, which lands in the lowest bits of the sum.
+template <class Real>
+constexpr Real kRounder = Real{1.5} * kPowerOfTwo<Real, Format<Real>::kPrecision - 1>;
+
+template <class V>
+struct Reduced {
+  V n;
+  V encoded_n;  // kRounder + n + kShift
+  V r;          // gap - n log_base(2), exactly, but for the low part of ln 2
+};
+
+// r is exact: it is under 1/2 (at most 1/2 in base 2), and if n is not 0 then both gap and
+// n Ln2::kHigh are multiples of 2^-(precision + 1).
+template <Base kBase, int kShift, class V>
+LOGADDEXP_INLINE Reduced<V> reduce(V gap) {
+  using Real = Lane<V>;
+  V rounder(kRounder<Real> + kShift);
+  if constexpr (kBase == Base::e) {
+    V encoded_n = mul_add(gap, V(Ln2<Real>::kInverse), rounder);
+    V n = encoded_n - rounder;
+    return {n, encoded_n, neg_mul_add(n, V(Ln2<Real>::kHigh), gap)};
+  } else {
+    V encoded_n = gap + rounder;
+    V n = encoded_n - rounder;
+    return {n, encoded_n, gap - n};
+  }
+}
+
+// What `r` lacks: the low parts of the gap and of ln 2.
+template <Base kBase, class V>
+LOGADDEXP_INLINE V low_part_of_r(V n, V gap_low) {
+  if constexpr (kBase == Base::e) return neg_mul_add(n, V(Ln2<Lane<V>>::kLow), gap_low);
+  return gap_low;
+}
+
+// a 2^k, given kRounder + k. The result must be a normal number.
+template <class V>
+LOGADDEXP_INLINE V scale(V a, V encoded_k) {
+  return from_bits(to_bits(a) + shift_left<Format<Lane<V>>::kPrecision - 1>(to_bits(encoded_k)));
+}
+
+// 2^kExponent times the sum of kCoefficients[i] x^(i - kFirst), for i from kFirst up.
+template <const auto& kCoefficients, size_t kFirst = 0, int kExponent = 0, class V>
+LOGADDEXP_INLINE V horner(V x) {
+  constexpr auto kCoefficient = kCoefficients[kFirst] * kPowerOfTwo<Lane<V>, kExponent>;
+  if constexpr (kFirst + 1 == sizeof(kCoefficients) / sizeof(kCoefficient)) {
+    return V(kCoefficient);
+  } else {
+    return mul_add(horner<kCoefficients, kFirst + 1, kExponent>(x), x, V(kCoefficient));
+  }
+}
+
+}  // namespace logaddexp::math::LOGADDEXP_TARGET

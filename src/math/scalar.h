@@ -1,0 +1,72 @@
+// The operations that the arithmetic in this folder is written in, for a single lane.
+// src/cpu/lanes-inl.h has the same ones for vectors, so one formula gives the same bits in both.
+#pragma once
+
+#include <cstdint>
+#include <type_traits>
+
+#define LOGADDEXP_INLINE inline __attribute__((always_inline))
+#define LOGADDEXP_RARE inline __attribute__((noinline))
+
+namespace logaddexp::math {
+
+template <class V>
+struct LaneOf {
+  using Type = typename V::Lane;
+};
+template <class V>
+requires std::is_arithmetic_v<V>
+struct LaneOf<V> {
+  using Type = V;
+};
+template <class V>
+using Lane = typename LaneOf<V>::Type;
+
+LOGADDEXP_INLINE uint32_t to_bits(float a) { return __builtin_bit_cast(uint32_t, a); }
+LOGADDEXP_INLINE uint64_t to_bits(double a) { return __builtin_bit_cast(uint64_t, a); }
+LOGADDEXP_INLINE float from_bits(uint32_t a) { return __builtin_bit_cast(float, a); }
+LOGADDEXP_INLINE double from_bits(uint64_t a) { return __builtin_bit_cast(double, a); }
+
+template <int kCount, class Bits>
+LOGADDEXP_INLINE Bits shift_left(Bits a) {
+  return a << kCount;
+}
+
+// a * b + c and c - a * b, rounded once. The error bounds depend on that.
+LOGADDEXP_INLINE float mul_add(float a, float b, float c) { return __builtin_fmaf(a, b, c); }
+LOGADDEXP_INLINE double mul_add(double a, double b, double c) { return __builtin_fma(a, b, c); }
+LOGADDEXP_INLINE float neg_mul_add(float a, float b, float c) { return mul_add(-a, b, c); }
+LOGADDEXP_INLINE double neg_mul_add(double a, double b, double c) { return mul_add(-a, b, c); }
+
+LOGADDEXP_INLINE float magnitude(float a) { return __builtin_fabsf(a); }
+LOGADDEXP_INLINE double magnitude(double a) { return __builtin_fabs(a); }
+LOGADDEXP_INLINE float negative_magnitude(float a) { return -magnitude(a); }
+LOGADDEXP_INLINE double negative_magnitude(double a) { return -magnitude(a); }
+
+template <class T>
+concept Scalar = std::is_arithmetic_v<T>;
+
+// These two return `b` if either operand is NaN.
+template <Scalar T>
+LOGADDEXP_INLINE T greater(T a, T b) {
+  return a > b ? a : b;
+}
+template <Scalar T>
+LOGADDEXP_INLINE T lesser(T a, T b) {
+  return a < b ? a : b;
+}
+
+template <Scalar T>
+LOGADDEXP_INLINE T if_less(T a, T b, T yes, T no) {
+  return a < b ? yes : no;
+}
+template <Scalar T>
+LOGADDEXP_INLINE T if_less_or_zero(T a, T b, T yes) {
+  return a < b ? yes : T{0};
+}
+template <Scalar T>
+LOGADDEXP_INLINE T nan_or(T a, T otherwise) {
+  return __builtin_isnan(a) ? a : otherwise;
+}
+
+}  // namespace logaddexp::math

@@ -1,0 +1,10 @@
+find_package(GTest REQUIRED)
+find_library(MPFR_LIBRARY mpfr REQUIRED)
+find_path(MPFR_INCLUDE_DIR mpfr.h REQUIRED)
+
+add_library(logaddexp_reference STATIC support/reference.cpp support/samples.cpp)
+target_include_directories(logaddexp_reference PUBLIC . PRIVATE ${MPFR_INCLUDE_DIR})
+target_link_libraries(logaddexp_reference PRIVATE ${MPFR_LIBRARY})
+
+add_subdirectory(ut)
+add_subdirectory(st)

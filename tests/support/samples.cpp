@@ -1,0 +1,96 @@
+#include "support/samples.h"
+
+#include <cmath>
+#include <iterator>
+#include <limits>
+
+namespace samples {
+namespace {
+
+const double kLn2 = std::log(2.0);
+
+}  // namespace
+
+Sampler::Sampler(const reference::Format& format, reference::Base base, uint64_t seed)
+    : format_(format), ln_base_(base == reference::Base::e ? 1 : kLn2), random_(seed) {}
+
+Pair Sampler::next(Region region) {
+  const Pair pair = ordered(region);
+  return random_() % 2 == 0 ? pair : Pair{pair.y, pair.x};
+}
+
+Pair Sampler::ordered(Region region) {
+  const int precision = format_.precision;
+  const int tiniest = format_.min_exponent - precision + 1;
+  const double bit = kLn2 / ln_base_;  // the gap that halves the term
+  const uint64_t all_bits = ~uint64_t{0} >> (64 - 8 * format_.bytes);
+  const auto representable = [&](double value) { return decode(format_, encode(format_, value)); };
+  // Half of the time an ordinary exponent, otherwise any down to the subnormals.
+  const double lowest = random_() % 2 == 0 ? -8 : tiniest;
+  switch (region) {
+    case Region::normal:
+      return {encode(format_, normal_(random_)), encode(format_, normal_(random_))};
+    case Region::any_bits:
+      return {random_() & all_bits, random_() & all_bits};
+    case Region::special:
+      return {special(), special()};
+    case Region::wide: {
+      const double x = any_size(lowest, precision + 3);
+      return rounded(x, x - std::abs(any_size(-precision, std::log2(-tiniest) + 1)));
+    }
+    case Region::close: {
+      const uint64_t x = encode(format_, any_size(-precision - 4, precision + 3));
+      return {x, x + random_() % 4};
+    }
+    case Region::cancelling: {
+      const double x = representable(-bit * std::abs(any_size(lowest, 0)));
+      const Pair pair = rounded(x, partner(x, -x));
+      return {pair.x, (pair.y + random_() % 3 - 1) & all_bits};
+    }
+    case Region::midpoint: {
+      const uint64_t bits = encode(format_, any_size(lowest, precision));
+      const double x = decode(format_, bits);
+      const double ulp = std::abs(decode(format_, bits + 1) - x);
+      return rounded(x, partner(x, ulp * (0.5 + static_cast<double>(random_() % 3))));
+    }
+    case Region::subnormal: {
+      const double x = any_size(tiniest - 3, format_.min_exponent + 2);
+      return rounded(x, bit * uniform(tiniest - 4, format_.min_exponent + 4));
+    }
+    case Region::reduction: {
+      const double x = any_size(-precision, 2);
+      const double multiple = std::floor(std::abs(any_size(-1, std::log2(-tiniest)))) + 0.5;
+      return rounded(x, representable(x) - bit * multiple);
+    }
+  }
+  return {};
+}
+
+Pair Sampler::rounded(double x, double y) const { return {encode(format_, x), encode(format_, y)}; }
+
+uint64_t Sampler::special() {
+  const uint64_t one = encode(format_, 1);
+  const uint64_t normal = uint64_t{1} << (format_.precision - 1);
+  const uint64_t infinity = encode(format_, std::numeric_limits<double>::infinity());
+  const uint64_t sign = encode(format_, -0.0);
+  const uint64_t sizes[] = {
+      0, 1, normal - 1, normal, one, one, infinity - 1, infinity, infinity + 1, sign - 1};
+  const uint64_t size = sizes[random_() % std::size(sizes)];
+  return size | (random_() % 2 == 0 ? sign : 0);
+}
+
+double Sampler::uniform(double from, double to) {
+  return std::uniform_real_distribution<double>(from, to)(random_);
+}
+
+double Sampler::any_size(double lowest_exponent, double highest_exponent) {
+  const double size = std::exp2(uniform(lowest_exponent, highest_exponent));
+  return random_() % 2 == 0 ? size : -size;
+}
+
+// The other operand for which the result is about larger + term.
+double Sampler::partner(double larger, double term) const {
+  return larger + std::log(std::expm1(term * ln_base_)) / ln_base_;
+}
+
+}  // namespace samples

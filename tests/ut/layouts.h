@@ -1,0 +1,88 @@
+// Tensors with seeded random layouts, and a naive way through them.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <numeric>
+#include <random>
+#include <vector>
+
+#include "logaddexp/types.h"
+
+namespace logaddexp::test {
+
+using Random = std::mt19937_64;
+
+inline int64_t pick(Random& random, int64_t first, int64_t last) {
+  return std::uniform_int_distribution<int64_t>(first, last)(random);
+}
+
+inline int64_t count_of(const Dims& shape) {
+  return std::accumulate(shape.begin(), shape.end(), int64_t{1}, std::multiplies<>());
+}
+
+struct Layout {
+  Dims shape;
+  Dims strides;
+  int64_t offset;
+  int64_t storage_size;
+
+  // Where the n-th element, in row-major order, of this broadcast to `whole` lies in the storage.
+  int64_t position(const Dims& whole, int64_t n) const {
+    int64_t at = offset;
+    for (size_t from_end = 1; from_end <= shape.size(); ++from_end) {
+      const int64_t extent = whole[whole.size() - from_end];
+      const size_t axis = shape.size() - from_end;
+      at += shape[axis] == 1 ? 0 : n % extent * strides[axis];
+      n /= extent;
+    }
+    return at;
+  }
+};
+
+// About `size` elements at most, with extents on both sides of the tiling's thresholds.
+inline Dims random_shape(Random& random, int64_t size) {
+  std::vector<int64_t> extents(pick(random, 0, 3) == 0 ? pick(random, 0, 9) : pick(random, 1, 3));
+  for (int64_t& extent : extents) {
+    const int64_t limits[] = {1, 3, 9, 70, 600, size};
+    extent = pick(random, 1, std::min(size, limits[pick(random, 0, 5)]));
+    size = std::max<int64_t>(size / extent, 1);
+  }
+  std::shuffle(extents.begin(), extents.end(), random);
+  return extents;
+}
+
+// Two shapes that broadcast to `whole`.
+inline std::pair<Dims, Dims> random_operand_shapes(Random& random, const Dims& whole) {
+  std::vector<int64_t> shapes[2] = {{whole.begin(), whole.end()}, {whole.begin(), whole.end()}};
+  for (size_t axis = 0; axis < whole.size(); ++axis) {
+    if (const int64_t operand = pick(random, 0, 4); operand < 2) shapes[operand][axis] = 1;
+  }
+  auto& shorter = shapes[pick(random, 0, 1)];
+  while (!shorter.empty() && shorter[0] == 1) shorter.erase(shorter.begin());
+  return {shapes[0], shapes[1]};
+}
+
+// Dense, or any mix of permuted, padded, stepped and reversed axes; zero strides if `may_repeat`.
+inline Layout random_layout(Random& random, const Dims& shape, bool may_repeat) {
+  const bool dense = pick(random, 0, 2) == 0;
+  const auto sometimes = [&] { return !dense && pick(random, 0, 3) == 0; };
+  std::vector<size_t> order(shape.size());
+  std::iota(order.rbegin(), order.rend(), 0);
+  if (sometimes() || sometimes()) std::shuffle(order.begin(), order.end(), random);
+  Layout layout{shape, shape, pick(random, 0, 3), 0};
+  int64_t stride = 1;
+  for (const size_t axis : order) {
+    if (sometimes()) stride += pick(random, 1, 2);
+    layout.strides[axis] = may_repeat && sometimes() && sometimes() ? 0 : stride;
+    if (sometimes()) {
+      layout.offset += (shape[axis] - 1) * layout.strides[axis];
+      layout.strides[axis] = -layout.strides[axis];
+    }
+    stride *= shape[axis];
+  }
+  layout.storage_size = stride + 6;
+  return layout;
+}
+
+}  // namespace logaddexp::test

@@ -1,0 +1,102 @@
+// Each stage of correct rounding by itself: end-to-end tests seldom reach the later ones.
+
+#include <cmath>
+
+#include "math/decide.h"
+#include "ut/elements.h"
+
+#define LOGADDEXP_TARGET under_test
+#include "math/pair-inl.h"
+
+namespace logaddexp::test {
+namespace {
+
+using namespace math::under_test;
+
+template <class T>
+class Stages : public testing::Test {
+ protected:
+  // Calls check(x, y, correctly rounded result) on finite pairs from every region.
+  template <class Check>
+  void for_finite_pairs(Base base, size_t count, const Check& check) {
+    for (const auto& [name, region] : samples::kRegions) {
+      const Pairs<T> pairs = sample<T>(region, base, count, 4);
+      for (size_t i = 0; i < count && !HasFailure(); ++i) {
+        const double x = value_of(pairs.x[i]);
+        const double y = value_of(pairs.y[i]);
+        if (!std::isfinite(x) || !std::isfinite(y)) continue;
+        SCOPED_TRACE(testing::Message() << name << ' ' << std::hexfloat << x << ' ' << y);
+        check(x, y, nearest<T>(reference::logaddexp(kFormat<T>, reference_base(base), x, y)));
+      }
+    }
+  }
+
+  template <Base kBase>
+  void check_second_stage() {
+    int undecided = 0;
+    for_finite_pairs(kBase, 1000, [&](double x, double y, T expected) {
+      const auto ends = evaluate<Refine<T, kBase, double>>(x, y);
+      EXPECT_LE(math::rank_of(nearest<T>(ends.first)), math::rank_of(expected));
+      EXPECT_GE(math::rank_of(nearest<T>(ends.second)), math::rank_of(expected));
+      undecided += static_cast<int>(ends.first != ends.second);
+    });
+    EXPECT_LT(undecided, 50);
+  }
+};
+
+using RoundedTypes = testing::Types<float16, bfloat16, float>;
+TYPED_TEST_SUITE(Stages, RoundedTypes);
+
+TYPED_TEST(Stages, SecondStageEnclosesTheResult) {
+  this->template check_second_stage<Base::e>();
+  this->template check_second_stage<Base::two>();
+}
+
+TYPED_TEST(Stages, ThirdStageFindsTheResultInAWideBracket) {
+  for (const Base base : {Base::e, Base::two}) {
+    int checked = 0;
+    this->for_finite_pairs(base, 60, [&](double x, double y, TypeParam expected) {
+      const double larger = std::max(x, y);
+      if (std::abs(larger) > 3e4 || std::abs(x - y) > 150 || (base == Base::two && x == y)) return;
+      const int64_t rank = math::rank_of(expected);
+      const int64_t first = std::max(rank - 3, math::rank_of(nearest<TypeParam>(larger)));
+      const auto found = math::bisect(base, x, y, math::value_at<TypeParam>(first),
+                                      math::value_at<TypeParam>(rank + 2));
+      EXPECT_EQ(bits_of(found), bits_of(expected));
+      ++checked;
+    });
+    EXPECT_GT(checked, 300);
+  }
+}
+
+TEST(FixedPoint, PowersOfTwoAreWithinTheStatedBound) {
+  for (const int exponent : {0, 1, 7, 64, 152, 255}) {
+    using math::FixedPoint;
+    const FixedPoint power = math::negative_power(Base::two, FixedPoint::from(exponent));
+    const FixedPoint exact = FixedPoint::from(std::ldexp(1, -exponent));
+    const FixedPoint bound = FixedPoint::from(0x1p-297);
+    EXPECT_FALSE((bound - (power - exact)).is_negative()) << exponent;
+    EXPECT_FALSE((bound - (exact - power)).is_negative()) << exponent;
+  }
+}
+
+TEST(Conversions, EveryHalfWidensExactly) {
+  for (uint64_t bits = 0; bits <= 0xffff; ++bits) {
+    const auto half = with_bits<float16>(bits);
+    const auto brain = with_bits<bfloat16>(bits);
+    ASSERT_TRUE(reference::identical(math::widen(half), value_of(half))) << bits;
+    ASSERT_TRUE(reference::identical(math::widen(brain), value_of(brain))) << bits;
+  }
+}
+
+TEST(Conversions, Float16RoundsToEvenAroundEveryMidpoint) {
+  for (uint32_t upper = 0; upper < 1U << 20; ++upper) {
+    for (const uint32_t lower : {0U, 1U, 0xfffU}) {
+      const auto value = with_bits<float>(upper << 12 | lower);
+      if (!same(math::narrow<float16>(value), nearest<float16>(value))) FAIL() << value;
+    }
+  }
+}
+
+}  // namespace
+}  // namespace logaddexp::test

@@ -1,0 +1,145 @@
+"""Writes src/math/constants.h, or with --check fails if that file is out of date."""
+
+import argparse
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+from approximation import Fit, Function, fit, fit_exp_ratio, rounded
+from mpmath import mp, mpf
+
+HEADER = Path(__file__).resolve().parent.parent / "src" / "math" / "constants.h"
+BITS = {"float": 24, "double": 53}
+FIXED_POINT_LIMBS = 5
+
+
+@dataclass(frozen=True)
+class Shape:
+    degree: int
+    split: int = 0  # how many coefficients, from the constant term up, also have a low part
+
+
+@dataclass(frozen=True)
+class Grade:
+    name: str
+    real: str
+    exp: Shape | None  # None for a ratio of two polynomials
+    atanh: Shape
+
+
+GRADES = [
+    Grade("Single", "float", Shape(6), Shape(4)),
+    Grade("Screen", "double", None, Shape(6)),
+    Grade("Double", "double", Shape(11), Shape(10)),
+    Grade("Faithful", "double", Shape(11, 2), Shape(10, 1)),
+    Grade("Refined", "double", Shape(14, 6), Shape(13, 5)),
+]
+
+PREAMBLE = """\
+// Written by tools/generate_constants.py: change that, not this.
+//
+// Each grade has two polynomials, constant term first, with their relative errors after rounding:
+//   kExp(r)   ~ base^r                          for |r| <= 0.5001 log_base(2)
+//   kAtanh(w) ~ atanh(s) / (s ln base), w = s^2, for 0 <= s <= 0.3334
+// kExpLow and kAtanhLow hold low parts of the first coefficients. One grade has a ratio instead:
+//   base^r ~ (kExpEven(r^2) + r kExpOdd(r^2)) / (kExpEven(r^2) - r kExpOdd(r^2))
+#pragma once
+
+#include <cstdint>
+
+#include "core/base.h"
+
+// clang-format off
+namespace logaddexp::math {
+"""
+
+
+def literal(value: mpf, real: str) -> str:
+    digits, exponent = float(rounded(value, BITS[real])).hex().split("p")
+    return f"{digits.rstrip('0').rstrip('.')}p{exponent}{'f' if real == 'float' else ''}"
+
+
+def array(kind: str, name: str, values: list[str], indent: str = "  ") -> str:
+    rows = (", ".join(values[i : i + 3]) for i in range(0, len(values), 3))
+    body = "".join(f"{indent}    {row},\n" for row in rows)
+    return f"{indent}static constexpr {kind} {name}[] = {{\n{body}{indent}}};\n"
+
+
+def polynomial(name: str, function: Function, ends: list[mpf], shape: Shape, real: str) -> str:
+    bits = BITS[real]
+    widths = [2 * bits if i < shape.split else bits for i in range(shape.degree + 1)]
+    result = fit(function, ends[0], ends[1], widths)
+    text = array(real, name, [literal(c, real) for c in result.coefficients])
+    if shape.split:
+        lows = [c - rounded(c, bits) for c in result.coefficients[: shape.split]]
+        text += array(real, name + "Low", [literal(c, real) for c in lows])
+    return text + error_line(name, result)
+
+
+def exp_ratio(ln_base: mpf, reach: mpf) -> str:
+    result = fit_exp_ratio(ln_base, reach)
+    literals = [literal(c, "double") for c in result.coefficients]
+    return (
+        array("double", "kExpEven", literals[0::2])
+        + array("double", "kExpOdd", literals[1::2])
+        + error_line("kExp", result)
+    )
+
+
+def error_line(name: str, result: Fit) -> str:
+    value = literal(rounded(result.error, 12), "double")
+    exponent = float(mp.log(result.error, 2))
+    return f"  static constexpr double {name}Error = {value};  // 2^{exponent:.1f}\n"
+
+
+def grade_in_base(grade: Grade, base: str, ln_base: mpf) -> str:
+    def exp(r: mpf) -> mpf:
+        return mp.exp(r * ln_base)
+
+    def atanh(w: mpf) -> mpf:
+        return (mp.atanh(mp.sqrt(w)) / mp.sqrt(w) if w else 1) / ln_base
+
+    reach = mpf("0.5001") * mp.ln2 / ln_base
+    text = f"template <>\nstruct {grade.name}<Base::{base}> {{\n"
+    if grade.exp is None:
+        text += exp_ratio(ln_base, reach)
+    else:
+        text += polynomial("kExp", exp, [-reach, reach], grade.exp, grade.real)
+    text += polynomial("kAtanh", atanh, [mpf(0), mpf("0.3334") ** 2], grade.atanh, grade.real)
+    return text + "};\n"
+
+
+def ln2_in(real: str) -> str:
+    ln2 = +mp.ln2
+    values = {"kHigh": ln2, "kLow": ln2 - rounded(ln2, BITS[real]), "kInverse": 1 / ln2}
+    lines = (f"  static constexpr {real} {k} = {literal(v, real)};\n" for k, v in values.items())
+    return f"template <>\nstruct Ln2<{real}> {{\n{''.join(lines)}}};\n"
+
+
+def ln2_limbs() -> str:
+    with mp.workprec(128 * FIXED_POINT_LIMBS):
+        fixed = int(mp.floor(mp.ldexp(+mp.ln2, 64 * FIXED_POINT_LIMBS)))
+    limbs = [f"0x{fixed >> (64 * i) & (2**64 - 1):016x}" for i in range(FIXED_POINT_LIMBS)]
+    comment = f"// ln 2 times 2^{64 * FIXED_POINT_LIMBS}, rounded down, lowest limb first.\n"
+    return comment + array("uint64_t", "kLn2Limbs", limbs, indent="")
+
+
+def header() -> str:
+    parts = [PREAMBLE, "template <class Real>\nstruct Ln2;\n", *map(ln2_in, BITS), ln2_limbs()]
+    for grade in GRADES:
+        parts.append(f"template <Base>\nstruct {grade.name};\n")
+        parts += [grade_in_base(grade, "e", mpf(1)), grade_in_base(grade, "two", +mp.ln2)]
+    return "\n".join([*parts, "}  // namespace logaddexp::math\n// clang-format on\n"])
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--check", action="store_true", help="compare instead of writing")
+    if not parser.parse_args().check:
+        HEADER.write_text(header())
+    elif HEADER.read_text() != header():
+        sys.exit(f"{HEADER} differs from what {Path(__file__).name} writes")
+
+
+if __name__ == "__main__":
+    main()
