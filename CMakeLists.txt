@@ -18,6 +18,7 @@ set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_TARGET_MESSAGES OFF)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 # The error bounds count every rounding, so the compiler may neither fuse nor reorder.
@@ -28,6 +29,7 @@ include(cmake/highway.cmake)
 find_package(Threads REQUIRED)
 
 add_subdirectory(src)
+add_subdirectory(bench)
 include(cmake/install.cmake)
 
 if(LOGADDEXP_BUILD_EXAMPLES)

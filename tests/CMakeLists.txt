@@ -8,3 +8,6 @@ target_link_libraries(logaddexp_reference PRIVATE ${MPFR_LIBRARY})
 
 add_subdirectory(ut)
 add_subdirectory(st)
+
+add_test(NAME install COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/install_test.sh ${PROJECT_SOURCE_DIR}
+                              ${PROJECT_BINARY_DIR} ${CMAKE_CXX_COMPILER})

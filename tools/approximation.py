@@ -44,7 +44,9 @@ def fit(function: Function, start: mpf, end: mpf, bits: Sequence[int]) -> Fit:
         gram = [[moments[i + j] for j in free] for i in free]
         wanted = [targets[i] - mp.fdot(coefficients, moments[i : i + first]) for i in free]
         coefficients.append(rounded(mp.lu_solve(gram, wanted)[0], bits[first]))
-    return Fit(coefficients, error_bound(lambda x: horner(coefficients, x) / function(x), start, end))
+    return Fit(
+        coefficients, error_bound(lambda x: horner(coefficients, x) / function(x), start, end)
+    )
 
 
 def fit_exp_ratio(ln_base: mpf, reach: mpf) -> Fit:

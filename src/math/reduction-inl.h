@@ -54,14 +54,15 @@ LOGADDEXP_INLINE V rounded_gap(V x, V y) {
 
 template <class T, Base kBase, class V>
 LOGADDEXP_INLINE Split<V> exact_gap(V x, V y) {
-  // With the operands ordered by magnitude, the error of their difference takes two operations.
-  V top = greater(x, y);
-  V minus_bottom = -lesser(x, y);
-  V big = greater(top, minus_bottom);
-  V small = lesser(top, minus_bottom);
-  V high = -big - small;
+  // The gap is the sum of these two. It is not positive, so the lesser has the larger magnitude,
+  // and in that order the error of a sum takes only two more operations.
+  V bottom = lesser(x, y);
+  V minus_top = -greater(x, y);
+  V big = lesser(bottom, minus_top);
+  V small = greater(bottom, minus_top);
+  V high = big + small;
   V lowest(kLowestGap<T, kBase>);
-  return {greater(high, lowest), if_less_or_zero(lowest, high, (-big - high) - small)};
+  return {greater(high, lowest), if_less_or_zero(lowest, high, small - (high - big))};
 }
 
 // Adding this rounds to an integer, which lands in the lowest bits of the sum.

@@ -1,7 +1,8 @@
 #!/usr/bin/env bash
-# Builds the project, then runs the aclnn system test.
+# Builds and runs the aclnn system test.
 set -euo pipefail
-
 cd "$(dirname "${BASH_SOURCE[0]}")/../.."
-bash build.sh
+source tools/setup.sh
+
+build_with_tests test_aclnn_log_add_exp
 exec build/tests/st/test_aclnn_log_add_exp

@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 
 #include <array>
+#include <cstdlib>
 #include <span>
 
 #include "cpu/thread_count.h"
@@ -81,6 +82,12 @@ TEST(Settings, ThreadCountText) {
   for (const char* text : {"0", "-1", "two", "2x", "1.5", "99999999999"}) {
     EXPECT_THAT([&] { cpu::parse_thread_count(text); }, ThrowsMessage<Error>(HasSubstr(text)));
   }
+}
+
+// Keeps a run that is meant for one instruction set from passing on another.
+TEST(Settings, IsaIsTheExpectedOne) {
+  const char* const expected = std::getenv("EXPECTED_ISA");
+  EXPECT_STREQ(isa(), expected != nullptr ? expected : name_of(cpu::default_isa()));
 }
 
 TEST(Settings, IsaIsAnUpperLimit) {

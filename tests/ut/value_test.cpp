@@ -140,7 +140,7 @@ TEST(KnownTraps, Float16) {
   EXPECT_EQ(value_of(logaddexp(nearest<float16>(12), nearest<float16>(12))), 12.6953125);
 }
 
-TEST(KnownTraps, Integers) { EXPECT_EQ(logaddexp(1, 2), 2.3132616875182228); }
+TEST(KnownTraps, Integers) { EXPECT_EQ(logaddexp(1, 2), 2.31326168751822283405); }
 
 TEST(KnownTraps, NoFloatingPointFlagIsRaisedOrCleared) {
   std::vector<float> values(100, -kInfinity);

@@ -1,0 +1,2 @@
+add_library(logaddexp_bench_bridge MODULE EXCLUDE_FROM_ALL bridge.cpp)
+target_link_libraries(logaddexp_bench_bridge PRIVATE logaddexp)

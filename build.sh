@@ -1,0 +1,57 @@
+#!/usr/bin/env bash
+set -euo pipefail
+cd "$(dirname "${BASH_SOURCE[0]}")"
+source tools/setup.sh
+
+usage() {
+  cat <<'TEXT'
+usage: bash build.sh [option]
+
+  (none)       build the libraries and examples into build/
+  --example    build, then run the aclnn example
+  --test       build, then run the tests
+  --test-long  run the slow checks
+
+Each installs the Debian packages it needs, and Python packages into build/venv.
+TEXT
+}
+
+build() {
+  need_build_tools
+  configure build -DLOGADDEXP_BUILD_TESTS=OFF
+  compile build
+}
+
+run_tests() {
+  build_with_tests
+  need_python test
+  say "checking that src/math/constants.h is what its generator writes"
+  python tools/generate_constants.py --check
+  say "running the tests"
+  ctest --test-dir build --output-on-failure --parallel "$(nproc)"
+}
+
+run_long_tests() {
+  local script
+  for script in tests/long/*.sh; do
+    say "$script"
+    bash "$script"
+  done
+}
+
+(($# <= 1)) || fail "give one option at most, not: $*"
+case ${1:-} in
+  "") build ;;
+  --example)
+    build
+    say "running build/examples/aclnn_example"
+    build/examples/aclnn_example
+    ;;
+  --test) run_tests ;;
+  --test-long) run_long_tests ;;
+  -h | --help) usage ;;
+  *)
+    usage >&2
+    fail "unknown option $1"
+    ;;
+esac

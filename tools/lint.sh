@@ -1,0 +1,25 @@
+#!/usr/bin/env bash
+# Runs every linter on every source file, the tests included.
+set -euo pipefail
+cd "$(dirname "${BASH_SOURCE[0]}")/.."
+source tools/setup.sh
+
+need_build_tools
+need_test_tools
+need_packages git clang-format clang-tidy shellcheck
+need_python lint
+configure build -DLOGADDEXP_BUILD_TESTS=ON
+
+files() { git ls-files --cached --others --exclude-standard "$@"; }
+
+say clang-format
+files '*.h' '*.cpp' | xargs clang-format --dry-run --Werror
+say shellcheck
+files '*.sh' .ci/run | xargs shellcheck --external-sources
+say ruff
+ruff check
+ruff format --check
+say mypy
+mypy
+say clang-tidy
+files '*.cpp' | xargs -P "$(nproc)" -n 1 clang-tidy -p build --quiet 2> >(grep -v 'generated\.$' >&2)

@@ -1,0 +1,75 @@
+# shellcheck shell=bash
+# Set-up and build steps shared by build.sh, .ci/run and the scripts in tests/.
+# Source it from the root of the checkout.
+
+say() { printf '==> %s\n' "$*" >&2; }
+
+fail() {
+  printf 'error: %s\n' "$*" >&2
+  exit 1
+}
+
+as_root() {
+  if ((EUID == 0)); then
+    "$@"
+  elif command -v sudo >/dev/null; then
+    sudo "$@"
+  else
+    fail "this needs root, and sudo is not installed. Run as root: $*"
+  fi
+}
+
+# Installs those of the given Debian packages that are missing. Elsewhere it only names them.
+need_packages() {
+  if ! command -v apt-get >/dev/null; then
+    say "no apt-get here; assuming that the equivalents of these are installed: $*"
+    return
+  fi
+  local package missing=()
+  for package; do
+    dpkg-query -W -f='${Status}\n' "$package" 2>/dev/null | grep -q 'ok installed' ||
+      missing+=("$package")
+  done
+  ((${#missing[@]} > 0)) || return 0
+  say "installing with apt-get: ${missing[*]}"
+  as_root apt-get update -qq
+  as_root env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -qq -y --no-install-recommends "${missing[@]}" >&2
+}
+
+# Installs tools/requirements/<name>.txt into build/venv, and puts that first on the PATH.
+need_python() {
+  local venv=$PWD/build/venv name
+  if [[ ! -x $venv/bin/pip ]]; then
+    python3 -c 'import ensurepip' 2>/dev/null || need_packages python3-venv
+    say "creating build/venv"
+    python3 -m venv "$venv"
+  fi
+  for name; do
+    cmp -s "tools/requirements/$name.txt" "$venv/$name.txt" && continue
+    say "installing tools/requirements/$name.txt into build/venv"
+    "$venv/bin/pip" install -q -r "tools/requirements/$name.txt" >&2
+    cp "tools/requirements/$name.txt" "$venv/$name.txt"
+  done
+  export PATH=$venv/bin:$PATH
+}
+
+need_build_tools() { need_packages g++ make cmake libhwy-dev; }
+need_test_tools() { need_packages libgtest-dev libgmock-dev libmpfr-dev pkgconf; }
+
+# configure <folder> [CMake options]
+configure() { cmake -S . -B "$@" --log-level=WARNING >/dev/null; }
+
+# compile <folder> [targets]
+compile() {
+  say "building ${2:-everything} in $1/"
+  cmake --build "$1" --parallel "$(nproc)" --target "${2:-all}" "${@:3}" >&2
+}
+
+# build_with_tests [targets]
+build_with_tests() {
+  need_build_tools
+  need_test_tools
+  configure build -DLOGADDEXP_BUILD_TESTS=ON
+  compile build "$@"
+}
