@@ -23,7 +23,7 @@ build() {
 }
 
 run_tests() {
-  build_with_tests
+  build_with_tests all
   need_python test
   say "checking that src/math/constants.h is what its generator writes"
   python tools/generate_constants.py --check
