@@ -98,7 +98,7 @@ def best_times(calls: list[Call], rounds: int) -> list[float]:
 def measure(library: Library, case: Case, rounds: int) -> list[str]:
     x, y = case.x, case.y
     out = torch.zeros(torch.broadcast_shapes(x.shape, y.shape), dtype=x.dtype)
-    calls = [
+    calls: list[Call] = [
         library.call(x, y, out, fast=case.fast),
         lambda: torch.logaddexp(x, y, out=out),
         lambda: torch.add(x, y, out=out),

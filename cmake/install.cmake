@@ -7,7 +7,7 @@ install(
   FILE logaddexp-config.cmake
   NAMESPACE logaddexp::
   DESTINATION ${package_dir})
-write_basic_package_version_file(logaddexp-config-version.cmake COMPATIBILITY AnyNewerVersion)
+write_basic_package_version_file(logaddexp-config-version.cmake COMPATIBILITY SameMajorVersion)
 install(FILES ${PROJECT_BINARY_DIR}/logaddexp-config-version.cmake DESTINATION ${package_dir})
 
 function(install_pkg_config name library include_dir description)

@@ -7,7 +7,7 @@ target_link_libraries(logaddexp_cpu PUBLIC logaddexp_core hwy::hwy Threads::Thre
 # Elements are copied and compared as integers.
 target_compile_options(logaddexp_cpu PRIVATE -fno-strict-aliasing)
 
-add_library(logaddexp SHARED api/logaddexp.cpp)
+add_library(logaddexp SHARED api/conversions.cpp api/logaddexp.cpp)
 add_library(logaddexp::logaddexp ALIAS logaddexp)
 target_compile_definitions(logaddexp PRIVATE LOGADDEXP_VERSION="${PROJECT_VERSION}")
 target_compile_features(logaddexp PUBLIC cxx_std_20)

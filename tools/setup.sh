@@ -63,7 +63,8 @@ configure() { cmake -S . -B "$@" --log-level=WARNING >/dev/null; }
 # compile <folder> [targets]
 compile() {
   say "building ${2:-everything} in $1/"
-  cmake --build "$1" --parallel "$(nproc)" --target "${2:-all}" "${@:3}" >&2
+  cmake --build "$1" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" \
+    --target "${2:-all}" "${@:3}" >&2
 }
 
 # build_with_tests [targets]

@@ -41,6 +41,12 @@ double logaddexp2(X x, Y y, Mode mode = Mode::accurate) {
   return logaddexp2(static_cast<double>(x), static_cast<double>(y), mode);
 }
 
+// Conversions for the 16-bit types. Narrowing rounds to nearest, ties to even.
+LOGADDEXP_API float to_float(float16 value);
+LOGADDEXP_API float to_float(bfloat16 value);
+LOGADDEXP_API float16 to_float16(float value);
+LOGADDEXP_API bfloat16 to_bfloat16(float value);
+
 LOGADDEXP_API Dims broadcast_shape(const Dims& x, const Dims& y);
 
 // The most threads that one call uses, the caller's included. By default LOGADDEXP_NUM_THREADS or,

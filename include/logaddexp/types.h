@@ -19,6 +19,8 @@ class LOGADDEXP_API Error : public std::invalid_argument {
   using std::invalid_argument::invalid_argument;
 };
 
+// Where a result is not correctly rounded, its error is counted in ULPs of the larger of the result
+// and log(1 + base^-|x-y|). Relative to a result that cancels to near zero, it can be far larger.
 enum class Mode {
   accurate,  // correctly rounded; float64 within 1 ULP
   fast,      // float32 and float64 within 4 ULP; the 16-bit types as in `accurate`
@@ -47,8 +49,8 @@ class Dims {
     (push_back(static_cast<int64_t>(values)), ...);
   }
 
-  template <class Range,
-            class = decltype(static_cast<int64_t>(*std::begin(std::declval<const Range&>())))>
+  template <class Range, class Int = std::decay_t<decltype(*std::begin(std::declval<Range&>()))>,
+            std::enable_if_t<std::is_integral_v<Int> && (sizeof(Int) > 1), int> = 0>
   Dims(const Range& values) {
     for (const auto value : values) push_back(static_cast<int64_t>(value));
   }
@@ -100,16 +102,19 @@ using IfElementPointer = std::enable_if_t<std::is_convertible_v<Pointer, Void*>,
 // Strides count elements and may be zero or negative; no strides means dense and row-major.
 template <class Void>
 struct BasicView {
-  BasicView(Void* first, DType type, const Dims& extents, const Dims& steps = {})
+  // A template so that `{}` cannot be taken for a type.
+  template <class Type, std::enable_if_t<std::is_same_v<Type, DType>, int> = 0>
+  BasicView(Void* first, Type type, const Dims& extents, const Dims& steps = {})
       : data(first), dtype(type), shape(extents), strides(steps) {}
 
   template <class T, class = detail::IfElementPointer<T*, Void>>
   BasicView(T* first, const Dims& extents, const Dims& steps = {})
       : BasicView(first, detail::dtype_of(first), extents, steps) {}
 
-  // A span, vector or array, as a tensor of rank 1.
+  // A span, vector or array, as a tensor of rank 1. A temporary counts as const, so a temporary
+  // span can be an output and a temporary vector cannot.
   template <class Range,
-            class = detail::IfElementPointer<decltype(std::data(std::declval<Range&>())), Void>>
+            class = detail::IfElementPointer<decltype(std::data(std::declval<Range>())), Void>>
   BasicView(Range&& range) : BasicView(std::data(range), Dims(std::size(range))) {}
 
   template <class Other, std::enable_if_t<std::is_convertible_v<Other*, Void*>, int> = 0>

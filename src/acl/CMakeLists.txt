@@ -12,6 +12,7 @@ add_library(logaddexp_acl SHARED
   log_add_exp.cpp
   memory.cpp
   operands.cpp
+  registry.cpp
   settings.cpp
   stream.cpp
   tensor.cpp)

@@ -22,21 +22,20 @@ struct Context {
 class DefaultContext {
  public:
   aclrtContext retain() {
-    const std::lock_guard lock(mutex_);
+    const std::lock_guard lock(runtime_mutex());
     if (users_ == 0) handle_ = all<Context>().add({.is_default = true});
     ++users_;
     return handle_;
   }
 
   void release(bool for_all_users) {
-    const std::lock_guard lock(mutex_);
+    const std::lock_guard lock(runtime_mutex());
     if (users_ == 0) return;
     users_ = for_all_users ? 0 : users_ - 1;
     if (users_ == 0) all<Context>().remove(handle_);
   }
 
  private:
-  std::mutex mutex_;
   int64_t users_ = 0;
   aclrtContext handle_ = nullptr;
 };

@@ -2,8 +2,6 @@
 // one, or one of another kind, is an Error and not a use after free.
 #pragma once
 
-#include <atomic>
-#include <cstdint>
 #include <mutex>
 #include <sstream>
 #include <unordered_map>
@@ -13,39 +11,39 @@
 
 namespace logaddexp::acl {
 
-inline void* new_handle() {
-  static std::atomic<uintptr_t> next{0xac100000};  // far from any small integer passed by mistake
-  return reinterpret_cast<void*>(next.fetch_add(1));  // NOLINT(performance-no-int-to-ptr)
-}
+void* new_handle();
+
+// One for all the runtime's state, so that fork() can wait for it and leave the child a whole copy.
+std::recursive_mutex& runtime_mutex();
 
 // For messages, T::kName names the kind of object and T::kGone says how one ceases to exist.
 template <class T>
 class Registry {
  public:
   void* add(T object, void* handle = new_handle()) {
-    const std::lock_guard lock(mutex_);
+    const std::lock_guard lock(runtime_mutex());
     objects_.emplace(handle, std::move(object));
     return handle;
   }
 
   bool contains(void* handle) {
-    const std::lock_guard lock(mutex_);
+    const std::lock_guard lock(runtime_mutex());
     return objects_.contains(handle);
   }
 
   T get(void* handle) {
-    const std::lock_guard lock(mutex_);
+    const std::lock_guard lock(runtime_mutex());
     return find(handle)->second;
   }
 
   template <class Change>
   void update(void* handle, const Change& change) {
-    const std::lock_guard lock(mutex_);
+    const std::lock_guard lock(runtime_mutex());
     change(find(handle)->second);
   }
 
   void remove(void* handle) {
-    const std::lock_guard lock(mutex_);
+    const std::lock_guard lock(runtime_mutex());
     objects_.erase(find(handle));
   }
 
@@ -58,7 +56,6 @@ class Registry {
     throw Error(text.str());
   }
 
-  std::mutex mutex_;
   std::unordered_map<void*, T> objects_;
 };
 

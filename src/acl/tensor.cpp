@@ -1,6 +1,7 @@
 // Tensor descriptors. They keep whatever they are given; operands.cpp judges it.
 #include <algorithm>
 #include <cstdint>
+#include <string>
 #include <utility>
 #include <vector>
 
@@ -25,6 +26,9 @@ using List = std::vector<int64_t>;
 
 List copy_in(const int64_t* values, uint64_t count, const char* name) {
   if (count != 0) non_null(values, name);
+  if (count > List().max_size()) {
+    throw Error(std::string(name) + " cannot have " + std::to_string(count) + " entries");
+  }
   List list(count);
   std::copy_n(values, count, list.begin());
   return list;

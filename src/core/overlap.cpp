@@ -36,6 +36,13 @@ class Equation {
       terms_[i].divisor = divisor = std::gcd(divisor, terms_[i].stride);
       reach += terms_[i].stride * terms_[i].most;
     }
+    // The larger strides may share a divisor whose gaps the smaller ones cannot bridge, as in
+    // interleaved slices of one array. The search would need a step for each index to learn that.
+    divisor = 0;
+    for (size_t i = size_; i-- > 0;) {
+      divisor = std::gcd(divisor, terms_[i].stride);
+      if (target_ % divisor > terms_[i].reach_below) return Overlap::none;
+    }
     return search(size_, target_);
   }
 
@@ -48,7 +55,6 @@ class Equation {
   };
 
   // Tries each multiple of the largest stride that leaves a remainder the others could reach.
-  // For views sliced from one array that is one or two multiples.
   Overlap search(size_t count, int64_t target) {
     if (count == 0) return target == 0 ? Overlap::some : Overlap::none;
     const Term& term = terms_[count - 1];

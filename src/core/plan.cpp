@@ -27,6 +27,7 @@ int64_t check_types_and_shapes(const ConstView& x, const ConstView& y, const Con
     throw Error("x, y and out must share one type, but are " + name_of(x.dtype) + ", " +
                 name_of(y.dtype) + " and " + name_of(out.dtype));
   }
+  size_of(out.dtype);  // refuses a value that names no type
   element_count("x", x.shape);
   element_count("y", y.shape);
   const int64_t size = element_count("out", out.shape);

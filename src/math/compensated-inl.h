@@ -4,7 +4,8 @@
 // The reduction, the quotient and the products are carried to about 2^-85. What remains is each
 // polynomial's own error and the rounding in its tail, the Horner steps done in plain doubles.
 // A tail that starts at c[k] x^k is off by at most 0.6 of its own ULP, times x^k; the atanh tail
-// also ignores the low part of w, at most 10 2^-53 w. Relative to the term:
+// also ignores the low part of w. That is (9 + 2 |gap|) 2^-53 w at most, and since w falls like
+// base^(2 gap), it matters most at gap 0. Relative to the term:
 //                          Faithful    Refined
 //   exp tail               2^-57.2     2^-71.2
 //   atanh tail             2^-57.5     2^-72.2

@@ -39,7 +39,7 @@ LOGADDEXP_INLINE T value_at(int64_t rank) {
   return __builtin_bit_cast(T, static_cast<Bits>(rank >= 0 ? rank : Format<T>::kSign - 1 - rank));
 }
 
-// Bisects the bracket from refine(). Its ends differ only if the term can change the larger
+// Bisects the bracket from Refine. Its ends differ only if the term can change the larger
 // operand, so |x| and |y| are below 2^26, the gap is above -153, and no midpoint is below an
 // operand.
 template <class T>
@@ -62,7 +62,7 @@ LOGADDEXP_RARE T bisect(Base base, double x, double y, T first, T last) {
   return value_at<T>(low);
 }
 
-// The correctly rounded result, given the two ends from refine().
+// The correctly rounded result, given the two ends from Refine.
 template <class T>
 LOGADDEXP_INLINE T decide(Base base, T x, T y, T first, T last) {
   return to_bits(first) == to_bits(last) ? first : bisect(base, widen(x), widen(y), first, last);

@@ -68,19 +68,32 @@ LOGADDEXP_INLINE bfloat16 narrow<bfloat16>(float a) {
   return {static_cast<uint16_t>(to_bits(a) >> 16)};
 }
 
+// bits / 2^count, to nearest, ties to even.
+LOGADDEXP_INLINE uint32_t shift_rounding(uint32_t bits, uint32_t count) {
+  return (bits + (1U << (count - 1)) - 1 + (bits >> count & 1)) >> count;
+}
+
+// In integers, like the next one, so that the caller's rounding mode plays no part.
 template <>
 LOGADDEXP_INLINE float16 narrow<float16>(float a) {
-  const float size = magnitude(a);
-  const uint32_t bits = to_bits(size);
-  uint32_t rest = 0x7e00 | (bits >> 13 & 0x3ff);  // NaN, with its payload
-  if (size < 0x1p-14F) {
-    rest = to_bits(size + 0.5F) - to_bits(0.5F);  // the last place of 0.5 is a subnormal's, 2^-24
-  } else if (size >= 0x1p16F) {
+  const uint32_t size = to_bits(a) & 0x7fffffff;
+  uint32_t rest = 0;
+  if (size > 0x7f800000) {
+    rest = 0x7e00 | (size >> 13 & 0x3ff);  // NaN, with its payload
+  } else if (size >= to_bits(0x1p16F)) {
     rest = 0x7c00;
-  } else if (size < 0x1p16F) {
-    rest = (bits - ((127U - 15) << 23) + 0xfff + (bits >> 13 & 1)) >> 13;
+  } else if (size >= to_bits(0x1p-14F)) {
+    rest = shift_rounding(size - ((127U - 15) << 23), 13);
+  } else if (size >= to_bits(0x1p-25F)) {
+    rest = shift_rounding((size & 0x7fffff) | 0x800000, 126 - (size >> 23));
   }
   return {static_cast<uint16_t>((to_bits(a) >> 16 & 0x8000) | rest)};
+}
+
+LOGADDEXP_INLINE bfloat16 nearest_bfloat16(float a) {
+  const uint32_t bits = to_bits(a);
+  const bool is_nan = (bits & 0x7fffffff) > 0x7f800000;
+  return {static_cast<uint16_t>(is_nan ? bits >> 16 | 0x40 : shift_rounding(bits, 16))};
 }
 
 }  // namespace logaddexp::math

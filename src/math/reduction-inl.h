@@ -10,8 +10,8 @@ namespace logaddexp::math::LOGADDEXP_TARGET {
 template <int>
 struct Step {};
 
-// What a stage of correct rounding finishes with: two values that have the true result between
-// them. If both narrow to the same T, that is the correctly rounded result.
+// What a stage of correct rounding finishes with: the ends of an error interval. The true result
+// rounds to a T between theirs, so if both narrow to the same T, that is the answer.
 template <class V>
 struct Bracket {
   V first;

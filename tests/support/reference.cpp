@@ -129,6 +129,16 @@ double error_in_ulps(const Format& format, Base base, double x, double y, double
   return std::abs(mpfr_get_d(error, MPFR_RNDN));
 }
 
+double error_in_term(Base base, double x, double y, double high, double low) {
+  Real term(128);
+  Real error(128);
+  evaluate(base, x, y, term, error);
+  mpfr_sub_d(error, term, high, MPFR_RNDN);
+  mpfr_sub_d(error, error, low, MPFR_RNDN);
+  mpfr_div(error, error, term, MPFR_RNDN);
+  return std::abs(mpfr_get_d(error, MPFR_RNDN));
+}
+
 bool identical(double a, double b) {
   return std::isnan(a) ? std::isnan(b) : a == b && std::signbit(a) == std::signbit(b);
 }

@@ -33,6 +33,9 @@ double logaddexp(const Format& format, Base base, double x, double y);
 // Where an input is not finite: 0 for the one right answer, otherwise infinity.
 double error_in_ulps(const Format& format, Base base, double x, double y, double result);
 
+// |(high + low) / term - 1|, for finite inputs.
+double error_in_term(Base base, double x, double y, double high, double low);
+
 // Equal bits, or both NaN.
 bool identical(double a, double b);
 

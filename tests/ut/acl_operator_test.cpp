@@ -1,5 +1,7 @@
 // The aclnn calls: tensor descriptors, executors and bad input. tests/st covers shapes and values.
 #include <gtest/gtest.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include <array>
 #include <atomic>
@@ -127,12 +129,12 @@ TEST(AclTensor, NullArguments) {
   EXPECT_EQ(aclDestroyTensor(nullptr), 0);
 }
 
-TEST(AclTensor, AnAllocationFailureDoesNotEscape) {
+TEST(AclTensor, AnImpossibleRankIsNamed) {
   const int64_t dim = 1;
   EXPECT_EQ(
       aclCreateTensor(&dim, UINT64_MAX, ACL_FLOAT, nullptr, 0, ACL_FORMAT_ND, nullptr, 0, nullptr),
       nullptr);
-  EXPECT_NE(aclGetRecentErrMsg(), nullptr);
+  EXPECT_TRUE(fails(0, 0, "viewDims cannot have 18446744073709551615 entries"));
 }
 
 // A valid call on four elements, which each test then alters.
@@ -232,6 +234,26 @@ TEST_F(Aclnn, OfSeveralThreadsWithoutContextExactlyOneRunsAnExecutor) {
   for (std::thread& thread : threads) thread.join();
   EXPECT_EQ(runs, 1);
   EXPECT_EQ(results[3], expected(xs[3], ys[3]));
+}
+
+TEST_F(Aclnn, WorksInAChildForkedDuringACall) {
+  const std::jthread busy([](const std::stop_token& stop) {
+    while (!stop.stop_requested()) {
+      aclrtSetDevice(0);
+      aclrtResetDevice(0);
+    }
+  });
+  for (int child = 0; child < 100; ++child) {
+    const pid_t pid = fork();
+    ASSERT_GE(pid, 0);
+    if (pid == 0) {
+      alarm(60);
+      _exit(phase_one() == 0 && phase_two() == 0 ? 0 : 1);
+    }
+    int status = -1;
+    waitpid(pid, &status, 0);
+    ASSERT_EQ(status, 0);
+  }
 }
 
 TEST_F(Aclnn, ARepeatableExecutorRunsUntilDestroyed) {

@@ -26,9 +26,14 @@ TEST(Api, TakesSpansVectorsAndArrays) {
   EXPECT_THAT(out, ElementsAre(2, 3, 4, 0));
 }
 
+static_assert(std::is_convertible_v<std::vector<float>, ConstView>);
+static_assert(!std::is_convertible_v<std::vector<float>, View>, "the result would be lost");
+static_assert(!std::is_convertible_v<const std::vector<float>&, View>);
+static_assert(!std::is_convertible_v<std::vector<double>, Dims>);
+
 TEST(Api, RankZeroIsOneElement) {
   float value = 5;
-  const View view(&value, {});
+  const View view(&value, {}, {});
   logaddexp2(view, view, view);
   EXPECT_EQ(value, 6);
 }

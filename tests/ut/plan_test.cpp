@@ -72,6 +72,7 @@ TEST_F(Refusal, MixedTypes) {
 TEST_F(Refusal, UnknownType) {
   const auto type = static_cast<DType>(9);
   expect({x_, type, 2}, {x_, type, 2}, {out_, type, 2}, "unknown element type 9");
+  expect({x_, type, 0}, {x_, type, 0}, {out_, type, 0}, "unknown element type 9");
 }
 
 TEST_F(Refusal, ShapesThatDoNotBroadcast) {
@@ -118,6 +119,13 @@ TEST(Overlap, InterleavedHalvesOfAHugeArrayAreApart) {
   const Dims shape{int64_t{1} << 20, int64_t{1} << 20};
   const ConstView even(&pair[0], shape, {2, int64_t{1} << 21});
   EXPECT_NO_THROW(core::make_plan(even, even, {&pair[1], shape, {int64_t{1} << 21, 2}}));
+}
+
+TEST(Overlap, ColumnPairsAtDifferentRowStepsAreApart) {
+  float row[4];
+  const Dims shape{int64_t{1} << 32, 2};
+  const ConstView left(&row[0], shape, {4, 1});
+  EXPECT_NO_THROW(core::make_plan(left, left, {&row[2], shape, {8, 1}}));
 }
 
 TEST(Overlap, MatchesEnumerationOnRandomViews) {

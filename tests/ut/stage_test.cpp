@@ -2,11 +2,8 @@
 
 #include <cmath>
 
-#include "math/decide.h"
+#include "support/stage_error.h"
 #include "ut/elements.h"
-
-#define LOGADDEXP_TARGET under_test
-#include "math/pair-inl.h"
 
 namespace logaddexp::test {
 namespace {
@@ -47,6 +44,22 @@ class Stages : public testing::Test {
 using RoundedTypes = testing::Types<float16, bfloat16, float>;
 TYPED_TEST_SUITE(Stages, RoundedTypes);
 
+TYPED_TEST(Stages, TermErrorsAreWithinTheirDerivedBounds) {
+  const auto check = [&]<Base kBase>() {
+    double worst[2] = {};
+    this->for_finite_pairs(kBase, 1000, [&](double x, double y, TypeParam) {
+      worst[0] = std::max(worst[0], stage_error::first<TypeParam, kBase>(x, y));
+      worst[1] = std::max(worst[1], stage_error::second<TypeParam, kBase>(x, y));
+    });
+    for (const double share : worst) {
+      EXPECT_LT(share, 1);
+      EXPECT_GT(share, 0.05);  // or the measurement is broken
+    }
+  };
+  check.template operator()<Base::e>();
+  check.template operator()<Base::two>();
+}
+
 TYPED_TEST(Stages, SecondStageEnclosesTheResult) {
   this->template check_second_stage<Base::e>();
   this->template check_second_stage<Base::two>();
@@ -84,16 +97,17 @@ TEST(Conversions, EveryHalfWidensExactly) {
   for (uint64_t bits = 0; bits <= 0xffff; ++bits) {
     const auto half = with_bits<float16>(bits);
     const auto brain = with_bits<bfloat16>(bits);
-    ASSERT_TRUE(reference::identical(math::widen(half), value_of(half))) << bits;
-    ASSERT_TRUE(reference::identical(math::widen(brain), value_of(brain))) << bits;
+    ASSERT_TRUE(reference::identical(to_float(half), value_of(half))) << bits;
+    ASSERT_TRUE(reference::identical(to_float(brain), value_of(brain))) << bits;
   }
 }
 
-TEST(Conversions, Float16RoundsToEvenAroundEveryMidpoint) {
+TEST(Conversions, NarrowingRoundsToEvenAroundEveryMidpoint) {
   for (uint32_t upper = 0; upper < 1U << 20; ++upper) {
     for (const uint32_t lower : {0U, 1U, 0xfffU}) {
       const auto value = with_bits<float>(upper << 12 | lower);
-      if (!same(math::narrow<float16>(value), nearest<float16>(value))) FAIL() << value;
+      if (!same(to_float16(value), nearest<float16>(value))) FAIL() << value;
+      if (!same(to_bfloat16(value), nearest<bfloat16>(value))) FAIL() << value;
     }
   }
 }
