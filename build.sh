@@ -25,7 +25,7 @@ build() {
 run_tests() {
   build_with_tests all
   need_python test
-  say "checking that src/math/constants.h is what its generator writes"
+  say "checking that the constants are what their generator writes"
   python tools/generate_constants.py --check
   say "running the tests"
   ctest --test-dir build --output-on-failure --parallel "$(nproc)"

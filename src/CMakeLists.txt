@@ -21,4 +21,11 @@ set_target_properties(logaddexp PROPERTIES VERSION ${PROJECT_VERSION}
 install(TARGETS logaddexp EXPORT logaddexp-targets)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/logaddexp TYPE INCLUDE)
 
+# What every aclnn entry checks, on any device. C++17, like the core, since CANN compiles it too.
+add_library(logaddexp_aclnn STATIC aclnn/operands.cpp aclnn/status.cpp)
+target_include_directories(logaddexp_aclnn PUBLIC ${PROJECT_SOURCE_DIR}/include/logaddexp-acl)
+target_link_libraries(logaddexp_aclnn PUBLIC logaddexp_core)
+set_target_properties(logaddexp_core logaddexp_aclnn PROPERTIES CXX_STANDARD 17)
+
+add_subdirectory(ascend/sim)
 add_subdirectory(acl)

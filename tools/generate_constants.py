@@ -1,14 +1,14 @@
-"""Writes src/math/constants.h, or with --check fails if that file is out of date."""
+"""Writes the two constants.h files, or with --check fails if one is out of date."""
 
 import argparse
 import sys
 from dataclasses import dataclass
 from pathlib import Path
 
-from approximation import Fit, Function, fit, fit_exp_ratio, rounded
+from approximation import Fit, Function, error_bound, fit, fit_exp_ratio, rounded
 from mpmath import mp, mpf
 
-HEADER = Path(__file__).resolve().parent.parent / "src" / "math" / "constants.h"
+SOURCES = Path(__file__).resolve().parent.parent / "src"
 BITS = {"float": 24, "double": 53}
 FIXED_POINT_LIMBS = 5
 
@@ -53,6 +53,26 @@ PREAMBLE = """\
 namespace logaddexp::math {
 """
 
+ASCEND_TEMPLATE = """\
+// Written by tools/generate_constants.py: change that, not this.
+#ifndef LOGADDEXP_ARCH32_CONSTANTS_H
+#define LOGADDEXP_ARCH32_CONSTANTS_H
+
+namespace logaddexp {{
+namespace ascend {{
+
+// 2 atanh(s) ~ 2 s + s^3 scale ((s^2 + shift)^2 + offset) for 0 <= s <= 0.3334,
+// with a relative error of {ulps:.1f} 2^-24.
+constexpr float kSeriesScale = {scale};
+constexpr float kSeriesShift = {shift};
+constexpr float kSeriesOffset = {offset};
+
+}}  // namespace ascend
+}}  // namespace logaddexp
+
+#endif  // LOGADDEXP_ARCH32_CONSTANTS_H
+"""
+
 
 def literal(value: mpf, real: str) -> str:
     digits, exponent = float(rounded(value, BITS[real])).hex().split("p")
@@ -92,12 +112,16 @@ def error_line(name: str, result: Fit) -> str:
     return f"  static constexpr double {name}Error = {value};  // 2^{exponent:.1f}\n"
 
 
+def atanh_over_s(w: mpf) -> mpf:
+    return mp.atanh(mp.sqrt(w)) / mp.sqrt(w) if w else mpf(1)
+
+
 def grade_in_base(grade: Grade, base: str, ln_base: mpf) -> str:
     def exp(r: mpf) -> mpf:
         return mp.exp(r * ln_base)
 
     def atanh(w: mpf) -> mpf:
-        return (mp.atanh(mp.sqrt(w)) / mp.sqrt(w) if w else 1) / ln_base
+        return atanh_over_s(w) / ln_base
 
     reach = mpf("0.5001") * mp.ln2 / ln_base
     text = f"template <>\nstruct {grade.name}<Base::{base}> {{\n"
@@ -124,7 +148,7 @@ def ln2_limbs() -> str:
     return comment + array("uint64_t", "kLn2Limbs", limbs, indent="")
 
 
-def header() -> str:
+def math_header() -> str:
     parts = [PREAMBLE, "template <class Real>\nstruct Ln2;\n", *map(ln2_in, BITS), ln2_limbs()]
     for grade in GRADES:
         parts.append(f"template <Base>\nstruct {grade.name};\n")
@@ -132,13 +156,36 @@ def header() -> str:
     return "\n".join([*parts, "}  // namespace logaddexp::math\n// clang-format on\n"])
 
 
+def ascend_header() -> str:
+    """A cubic for atanh with its square completed, which needs one buffer less than Horner's rule."""
+    end = mpf("0.3334") ** 2
+    _, c1, c2, c3 = fit(atanh_over_s, mpf(0), end, [53] * 4).coefficients
+    scale = rounded(2 * c3, 24)
+    shift = rounded(c2 / scale, 24)
+    offset = rounded(2 * c1 / scale - shift**2, 24)
+    error = error_bound(
+        lambda w: (1 + w * scale * ((w + shift) ** 2 + offset) / 2) / atanh_over_s(w), mpf(0), end
+    )
+    return ASCEND_TEMPLATE.format(
+        ulps=float(error * 2**24),
+        scale=literal(scale, "float"),
+        shift=literal(shift, "float"),
+        offset=literal(offset, "float"),
+    )
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--check", action="store_true", help="compare instead of writing")
-    if not parser.parse_args().check:
-        HEADER.write_text(header())
-    elif HEADER.read_text() != header():
-        sys.exit(f"{HEADER} differs from what {Path(__file__).name} writes")
+    check = parser.parse_args().check
+    for path, text in (
+        (SOURCES / "math" / "constants.h", math_header()),
+        (SOURCES / "ascend" / "op_kernel" / "arch32" / "constants.h", ascend_header()),
+    ):
+        if not check:
+            path.write_text(text)
+        elif path.read_text() != text:
+            sys.exit(f"{path} differs from what {Path(__file__).name} writes")
 
 
 if __name__ == "__main__":

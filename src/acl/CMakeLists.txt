@@ -8,10 +8,10 @@ add_library(logaddexp_acl SHARED
   device.cpp
   event.cpp
   executor.cpp
+  generated_wrapper.cpp
   init.cpp
   log_add_exp.cpp
   memory.cpp
-  operands.cpp
   registry.cpp
   settings.cpp
   stream.cpp
@@ -22,7 +22,8 @@ add_library(logaddexp::acl ALIAS logaddexp_acl)
 target_include_directories(logaddexp_acl PUBLIC
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include/logaddexp-acl>
   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}/logaddexp-acl>)
-target_link_libraries(logaddexp_acl PRIVATE logaddexp logaddexp_core)
+target_link_libraries(logaddexp_acl PRIVATE logaddexp logaddexp_op_api logaddexp_aclnn logaddexp_sim)
+target_link_options(logaddexp_acl PRIVATE LINKER:--exclude-libs,ALL)
 set_target_properties(logaddexp_acl PROPERTIES
   EXPORT_NAME acl
   VERSION ${PROJECT_VERSION}

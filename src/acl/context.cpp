@@ -5,9 +5,9 @@
 
 #include "acl/acl_rt.h"
 #include "acl/boundary.h"
-#include "acl/errors.h"
 #include "acl/registry.h"
 #include "acl/settings.h"
+#include "aclnn/errors.h"
 
 namespace logaddexp::acl {
 namespace {

@@ -7,8 +7,9 @@
 #include "acl/acl_rt.h"
 #include "acl/boundary.h"
 #include "acl/context.h"
-#include "acl/errors.h"
 #include "acl/settings.h"
+#include "aclnn/errors.h"
+#include "ascend/sim/launch.h"
 #include "logaddexp/logaddexp.h"
 
 namespace logaddexp::acl {
@@ -25,7 +26,7 @@ int64_t capability(aclDeviceInfo info) {
   switch (info) {
     case ACL_DEVICE_INFO_AI_CORE_NUM:
     case ACL_DEVICE_INFO_VECTOR_CORE_NUM:
-      return num_threads();
+      return is_simulated() ? sim::kVectorCores : num_threads();
     case ACL_DEVICE_INFO_L2_SIZE:
       return system_figure(_SC_LEVEL2_CACHE_SIZE);
     default:

@@ -6,9 +6,9 @@
 #include "acl/acl_rt.h"
 #include "acl/boundary.h"
 #include "acl/context.h"
-#include "acl/errors.h"
 #include "acl/registry.h"
 #include "acl/stream.h"
+#include "aclnn/errors.h"
 
 namespace logaddexp::acl {
 namespace {

@@ -1,11 +1,13 @@
 #include "acl/executor.h"
 
 #include <string>
+#include <utility>
 
 #include "acl/boundary.h"
-#include "acl/errors.h"
 #include "acl/registry.h"
+#include "acl/stream.h"
 #include "aclnn/acl_meta.h"
+#include "aclnn/errors.h"
 #include "core/plan.h"
 
 namespace logaddexp::acl {
@@ -40,6 +42,29 @@ aclnnStatus set_address(const char* call, OperandRange range, aclOpExecutor* exe
 }
 
 }  // namespace
+
+void hand_out(Executor executor, uint64_t* workspace_size, aclOpExecutor** handle) {
+  const uint64_t needed = executor.workspace_size;
+  *handle = static_cast<aclOpExecutor*>(all<Executor>().add(std::move(executor)));
+  *workspace_size = needed;
+}
+
+aclnnStatus run_executor(const char* call, Base base, void* workspace, uint64_t workspace_size,
+                         aclOpExecutor* handle, aclrtStream stream) {
+  return status_of(call, kAclnn, [&] {
+    if (workspace_size != 0) non_null(workspace, "workspace");
+    const Executor executor = all<Executor>().get(handle);
+    if (executor.base != base) throw Error("the executor was made for the other base");
+    if (workspace_size < executor.workspace_size) {
+      throw Error("the workspace has " + std::to_string(workspace_size) + " bytes of the " +
+                  std::to_string(executor.workspace_size) + " needed");
+    }
+    if (stream != nullptr) check_stream(stream);
+    if (!executor.repeatable) all<Executor>().remove(handle);
+    executor.compute(executor.operands, workspace);
+  });
+}
+
 }  // namespace logaddexp::acl
 
 using namespace logaddexp::acl;

@@ -1,8 +1,11 @@
 // What phase one leaves for phase two.
 #pragma once
 
-#include "acl/operands.h"
-#include "logaddexp/types.h"
+#include <cstdint>
+#include <functional>
+
+#include "aclnn/operands.h"
+#include "core/base.h"
 
 namespace logaddexp::acl {
 
@@ -12,11 +15,19 @@ struct Executor {
   static constexpr const char* kGone =
       "has been destroyed, or has run without aclSetAclOpExecutorRepeatable";
 
-  using Function = void (*)(const ConstView&, const ConstView&, const View&, Mode);
-
-  Function function;
+  Base base;
   Operands operands;
+  std::function<void(const Operands&, void* workspace)> compute;
+  uint64_t workspace_size = 0;
   bool repeatable = false;
 };
+
+// Ends phase one.
+void hand_out(Executor executor, uint64_t* workspace_size, aclOpExecutor** handle);
+
+// Phase two. Needs no context, even for the default stream: frameworks call it from a thread of
+// their own.
+aclnnStatus run_executor(const char* call, Base base, void* workspace, uint64_t workspace_size,
+                         aclOpExecutor* handle, aclrtStream stream);
 
 }  // namespace logaddexp::acl

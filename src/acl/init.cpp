@@ -6,9 +6,9 @@
 
 #include "acl/acl.h"
 #include "acl/boundary.h"
-#include "acl/errors.h"
 #include "acl/settings.h"
 #include "aclnn/aclnn_base.h"
+#include "aclnn/errors.h"
 
 namespace logaddexp::acl {
 namespace {

@@ -7,7 +7,7 @@
 #include <unordered_map>
 #include <utility>
 
-#include "acl/errors.h"
+#include "aclnn/errors.h"
 
 namespace logaddexp::acl {
 

@@ -8,10 +8,22 @@
 
 namespace logaddexp::acl {
 
-const char* device_name() {
+namespace {
+
+std::string_view requested_device() {
   const char* const name = std::getenv("LOGADDEXP_DEVICE");
-  if (name == nullptr || *name == '\0' || std::string_view(name) == "cpu") return "cpu";
-  throw Error(std::string("LOGADDEXP_DEVICE is \"") + name + "\"; the only choice is cpu");
+  return name == nullptr || *name == '\0' ? "cpu" : name;
+}
+
+}  // namespace
+
+bool is_simulated() noexcept { return requested_device() == "ascend-sim"; }
+
+const char* device_name() {
+  if (is_simulated()) return "ascend-sim";
+  if (requested_device() == "cpu") return "cpu";
+  throw Error("LOGADDEXP_DEVICE is \"" + std::string(requested_device()) +
+              "\"; the choices are cpu and ascend-sim. For an NPU, link the CANN package instead");
 }
 
 void check_settings() {

@@ -10,4 +10,7 @@ void check_settings();
 // The value of LOGADDEXP_DEVICE, or its default.
 const char* device_name();
 
+// Whether that is the Ascend simulator.
+bool is_simulated() noexcept;
+
 }  // namespace logaddexp::acl

@@ -3,8 +3,8 @@
 #include "acl/acl_rt.h"
 #include "acl/boundary.h"
 #include "acl/context.h"
-#include "acl/errors.h"
 #include "acl/registry.h"
+#include "aclnn/errors.h"
 
 namespace logaddexp::acl {
 namespace {

@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "acl/boundary.h"
-#include "acl/errors.h"
 #include "aclnn/acl_meta.h"
+#include "aclnn/errors.h"
 
 struct aclTensor {
   std::vector<int64_t> shape;

@@ -72,6 +72,11 @@ namespace logaddexp::cpu {
 
 const Kernels* kernels_if_available(Isa isa) {
   const auto if_supported = [](int64_t target, const Kernels* kernels) {
+#if HWY_ARCH_X86
+    // Highway 1.0.3 misses an operating system that has turned the vector registers off.
+    __builtin_cpu_init();
+    if (!__builtin_cpu_supports("avx2")) kernels = nullptr;
+#endif
     return (hwy::SupportedTargets() & target) != 0 ? kernels : nullptr;
   };
   switch (isa) {

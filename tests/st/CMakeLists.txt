@@ -2,7 +2,10 @@
 add_executable(test_aclnn_log_add_exp test_aclnn_log_add_exp.cpp)
 target_link_libraries(test_aclnn_log_add_exp PRIVATE logaddexp_acl logaddexp_reference)
 set_target_properties(test_aclnn_log_add_exp PROPERTIES CXX_STANDARD 17)
-add_test(NAME test_aclnn_log_add_exp COMMAND test_aclnn_log_add_exp)
+foreach(device cpu ascend-sim)
+  add_test(NAME system_${device} COMMAND test_aclnn_log_add_exp)
+  set_tests_properties(system_${device} PROPERTIES ENVIRONMENT LOGADDEXP_DEVICE=${device})
+endforeach()
 
 # acl.h is valid C. Every header is valid C++11, whichever of them comes first.
 set(headers acl/acl.h aclnn/acl_meta.h aclnn_log_add_exp.h aclnnop/aclnn_logaddexp.h

@@ -1,6 +1,7 @@
 // The system test of aclnnLogAddExp. It uses only the public acl interface, so it runs on an NPU
-// too. A result passes if it is within the type's rtol of the correctly rounded one, which MPFR
-// supplies. In bfloat16 that rtol is below one ULP and so demands the same bits.
+// too. References come from MPFR. On the CPU a result must be the correctly rounded one; on Ascend
+// it must meet that device's contract. The cases that also meet the requested rtol, against the
+// correctly rounded result, are counted: in bfloat16 that demands the same bits.
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
@@ -169,6 +170,10 @@ bool within(double rtol, double result, double expected) {
   return std::abs(result - expected) <= rtol * std::abs(expected);
 }
 
+// The state of the run.
+bool on_cpu = false;
+bool case_meets_rtol = true;
+
 // Every element of `out` is right, and the rest of its buffer is as it was.
 void check(const Tensor& x, const Tensor& y, const Tensor& out) {
   const Values xs = x.download();
@@ -183,7 +188,9 @@ void check(const Tensor& x, const Tensor& y, const Tensor& out) {
     const double b = ys[y.layout().locate(shape, i)];
     const size_t at = out.layout().locate(shape, i);
     const double expected = reference::logaddexp(out.type().format, reference::Base::e, a, b);
-    if (!within(out.type().rtol, results[at], expected)) {
+    case_meets_rtol = case_meets_rtol && within(out.type().rtol, results[at], expected);
+    if (on_cpu ? !reference::identical(results[at], expected)
+               : !reference::meets_ascend_contract(out.type().format, a, b, results[at])) {
       fail("element ", i, ": logaddexp(", a, ", ", b, ") gave ", results[at], ", expected ",
            expected);
     }
@@ -207,9 +214,12 @@ class Report {
  public:
   void run(const Type& type, const std::string& name, const std::function<void()>& test) {
     try {
+      case_meets_rtol = true;
       test();
-      std::printf("ok      %-8s  %s\n", type.format.name, name.c_str());
+      std::printf("ok      %-8s  %s%s\n", type.format.name, name.c_str(),
+                  case_meets_rtol ? "" : " (outside the requested rtol)");
       ++passed_;
+      within_rtol_ += case_meets_rtol ? 1 : 0;
     } catch (const std::exception& error) {
       std::printf("FAILED  %-8s  %s: %s\n", type.format.name, name.c_str(), error.what());
       ++failed_;
@@ -217,6 +227,7 @@ class Report {
   }
 
   int finish() const {
+    std::printf("%d of %d cases are within the requested rtol\n", within_rtol_, passed_ + failed_);
     std::printf("%d passed, %d failed\n", passed_, failed_);
     return failed_ == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
   }
@@ -224,6 +235,7 @@ class Report {
  private:
   int passed_ = 0;
   int failed_ = 0;
+  int within_rtol_ = 0;
 };
 
 // Cases
@@ -232,6 +244,38 @@ std::string to_string(const Shape& shape) {
   std::string text;
   for (const int64_t extent : shape) text += (text.empty() ? "" : ",") + std::to_string(extent);
   return "[" + text + "]";
+}
+
+// What the Ascend kernel assumes of the hardware and no document promises. These run first, so that
+// on a new device a failure names its cause.
+void probe_assumptions(Report& report, const Type& type) {
+  const auto probe = [&](const char* assumption, const Values& xs, const Values& ys) {
+    const Layout layout = dense({static_cast<int64_t>(xs.size())});
+    report.run(type, std::string("assumes ") + assumption, [&] {
+      check({type, layout, xs}, {type, layout, ys}, {type, layout});
+    });
+  };
+  const auto sweep = [](double from, double to) {
+    Values values(20000);
+    for (size_t i = 0; i < values.size(); ++i)
+      values[i] = from + (to - from) * static_cast<double>(i) / 20000;
+    return values;
+  };
+  constexpr double kInfinity = std::numeric_limits<double>::infinity();
+  const double nan = std::nan("");
+  const double smallest = reference::decode(type.format, 1);
+  const Values zeros(20000, 0.0);
+
+  probe("that Max and Min pass NaN on from either side", {nan, 1}, {1, nan});
+  probe("that infinities do not saturate", {kInfinity, -kInfinity}, {1, -kInfinity});
+  probe("that Exp(-inf) is 0, and -0 + 0 is +0", {0.0, -0.0}, {-kInfinity, -kInfinity});
+  probe("that Exp and Div are within 2 ULP, and all else rounds to nearest", zeros, sweep(-87, 0));
+  probe("that Exp and Div give subnormals", zeros, sweep(-104, -87));
+  probe("that subnormal inputs are kept", {100 * smallest}, {-kInfinity});
+  report.run(type, "assumes that cores may write different bytes of one block", [&] {
+    const Layout unaligned{{50'001}, {1}, 1, 50'002};
+    check({type, unaligned}, {type, unaligned}, {type, unaligned});
+  });
 }
 
 void test_shapes(Report& report, const Type& type) {
@@ -263,6 +307,11 @@ void test_shapes(Report& report, const Type& type) {
     both_orders("broadcast", {n}, {11, n}, {11, n});
     both_orders("broadcast", {1, 1, n}, {2, 5, n}, {2, 5, n});
   }
+  for (const int64_t n : {5, 200, 1001, 9001}) {
+    const int64_t m = 40'000 / n;
+    test("several cores", {m, 1}, {n}, {m, n});
+    test("several cores", {n}, {m, n}, {m, n});
+  }
   both_orders("column", {301, 1}, {301, 3}, {301, 3});
   both_orders("middle axis", {4, 1, 19}, {4, 6, 19}, {4, 6, 19});
 
@@ -289,6 +338,8 @@ void test_strides(Report& report, const Type& type) {
   test("sliced input", plain, sliced, plain);
   test("input of every other element", every_other, plain, plain);
   test("expanded inputs", {shape, {0, 1}, 0, 35}, {shape, {1, 0}, 0, 20}, plain);
+  test("expanded and strided input", {shape, {0, 3}, 2, 110}, plain, plain);
+  test("both inputs expanded alike", {shape, {0, 1}, 0, 35}, {shape, {0, 0}, 0, 1}, plain);
   test("offset of one element", shifted, shifted, shifted);
   test("transposed output", plain, plain, transposed);
   test("sliced output", plain, dense({35}), sliced);
@@ -393,7 +444,10 @@ int main() try {
   const char* const device = aclrtGetSocName();
   std::printf("device: %s\n", device != nullptr ? device : "unknown");
 
+  on_cpu = device != nullptr && std::strcmp(device, "cpu") == 0;
+
   Report report;
+  for (const Type& type : {kFloat32, kFloat16, kBfloat16}) probe_assumptions(report, type);
   for (const Type& type : {kFloat32, kFloat16, kBfloat16}) {
     test_shapes(report, type);
     test_strides(report, type);

@@ -129,6 +129,22 @@ double error_in_ulps(const Format& format, Base base, double x, double y, double
   return std::abs(mpfr_get_d(error, MPFR_RNDN));
 }
 
+bool meets_ascend_contract(const Format& format, double x, double y, double result) {
+  constexpr int kUlps = 16;
+  if (format.bytes == 4 || !std::isfinite(x) || !std::isfinite(y)) {
+    return error_in_ulps(format, Base::e, x, y, result) <= kUlps;
+  }
+  Real term(128);
+  Real above(128);
+  Real below(128);
+  evaluate(Base::e, x, y, term, above);
+  const mpfr_exp_t ulp = std::max(ulp_exponent(kFloat32, term), ulp_exponent(kFloat32, above));
+  const double slack = std::ldexp(kUlps, static_cast<int>(ulp));
+  mpfr_sub_d(below, above, slack, MPFR_RNDN);
+  mpfr_add_d(above, above, slack, MPFR_RNDN);
+  return round_to(format, below) <= result && result <= round_to(format, above);
+}
+
 double error_in_term(Base base, double x, double y, double high, double low) {
   Real term(128);
   Real error(128);

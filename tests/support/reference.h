@@ -33,6 +33,10 @@ double logaddexp(const Format& format, Base base, double x, double y);
 // Where an input is not finite: 0 for the one right answer, otherwise infinity.
 double error_in_ulps(const Format& format, Base base, double x, double y, double result);
 
+// Whether `result` meets the Ascend contract in base e: it is a float32 within 16 ULP of S, or in a
+// 16-bit format what some such value rounds to.
+bool meets_ascend_contract(const Format& format, double x, double y, double result);
+
 // |(high + low) / term - 1|, for finite inputs.
 double error_in_term(Base base, double x, double y, double high, double low);
 

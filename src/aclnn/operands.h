@@ -23,6 +23,9 @@ struct Tensor {
   View view() const;
 };
 
+// Makes the checks that need no other tensor.
+Tensor read_tensor(const char* name, const aclTensor* source);
+
 using Operands = std::array<Tensor, 3>;  // x, y, out
 
 // Makes every check of phase one. Throws NullPointer for 161001 and any other Error for 161002.

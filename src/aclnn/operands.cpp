@@ -1,11 +1,11 @@
-#include "acl/operands.h"
+#include "aclnn/operands.h"
 
 #include <memory>
 #include <stdexcept>
 #include <string>
 #include <vector>
 
-#include "acl/errors.h"
+#include "aclnn/errors.h"
 #include "core/dtype.h"
 #include "core/plan.h"
 #include "core/shape.h"
@@ -100,7 +100,10 @@ void check_within_storage(const Tensor& tensor, const Dims& storage_shape) {
   }
 }
 
+}  // namespace
+
 Tensor read_tensor(const char* name, const aclTensor* source) {
+  non_null(source, name);
   check_format(name, read(aclGetFormat, source));
   Tensor tensor{name,
                 to_dtype(name, read(aclGetDataType, source)),
@@ -111,8 +114,6 @@ Tensor read_tensor(const char* name, const aclTensor* source) {
   check_within_storage(tensor, read(aclGetStorageShape, source));
   return tensor;
 }
-
-}  // namespace
 
 View Tensor::view() const {
   if (core::element_count(name, shape) == 0) return {storage, dtype, shape, strides};

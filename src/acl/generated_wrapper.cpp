@@ -1,0 +1,134 @@
+// A stand-in for the functions that CANN generates from the operator's definition, with their
+// habits: no shape inference, 561002 when tiling fails, no tiling for an empty output, strided
+// inputs copied to the workspace, and a strided output passed on as a bare address.
+#include <algorithm>
+#include <cstdio>
+#include <cstring>
+#include <new>
+#include <vector>
+
+#include "acl/boundary.h"
+#include "acl/executor.h"
+#include "aclnn/errors.h"
+#include "aclnn_log_add_exp_inner.h"
+#include "ascend/sim/operator.h"
+#include "ascend/sim/violation.h"
+#include "core/dtype.h"
+#include "core/plan.h"
+#include "core/shape.h"
+#include "cpu/float_environment.h"
+
+struct aclIntArray {
+  std::vector<int64_t> values;
+};
+
+namespace logaddexp::acl {
+namespace {
+
+constexpr uint64_t kWorkspaceAlignment = 512;
+
+void check_types_are_listed(const Operands& operands) {
+  const ops::OpDef& op = ops::registered_operator();
+  const ops::OpParamDef* const parameters[] = {&op.inputs[0], &op.inputs[1], &op.outputs[0]};
+  for (size_t combination = 0; combination < parameters[0]->types.size(); ++combination) {
+    const auto matches = [&](const ops::OpParamDef* parameter, const Tensor& tensor) {
+      return combination < parameter->formats &&
+             parameter->types.at(combination) == sim::to_cann(tensor.dtype);
+    };
+    if (std::ranges::equal(parameters, operands, matches)) return;
+  }
+  throw Error("the operator does not list this combination of types");
+}
+
+// 0 for an input that is dense already.
+uint64_t bytes_to_copy(const Tensor& input) {
+  const Dims dense = core::strides_or_dense(input.name, input.shape, {});
+  for (size_t axis = 0; axis < dense.size(); ++axis) {
+    if (input.shape[axis] == 1 || input.strides[axis] == dense[axis]) continue;
+    const auto bytes = static_cast<uint64_t>(core::element_count(input.name, input.shape) *
+                                             core::size_of(input.dtype));
+    return (bytes + kWorkspaceAlignment - 1) / kWorkspaceAlignment * kWorkspaceAlignment;
+  }
+  return 0;
+}
+
+// Advances `workspace` past any copy that it makes.
+ConstView dense_input(const Tensor& input, char*& workspace) {
+  const View view = input.view();
+  if (bytes_to_copy(input) == 0) return view;
+  if (!ops::registered_operator().inputs[0].auto_contiguous) {
+    throw StatusError(ACLNN_ERR_INNER, "a strided input needs AutoContiguous");
+  }
+  const int64_t bytes = core::size_of(input.dtype);
+  char* to = workspace;
+  sim::for_each_offset(input.shape, input.strides, [&](int64_t offset) {
+    to = std::copy_n(static_cast<const char*>(view.data) + offset * bytes, bytes, to);
+  });
+  return {std::exchange(workspace, workspace + bytes_to_copy(input)), input.dtype, input.shape};
+}
+
+void simulate(const sim::Tiling& tiling, const Operands& operands, void* workspace) {
+  const cpu::DefaultFloatEnvironment environment;
+  char* unused = static_cast<char*>(workspace) + tiling.workspace_bytes;
+  const ConstView x = dense_input(operands[core::kX], unused);
+  const ConstView y = dense_input(operands[core::kY], unused);
+  try {
+    sim::run(sim::make_launch(tiling, x, y, operands[core::kOut].view()));
+  } catch (const sim::Violation& violation) {
+    throw StatusError(ACLNN_ERR_RUNTIME_ERROR, violation.what());
+  }
+}
+
+Executor make_executor(const Operands& operands, const aclIntArray* out_strides) {
+  check_types_are_listed(operands);
+  const auto& [x, y, out] = operands;
+  if (core::element_count(out.name, out.shape) == 0) {
+    return {Base::e, operands, [](const Operands&, void*) {}};
+  }
+  const auto shaped = [](const Tensor& tensor, const Dims& strides = {}) {
+    return ConstView(nullptr, tensor.dtype, tensor.shape, strides);
+  };
+  const std::optional<sim::Tiling> tiling = sim::tile(
+      shaped(x), shaped(y), shaped(out, out_strides != nullptr ? out_strides->values : Dims()));
+  if (!tiling) throw StatusError(ACLNN_ERR_INNER_TILING_ERROR, "tiling failed");
+  return {Base::e, operands,
+          [tiling = *tiling](const Operands& current, void* workspace) {
+            simulate(tiling, current, workspace);
+          },
+          tiling->workspace_bytes + bytes_to_copy(x) + bytes_to_copy(y)};
+}
+
+}  // namespace
+}  // namespace logaddexp::acl
+
+using namespace logaddexp::acl;
+
+aclnnStatus aclnnLogAddExpInnerGetWorkspaceSize(const aclTensor* x, const aclTensor* y,
+                                                const aclIntArray* outStridesOptional,
+                                                const aclTensor* out, uint64_t* workspaceSize,
+                                                aclOpExecutor** executor) {
+  return status_of(__func__, kAclnn, [&] {
+    const Operands operands{read_tensor("x", x), read_tensor("y", y), read_tensor("out", out)};
+    hand_out(make_executor(operands, outStridesOptional), workspaceSize, executor);
+  });
+}
+
+aclnnStatus aclnnLogAddExpInner(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor,
+                                aclrtStream stream) {
+  return run_executor(__func__, logaddexp::Base::e, workspace, workspaceSize, executor, stream);
+}
+
+aclIntArray* aclCreateIntArray(const int64_t* value, uint64_t size) {
+  aclIntArray* array = nullptr;
+  status_of(__func__, kAclnn, [&] { array = new aclIntArray{{value, value + size}}; });
+  return array;
+}
+
+aclnnStatus aclDestroyIntArray(const aclIntArray* array) {
+  delete array;
+  return OK;
+}
+
+extern "C" void NnopbaseOpLogE(aclnnStatus /*code*/, const char* expression) {
+  std::snprintf(unread_message().data(), unread_message().size(), "%s", expression);
+}

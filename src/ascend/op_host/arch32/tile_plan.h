@@ -1,0 +1,17 @@
+// From the core's loops to the kernel's tiles and buffers.
+#pragma once
+
+#include <cstdint>
+
+#include "../../op_kernel/log_add_exp_tiling_data.h"
+#include "core/plan.h"
+
+namespace logaddexp::ascend {
+
+// The inputs are dense but for broadcasting; the output's strides are not negative.
+// `buffer_bytes` is the size of one core's unified buffer.
+TilingData plan_tiles(const core::Loops& loops, int64_t element_bytes, int64_t buffer_bytes);
+
+uint32_t cores_for(int64_t size, uint32_t available);
+
+}  // namespace logaddexp::ascend

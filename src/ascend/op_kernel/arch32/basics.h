@@ -1,0 +1,45 @@
+// Sizes of the vector unit, and the few helpers that device code cannot take from the C++ library.
+#ifndef LOGADDEXP_ARCH32_BASICS_H
+#define LOGADDEXP_ARCH32_BASICS_H
+
+#include "kernel_operator.h"
+
+namespace logaddexp {
+namespace ascend {
+
+using Floats = AscendC::LocalTensor<float>;
+using Buffer = AscendC::TBuf<AscendC::TPosition::VECCALC>;
+
+constexpr uint32_t kBlockBytes = 32;  // every operand in the unified buffer starts on a block
+constexpr uint32_t kBlockFloats = 8;
+constexpr uint32_t kRepeatFloats = 64;  // what a vector instruction takes at a time
+
+// Elements move as integers, because device code cannot spell a bfloat16 padding value.
+template <uint32_t kBytes>
+struct Unsigned {
+  using Type = uint16_t;
+};
+template <>
+struct Unsigned<4> {
+  using Type = uint32_t;
+};
+template <class T>
+using Bits = typename Unsigned<sizeof(T)>::Type;
+
+template <class Int>
+__aicore__ inline Int least(Int a, Int b) {
+  return a < b ? a : b;
+}
+
+__aicore__ inline uint32_t round_up(uint32_t value, uint32_t multiple) {
+  return (value + multiple - 1) / multiple * multiple;
+}
+
+// Vector instructions overlap in time, so one that touches what an earlier one wrote, or writes
+// what it read, comes after this. All of them are written out; nothing relies on the compiler's.
+__aicore__ inline void vector_barrier() { AscendC::PipeBarrier<PIPE_V>(); }
+
+}  // namespace ascend
+}  // namespace logaddexp
+
+#endif  // LOGADDEXP_ARCH32_BASICS_H

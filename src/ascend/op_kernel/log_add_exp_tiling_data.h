@@ -1,0 +1,42 @@
+// What the host's tiling tells the kernel. Plain data, as CANN requires.
+#ifndef LOGADDEXP_TILING_DATA_H
+#define LOGADDEXP_TILING_DATA_H
+
+#include <cstdint>
+
+namespace logaddexp {
+namespace ascend {
+
+constexpr uint32_t kMaxAxes = 9;  // eight, and an inner one of extent 1 that tiling may add
+constexpr uint32_t kInputs = 2;   // operands 0 and 1
+constexpr uint32_t kOutput = 2;   // operand 2
+constexpr uint32_t kOperands = 3;
+
+// Global memory is fastest in pieces of this size, and the banks of the unified buffer repeat with
+// this period. Cores split the output at its multiples, and every buffer's size is one.
+constexpr uint32_t kLineBytes = 512;
+
+constexpr uint32_t kMaxTileRows = 248;   // a repeat count has 8 bits, and Brcb takes rows by eights
+constexpr uint32_t kMinCapacity = 2304;  // holds a column of that many rows, and a block for each
+
+struct TilingData {
+  int64_t size;                           // output elements
+  int64_t extents[kMaxAxes];              // innermost first
+  int64_t strides[kOperands * kMaxAxes];  // in elements, by operand and then by axis
+  uint32_t rank;                          // at least 2
+  uint32_t by_rows;                       // which of the two ways in arch32/tiles.h
+  uint32_t capacity;                      // elements in a tile
+  uint32_t max_rows;                      // in a tile
+  uint32_t load_bytes[kInputs];           // of each of an input's two queue buffers
+  uint32_t keeps_values[kInputs];         // the expanded tile is reused, so it has its own buffer
+  uint32_t keeps_offsets[kInputs];        // likewise Gather's table
+};
+
+// Buffers of `capacity` floats that the arithmetic works in. float32 accumulates in the output.
+template <uint32_t kElementBytes>
+constexpr uint32_t kScratchBuffers = kElementBytes == 4 ? 3 : 4;
+
+}  // namespace ascend
+}  // namespace logaddexp
+
+#endif  // LOGADDEXP_TILING_DATA_H
