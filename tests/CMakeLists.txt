@@ -11,3 +11,6 @@ add_subdirectory(st)
 
 add_test(NAME install COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/install_test.sh ${PROJECT_SOURCE_DIR}
                               ${PROJECT_BINARY_DIR} ${CMAKE_CXX_COMPILER})
+
+add_executable(huge_output EXCLUDE_FROM_ALL long/huge_output.cpp)
+target_link_libraries(huge_output PRIVATE logaddexp_acl logaddexp_reference)

@@ -27,7 +27,7 @@ struct TilingData {
   uint32_t by_rows;                       // which of the two ways in arch32/tiles.h
   uint32_t capacity;                      // elements in a tile
   uint32_t max_rows;                      // in a tile
-  uint32_t load_bytes[kInputs];           // of each of an input's two queue buffers
+  uint32_t load_bytes[kInputs];           // of each queue buffer: two, or one if it keeps values
   uint32_t keeps_values[kInputs];         // the expanded tile is reused, so it has its own buffer
   uint32_t keeps_offsets[kInputs];        // likewise Gather's table
 };

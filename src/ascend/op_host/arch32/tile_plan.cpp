@@ -130,7 +130,7 @@ class Planner {
     int64_t bytes = kLineBytes / 2 + 2 * element_bytes_ * data_.capacity;
     for (uint32_t input = 0; input < kInputs; ++input) {
       float_buffers += data_.keeps_values[input] + data_.keeps_offsets[input];
-      bytes += int64_t{2} * data_.load_bytes[input];
+      bytes += int64_t{data_.keeps_values[input] != 0 ? 1 : 2} * data_.load_bytes[input];
     }
     return bytes + float_buffers * 4 * data_.capacity;
   }

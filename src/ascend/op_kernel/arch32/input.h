@@ -19,7 +19,7 @@ class Input {
 
   __aicore__ inline void allocate(AscendC::TPipe& pipe) {
     const uint32_t bytes = tiling_.capacity * sizeof(float);
-    pipe.InitBuffer(queue_, 2, tiling_.load_bytes[index_]);
+    pipe.InitBuffer(queue_, keeps_values() ? 1 : 2, tiling_.load_bytes[index_]);
     if (keeps_values()) pipe.InitBuffer(values_, bytes);
     if (keeps_offsets()) pipe.InitBuffer(offsets_, bytes);
   }

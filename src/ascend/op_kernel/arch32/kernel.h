@@ -1,5 +1,5 @@
-// One vector core's work: its buffers, its range of the output, and the loop over tiles. Each queue
-// has two buffers and the scalar unit runs ahead, so loads and stores overlap the arithmetic.
+// One vector core's work: its buffers, its range of the output, and the loop over tiles. Queues
+// have two buffers and the scalar unit runs ahead, so loads and stores overlap the arithmetic.
 #ifndef LOGADDEXP_ARCH32_KERNEL_H
 #define LOGADDEXP_ARCH32_KERNEL_H
 

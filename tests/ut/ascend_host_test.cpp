@@ -1,0 +1,133 @@
+// The Ascend operator's inference and its front function. tests/st covers values through aclnn.
+
+#include <gmock/gmock.h>
+
+#include <cstdlib>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "acl/acl.h"
+#include "aclnn_log_add_exp.h"
+#include "aclnnop/aclnn_logaddexp2.h"
+#include "register/op_def_registry.h"
+
+namespace {
+
+using List = std::vector<int64_t>;
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+std::optional<List> inferred(const List& x, const List& y) {
+  gert::InferShapeContext context{{{x}, {y}}, {{{7, 7, 7, 7, 7}}}};
+  if (ops::registered_operator().infer_shape(&context) != ge::GRAPH_SUCCESS) return std::nullopt;
+  return context.outputs[0].extents;
+}
+
+TEST(AscendInference, Shapes) {
+  EXPECT_EQ(inferred({4, 1, 0}, {3, 1}), (List{4, 3, 0}));
+  EXPECT_EQ(inferred({}, {}), List{});
+  EXPECT_EQ(inferred({2, 3}, {2}), std::nullopt);
+}
+
+TEST(AscendInference, UnknownExtentsAndRank) {
+  EXPECT_EQ(inferred({-1, -1, -1, -1, 1, 5}, {-1, 1, 0, -1, -1}), (List{-1, -1, -1, 0, -1, 5}));
+  EXPECT_EQ(inferred({-2}, {3, 4}), List{-2});
+  EXPECT_EQ(inferred({3}, {-2}), List{-2});
+  EXPECT_EQ(inferred({-1, 2}, {3}), std::nullopt);
+}
+
+TEST(AscendInference, Types) {
+  gert::InferDataTypeContext context{{ge::DT_BF16, ge::DT_BF16}, {ge::DT_UNDEFINED}};
+  EXPECT_EQ(ops::registered_operator().infer_data_type(&context), ge::GRAPH_SUCCESS);
+  EXPECT_EQ(context.outputs[0], ge::DT_BF16);
+  context.inputs[1] = ge::DT_FLOAT;
+  EXPECT_EQ(ops::registered_operator().infer_data_type(&context), ge::GRAPH_FAILED);
+}
+
+class AscendFront : public testing::Test {
+ protected:
+  using Tensor = std::unique_ptr<aclTensor, decltype(&aclDestroyTensor)>;
+
+  void SetUp() override { setenv("LOGADDEXP_DEVICE", "ascend-sim", 1); }
+  void TearDown() override { unsetenv("LOGADDEXP_DEVICE"); }
+
+  static Tensor tensor(float* data, const List& shape, const List& strides, int64_t offset = 0) {
+    return {aclCreateTensor(shape.data(), shape.size(), ACL_FLOAT, strides.data(), strides.size(),
+                            offset, ACL_FORMAT_ND, data),
+            aclDestroyTensor};
+  }
+
+  aclnnStatus phase_one(const Tensor& x, const Tensor& y, const Tensor& out) {
+    return aclnnLogAddExpGetWorkspaceSize(x.get(), y.get(), out.get(), &workspace_size, &executor);
+  }
+
+  // Beside -1000 the other operand is the result.
+  float low = -1000;
+  float values[6] = {1, 2, 3, 4, 5, 6};
+  float results[4] = {};
+  uint64_t workspace_size = 0;
+  aclOpExecutor* executor = nullptr;
+};
+
+TEST_F(AscendFront, NeverExpandsAZeroStride) {
+  const int64_t huge = int64_t{1} << 30;
+  float* const far = reinterpret_cast<float*>(uintptr_t{1} << 62);  // NOLINT: phase one only
+  ASSERT_EQ(phase_one(tensor(values, {huge, 3}, {0, 1}), tensor(&low, {huge, 3}, {0, 0}),
+                      tensor(far, {huge, 3}, {3, 1})),
+            0);
+  EXPECT_EQ(workspace_size, 0U);
+  aclDestroyAclOpExecutor(executor);
+}
+
+TEST_F(AscendFront, CopiesOtherStridedInputsToTheWorkspace) {
+  ASSERT_EQ(phase_one(tensor(values, {2, 2}, {0, 3}, 1), tensor(&low, {}, {}),
+                      tensor(results, {2, 2}, {1, 2})),
+            0);
+  std::vector<char> workspace(workspace_size);
+  ASSERT_EQ(workspace_size, 512U);
+  EXPECT_EQ(aclnnLogAddExp(nullptr, workspace_size, executor, nullptr), 161001);
+  EXPECT_EQ(aclnnLogAddExp(workspace.data(), 511, executor, nullptr), 161002);
+  ASSERT_EQ(aclnnLogAddExp(workspace.data(), workspace_size, executor, nullptr), 0);
+  EXPECT_THAT(results, ElementsAre(2, 2, 5, 5));
+}
+
+TEST_F(AscendFront, ARepeatableExecutorTakesNewAddresses) {
+  const Tensor x = tensor(values, {2}, {1});
+  ASSERT_EQ(phase_one(x, tensor(&low, {}, {}), tensor(results, {2}, {1})), 0);
+  ASSERT_EQ(aclSetAclOpExecutorRepeatable(executor), 0);
+  ASSERT_EQ(aclnnLogAddExp(nullptr, 0, executor, nullptr), 0);
+  ASSERT_EQ(aclSetInputTensorAddr(executor, 0, x.get(), values + 4), 0);
+  ASSERT_EQ(aclnnLogAddExp(nullptr, 0, executor, nullptr), 0);
+  EXPECT_THAT(results, ElementsAre(5, 6, 0, 0));
+  EXPECT_EQ(aclDestroyAclOpExecutor(executor), 0);
+}
+
+TEST_F(AscendFront, AViolationComesBackAsAnError) {
+  const Tensor out = tensor(results, {4}, {1});
+  ASSERT_EQ(phase_one(tensor(values, {4}, {1}), tensor(&low, {}, {}), out), 0);
+  aclSetOutputTensorAddr(executor, 0, out.get(), reinterpret_cast<char*>(results) + 2);
+  EXPECT_EQ(aclnnLogAddExp(nullptr, 0, executor, nullptr), 361001);
+  EXPECT_THAT(aclGetRecentErrMsg(), HasSubstr("DataCopyPad: a global address is not aligned"));
+}
+
+TEST_F(AscendFront, RefusesWithTheMessagesOfTheCpuPath) {
+  const Tensor out = tensor(results, {2}, {1});
+  EXPECT_EQ(phase_one(tensor(values, {3}, {1}), tensor(values, {2}, {1}), out), 161002);
+  EXPECT_STREQ(aclGetRecentErrMsg(),
+               "aclnnLogAddExpGetWorkspaceSize: shapes [3] and [2] do not broadcast");
+  EXPECT_EQ(phase_one(tensor(values, {3}, {1}), out, tensor(results, {0}, {1})), 161002);
+  EXPECT_EQ(aclnnLogAddExp(nullptr, 0, nullptr, nullptr), 161001);
+}
+
+TEST_F(AscendFront, RefusesNegativeStridesAndBaseTwo) {
+  const Tensor out = tensor(results, {2}, {1});
+  EXPECT_EQ(phase_one(tensor(values, {2}, {-1}, 1), out, out), 161002);
+  EXPECT_THAT(aclGetRecentErrMsg(), HasSubstr("x has strides [-1]"));
+  EXPECT_EQ(
+      aclnnLogAddExp2GetWorkspaceSize(out.get(), out.get(), out.get(), &workspace_size, &executor),
+      161002);
+  EXPECT_THAT(aclGetRecentErrMsg(), HasSubstr("base e only"));
+}
+
+}  // namespace
