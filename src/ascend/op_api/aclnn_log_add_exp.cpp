@@ -2,7 +2,6 @@
 // It validates with the CPU path's code, so both give the same statuses and messages.
 #include "aclnn_log_add_exp.h"
 
-#include <array>
 #include <memory>
 #include <mutex>
 #include <string>
@@ -15,8 +14,10 @@
 #include "core/plan.h"
 #include "core/shape.h"
 
-// How the generated code reports errors too: to CANN's log and to aclGetRecentErrMsg.
-extern "C" void NnopbaseOpLogE(aclnnStatus code, const char* expression);
+// How the generated code reports errors too: to CANN's log and to aclGetRecentErrMsg. No
+// installed header declares it, and unlike the rest of its library it has C++ linkage.
+// NOLINTNEXTLINE(readability-redundant-declaration)
+void NnopbaseOpLogE(aclnnStatus code, const char* expression);
 
 namespace logaddexp::acl {
 namespace {
@@ -65,13 +66,30 @@ Owned<aclTensor> without_repeats(const Tensor& input, const aclTensor* descripto
                              ACL_FORMAT_ND, &storage, 1, input.storage));
 }
 
-// An executor that copies strided inputs to the workspace reads their descriptors whenever it runs,
-// and we cannot see it being destroyed. CANN reuses executors, so ours go when its address returns.
-void keep_for(const aclOpExecutor* executor, std::array<Owned<aclTensor>, 2> descriptors) {
+// Null for a row-major output, which is the attribute's default.
+Owned<aclIntArray> strides_attribute(const Tensor& out) {
+  const Dims strides = checked_strides(out);
+  Tensor row_major = out;
+  row_major.strides = {};
+  if (strides == checked_strides(row_major)) return nullptr;
+  return own(aclCreateIntArray(strides.begin(), strides.size()));
+}
+
+// What we pass to the generated function besides the caller's arguments.
+struct Extras {
+  Owned<aclTensor> x;
+  Owned<aclTensor> y;
+  Owned<aclIntArray> out_strides;
+};
+
+// An executor may read them whenever it runs: descriptors to copy strided inputs, the attribute for
+// its logs and dumps. We cannot see it being destroyed, but CANN reuses executors, so ours go when
+// its address returns.
+void keep_for(const aclOpExecutor* executor, Extras extras) {
   static std::mutex mutex;
-  static auto& kept = *new std::unordered_map<const aclOpExecutor*, decltype(descriptors)>;
+  static auto& kept = *new std::unordered_map<const aclOpExecutor*, Extras>;
   const std::lock_guard<std::mutex> lock(mutex);
-  kept[executor] = std::move(descriptors);
+  kept[executor] = std::move(extras);
 }
 
 aclnnStatus phase_one(const aclTensor* x, const aclTensor* y, const aclTensor* out,
@@ -79,17 +97,13 @@ aclnnStatus phase_one(const aclTensor* x, const aclTensor* y, const aclTensor* o
   non_null(workspace_size, "workspaceSize");
   non_null(executor, "executor");
   const Operands operands = read_operands(x, y, out);
-  std::array<Owned<aclTensor>, 2> shrunk{without_repeats(operands[core::kX], x),
-                                         without_repeats(operands[core::kY], y)};
-  Dims out_strides = checked_strides(operands[core::kOut]);
-  if (out_strides.empty()) out_strides.push_back(0);
-  const auto attribute = own(aclCreateIntArray(out_strides.begin(), out_strides.size()));
-
+  Extras extras{without_repeats(operands[core::kX], x), without_repeats(operands[core::kY], y),
+                strides_attribute(operands[core::kOut])};
   const aclnnStatus status = aclnnLogAddExpInnerGetWorkspaceSize(
-      shrunk[0] ? shrunk[0].get() : x, shrunk[1] ? shrunk[1].get() : y, attribute.get(), out,
+      extras.x ? extras.x.get() : x, extras.y ? extras.y.get() : y, extras.out_strides.get(), out,
       workspace_size, executor);
-  if (status == OK && *workspace_size != 0 && (shrunk[0] || shrunk[1])) {
-    keep_for(*executor, std::move(shrunk));
+  if (status == OK && (extras.x || extras.y || extras.out_strides)) {
+    keep_for(*executor, std::move(extras));
   }
   return status;
 }

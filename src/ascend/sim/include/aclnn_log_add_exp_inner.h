@@ -1,5 +1,5 @@
-// What CANN would generate from the operator's definition, and the two calls of its acl_meta.h that
-// only the front function needs. src/acl/generated_wrapper.cpp stands in for all four.
+// What CANN would generate from the operator's definition, and the calls of its library that only
+// the front function needs. src/acl/generated_wrapper.cpp stands in for them all.
 #pragma once
 
 #include "aclnn/acl_meta.h"
@@ -15,4 +15,5 @@ aclnnStatus aclnnLogAddExpInner(void* workspace, uint64_t workspaceSize, aclOpEx
 
 aclIntArray* aclCreateIntArray(const int64_t* value, uint64_t size);
 aclnnStatus aclDestroyIntArray(const aclIntArray* array);
+void NnopbaseOpLogE(aclnnStatus code, const char* expression);
 }
