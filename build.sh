@@ -2,17 +2,19 @@
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")"
 source tools/setup.sh
+source tools/cann.sh
 
 usage() {
   cat <<'TEXT'
 usage: bash build.sh [option]
 
-  (none)       build the libraries and examples into build/
+  (none)       build the libraries and examples into build/, and the Ascend package if CANN is here
+  --package    build only the Ascend package, build/custom_opp_<os>_<arch>.run
   --example    build, then run the aclnn example
   --test       build, then run the tests
   --test-long  run the slow checks
 
-Each installs the Debian packages it needs, and Python packages into build/venv.
+All but --package install the Debian packages they need, and Python packages into build/venv.
 TEXT
 }
 
@@ -41,7 +43,14 @@ run_long_tests() {
 
 (($# <= 1)) || fail "give one option at most, not: $*"
 case ${1:-} in
-  "") build ;;
+  "")
+    build
+    build_package_if_possible
+    ;;
+  --package)
+    need_cann
+    build_package
+    ;;
   --example)
     build
     say "running build/examples/aclnn_example"

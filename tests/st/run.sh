@@ -1,8 +1,21 @@
 #!/usr/bin/env bash
-# Builds and runs the aclnn system test.
+# Builds and runs the aclnn system test, on $LOGADDEXP_DEVICE or cpu unless a device is given.
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/../.."
 source tools/setup.sh
+source tools/cann.sh
 
+[[ $# -le 1 && ${1:-} != -* ]] || fail "usage: tests/st/run.sh [cpu|ascend-sim|npu]"
+choose_device "$@"
+
+if [[ $LOGADDEXP_DEVICE == npu ]]; then
+  need_npu
+  has_mpfr() { "${CXX:-c++}" -E -x c++ -include mpfr.h /dev/null &>/dev/null; }
+  has_mpfr || need_packages libmpfr-dev
+  has_mpfr || fail "the test needs MPFR's headers: libmpfr-dev, or mpfr-devel on RPM systems"
+  build_for_npu build/npu/test_aclnn_log_add_exp \
+    tests/st/test_aclnn_log_add_exp.cpp tests/support/reference.cpp -Itests -lmpfr
+  exec build/npu/test_aclnn_log_add_exp
+fi
 build_with_tests test_aclnn_log_add_exp
 exec build/tests/st/test_aclnn_log_add_exp

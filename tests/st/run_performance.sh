@@ -1,11 +1,32 @@
 #!/usr/bin/env bash
-# Builds the library and times it beside PyTorch. Options go to bench/cpu.py; try --help.
+# usage: tests/st/run_performance.sh [cpu|ascend-sim|npu] [options]
+# The device defaults to $LOGADDEXP_DEVICE or cpu. The options go to its benchmark; try --help.
+#   cpu         times the library beside PyTorch
+#   ascend-sim  reports the cost model's figures
+#   npu         times the package on the device
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/../.."
 source tools/setup.sh
+source tools/cann.sh
 
+if [[ $# -gt 0 && $1 != -* ]]; then
+  choose_device "$1"
+  shift
+else
+  choose_device
+fi
+
+if [[ $LOGADDEXP_DEVICE == npu ]]; then
+  need_npu
+  build_for_npu build/npu/aclnn_timing bench/aclnn_timing.cpp
+  exec build/npu/aclnn_timing "$@"
+fi
 need_build_tools
 configure build
+if [[ $LOGADDEXP_DEVICE == ascend-sim ]]; then
+  compile build ascend_model
+  exec build/bench/ascend_model "$@"
+fi
 compile build logaddexp_bench_bridge
 need_python bench
 exec python bench/cpu.py build/liblogaddexp_bench_bridge.so "$@"
