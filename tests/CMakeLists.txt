@@ -14,3 +14,5 @@ add_test(NAME install COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/install_test.sh $
 
 add_executable(huge_output EXCLUDE_FROM_ALL long/huge_output.cpp)
 target_link_libraries(huge_output PRIVATE logaddexp_acl logaddexp_reference)
+
+add_test(NAME scripts COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/scripts_test.sh)

@@ -56,7 +56,7 @@ class Dims {
   }
 
   Dims(const Dims& other) { *this = other; }
-  Dims& operator=(const Dims& other) {
+  Dims& operator=(const Dims& other) {  // NOLINT(bugprone-unhandled-self-assignment): harmless
     size_ = other.size_;
     for (size_t i = 0; i < size_; ++i) values_[i] = other.values_[i];
     return *this;

@@ -33,7 +33,7 @@ float maximum(float a, float b) {
 }
 float minimum(float a, float b) { return -maximum(-a, -b); }
 
-float lane(Op op, float a, float b, float scalar, int64_t index, const Inaccuracy& error) {
+float lane(Op op, float a, float b, float scalar, const Inaccuracy& error) {
   switch (op) {
     // clang-format off
     case Op::Add: return a + b;
@@ -50,7 +50,6 @@ float lane(Op op, float a, float b, float scalar, int64_t index, const Inaccurac
     case Op::Abs: return std::abs(a);
     case Op::Exp: return with_error(std::exp(double{a}), error.exp_ulps);
     case Op::Ln: return with_error(std::log(double{a}), error.ln_ulps, error.ln_absolute);
-    case Op::CreateVecIndex: return scalar + static_cast<float>(index);
     default: return scalar;
       // clang-format on
   }
@@ -136,7 +135,7 @@ void compute(Op op, const Local& to, const Local* a, const Local* b, float scala
   std::byte* const results = core.local.write(now, out, 0, bytes, true);
   for (int64_t i = 0; i < count; ++i) {
     put(results, i,
-        lane(op, element<float>(as, i), element<float>(bs, i), scalar, i, core.launch.inaccuracy));
+        lane(op, element<float>(as, i), element<float>(bs, i), scalar, core.launch.inaccuracy));
   }
 }
 

@@ -15,7 +15,7 @@ enum class Rounding { CAST_NONE, CAST_RINT, CAST_FLOOR };
 enum class Op {
   Add, Sub, Mul, Div, Max, Min, Axpy,       // these read two tensors
   Adds, Muls, Maxs, Mins, Abs, Exp, Ln,
-  Cast, Duplicate, CreateVecIndex, Copy, Brcb, Gather,
+  Cast, Duplicate, Copy, Brcb, Gather,
   DataCopyPad, GetValue, SetValue,
 };
 // clang-format on

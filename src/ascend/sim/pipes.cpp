@@ -8,29 +8,10 @@
 namespace logaddexp::sim {
 
 const char* name_of(Op op) {
-  constexpr const char* kNames[] = {"Add",
-                                    "Sub",
-                                    "Mul",
-                                    "Div",
-                                    "Max",
-                                    "Min",
-                                    "Axpy",
-                                    "Adds",
-                                    "Muls",
-                                    "Maxs",
-                                    "Mins",
-                                    "Abs",
-                                    "Exp",
-                                    "Ln",
-                                    "Cast",
-                                    "Duplicate",
-                                    "CreateVecIndex",
-                                    "Copy",
-                                    "Brcb",
-                                    "Gather",
-                                    "DataCopyPad",
-                                    "GetValue",
-                                    "SetValue"};
+  constexpr const char* kNames[] = {
+      "Add",  "Sub",  "Mul",    "Div",         "Max",      "Min",     "Axpy", "Adds",
+      "Muls", "Maxs", "Mins",   "Abs",         "Exp",      "Ln",      "Cast", "Duplicate",
+      "Copy", "Brcb", "Gather", "DataCopyPad", "GetValue", "SetValue"};
   static_assert(std::size(kNames) == static_cast<size_t>(Op::SetValue) + 1);
   return kNames[static_cast<int>(op)];
 }

@@ -51,6 +51,22 @@ __aicore__ inline void repeat_column(const Floats& to, uint32_t rows, uint32_t p
   spread(to, rows, pitch, blocks, values == 1 ? 0 : 1, 0);
 }
 
+// 0.5, 1.5, 2.5 and so on: a block by seven ever shorter subtractions, and the rest by doubling.
+// CreateVecIndex would take a barrier for every 64, and starts on the scalar unit without waiting.
+__aicore__ inline void count_up(const Floats& to, int32_t count) {
+  constexpr int32_t kBlock = kBlockFloats;
+  AscendC::Duplicate(to, 7.5f, kBlock);
+  vector_barrier();
+  for (int32_t lower = kBlock - 1; lower > 0; --lower) {
+    AscendC::Adds(to, to, -1.0f, lower);
+    vector_barrier();
+  }
+  for (int32_t done = kBlock; done < count; done *= 2) {
+    AscendC::Adds(to[done], to, static_cast<float>(done), least(done, count - done));
+    vector_barrier();
+  }
+}
+
 // Gather's table for the first `count` elements of a flat tile: byte offsets into an input's
 // floats.
 //
@@ -66,8 +82,7 @@ __aicore__ inline void make_offsets(const Floats& table, const Floats& quotients
   for (uint32_t axis = 0; axis < tiling.rank && inside < count; ++axis) {
     const int64_t stride = tiling.strides[input * kMaxAxes + axis];
     if (stride != carried) {
-      AscendC::CreateVecIndex(quotients, 0.5f, count);
-      vector_barrier();
+      count_up(quotients, count);
       AscendC::Muls(quotients, quotients, 1.0f / static_cast<float>(static_cast<int32_t>(inside)),
                     count);
       vector_barrier();

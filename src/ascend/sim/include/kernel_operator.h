@@ -243,12 +243,6 @@ using FloatTensor = LocalTensor<float>;
   inline void Name(const FloatTensor& to, const FloatTensor& a, int64_t count) { \
     sim::compute(sim::Op::Name, to.local, &a.local, nullptr, 0, count);          \
   }
-#define LOGADDEXP_SIM_FILL(Name)                                            \
-  template <class T>                                                        \
-  void Name(const LocalTensor<T>& to, T scalar, int64_t count) {            \
-    static_assert(std::is_same_v<T, float>);                                \
-    sim::compute(sim::Op::Name, to.local, nullptr, nullptr, scalar, count); \
-  }
 
 LOGADDEXP_SIM_BINARY(Add)
 LOGADDEXP_SIM_BINARY(Sub)
@@ -263,8 +257,12 @@ LOGADDEXP_SIM_WITH_SCALAR(Mins)
 LOGADDEXP_SIM_UNARY(Abs)
 LOGADDEXP_SIM_UNARY(Exp)
 LOGADDEXP_SIM_UNARY(Ln)
-LOGADDEXP_SIM_FILL(Duplicate)
-LOGADDEXP_SIM_FILL(CreateVecIndex)
+
+template <class T>
+void Duplicate(const LocalTensor<T>& to, T scalar, int64_t count) {
+  static_assert(std::is_same_v<T, float>);
+  sim::compute(sim::Op::Duplicate, to.local, nullptr, nullptr, scalar, count);
+}
 
 template <class T>
 void Axpy(const LocalTensor<T>& to, const LocalTensor<T>& a, T scalar, int64_t count) {
