@@ -65,7 +65,9 @@ void check_model() {
   const Call call(DType::float32, 8192 * 4096, 8192 * 4096);
   for (const Published& published :
        {Published{"8 KiB tiles", 8192, 1, 307}, Published{"32 KiB tiles", 32768, 1, 269},
-        Published{"double-buffered", 32768 - 512, 2, 264}}) {
+        Published{"double-buffered", 32768 - 512, 2, 264},
+        Published{"inputs bypassing L2", 32768 - 512, 2, 188},
+        Published{"and banks staggered", 32768 - 256, 2, 185}}) {
     const auto kernel = [&] { add(call.plan, published.tile_bytes / 4, published.buffers); };
     const double modelled = 1e6 * estimate(call.other(kernel, 48), {false, 1.85e9}).seconds;
     std::printf("| %s | %.0f | %.0f | %+.0f%% |\n", published.name, published.microseconds,

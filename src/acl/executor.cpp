@@ -43,9 +43,10 @@ aclnnStatus set_address(const char* call, OperandRange range, aclOpExecutor* exe
 
 }  // namespace
 
-void hand_out(Executor executor, uint64_t* workspace_size, aclOpExecutor** handle) {
+void hand_out(Executor executor, uint64_t* workspace_size, aclOpExecutor** handle,
+              void* unused_handle) {
   const uint64_t needed = executor.workspace_size;
-  *handle = static_cast<aclOpExecutor*>(all<Executor>().add(std::move(executor)));
+  *handle = static_cast<aclOpExecutor*>(all<Executor>().add(std::move(executor), unused_handle));
   *workspace_size = needed;
 }
 

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 
+#include "acl/registry.h"
 #include "aclnn/operands.h"
 #include "core/base.h"
 
@@ -23,7 +24,8 @@ struct Executor {
 };
 
 // Ends phase one.
-void hand_out(Executor executor, uint64_t* workspace_size, aclOpExecutor** handle);
+void hand_out(Executor executor, uint64_t* workspace_size, aclOpExecutor** handle,
+              void* unused_handle = new_handle());
 
 // Phase two. Needs no context, even for the default stream: frameworks call it from a thread of
 // their own.

@@ -2,6 +2,7 @@
 // habits: no shape inference, 561002 when tiling fails, no tiling for an empty output, strided
 // inputs copied to the workspace, and a strided output passed on as a bare address.
 #include <algorithm>
+#include <atomic>
 #include <cstdio>
 #include <cstring>
 #include <new>
@@ -9,6 +10,7 @@
 
 #include "acl/boundary.h"
 #include "acl/executor.h"
+#include "acl/registry.h"
 #include "aclnn/errors.h"
 #include "aclnn_log_add_exp_inner.h"
 #include "ascend/sim/operator.h"
@@ -79,6 +81,14 @@ void simulate(const sim::Tiling& tiling, const Operands& operands, void* workspa
   }
 }
 
+// CANN reuses its executors, and the front function counts on that to free what it keeps for them.
+void* pooled_handle() {
+  static char pool[4096];
+  static std::atomic<size_t> turn = 0;
+  void* const handle = &pool[turn++ % sizeof pool];
+  return all<Executor>().contains(handle) ? new_handle() : handle;
+}
+
 Executor make_executor(const Operands& operands, const aclIntArray* out_strides) {
   check_types_are_listed(operands);
   const auto& [x, y, out] = operands;
@@ -109,7 +119,7 @@ aclnnStatus aclnnLogAddExpInnerGetWorkspaceSize(const aclTensor* x, const aclTen
                                                 aclOpExecutor** executor) {
   return status_of(__func__, kAclnn, [&] {
     const Operands operands{read_tensor("x", x), read_tensor("y", y), read_tensor("out", out)};
-    hand_out(make_executor(operands, outStridesOptional), workspaceSize, executor);
+    hand_out(make_executor(operands, outStridesOptional), workspaceSize, executor, pooled_handle());
   });
 }
 
@@ -129,6 +139,6 @@ aclnnStatus aclDestroyIntArray(const aclIntArray* array) {
   return OK;
 }
 
-extern "C" void NnopbaseOpLogE(aclnnStatus /*code*/, const char* expression) {
+void NnopbaseOpLogE(aclnnStatus /*code*/, const char* expression) {
   std::snprintf(unread_message().data(), unread_message().size(), "%s", expression);
 }

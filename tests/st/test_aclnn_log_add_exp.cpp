@@ -270,6 +270,14 @@ void probe_assumptions(Report& report, const Type& type) {
   probe("that infinities do not saturate", {kInfinity, -kInfinity}, {1, -kInfinity});
   probe("that Exp(-inf) is 0, and -0 + 0 is +0", {0.0, -0.0}, {-kInfinity, -kInfinity});
   probe("that Exp and Div are within 2 ULP, and all else rounds to nearest", zeros, sweep(-87, 0));
+  // Here rounding x - y has already used half of the contract's error.
+  Values tiny = sweep(8, 9);
+  Values below = tiny;
+  for (size_t i = 0; i < tiny.size(); ++i) {
+    tiny[i] = std::exp(-tiny[i]) * (static_cast<double>(i % 97) / 32 - 2);
+    below[i] = tiny[i] - below[i];
+  }
+  probe("that they leave room for the worst subtraction", tiny, below);
   probe("that Exp and Div give subnormals", zeros, sweep(-104, -87));
   probe("that subnormal inputs are kept", {100 * smallest}, {-kInfinity});
   report.run(type, "assumes that cores may write different bytes of one block", [&] {

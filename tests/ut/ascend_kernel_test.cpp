@@ -90,10 +90,15 @@ TYPED_TEST_SUITE(AscendKernel, AscendTypes);
 TYPED_TEST(AscendKernel, MeetsTheContractWithErrorsInjected) {
   for (const auto& [name, region] : samples::kRegions) {
     const auto pairs = sample<TypeParam>(region, Base::e, sizeof(TypeParam) == 4 ? 6000 : 1500, 8);
-    for (const sim::Inaccuracy& inaccuracy :
-         {sim::Inaccuracy{2, 2, 2, 0x1p-23}, sim::Inaccuracy{-2, -2, -2, -0x1p-23},
-          sim::Inaccuracy{2, -2, -2, 0x1p-23}}) {
-      const std::vector<TypeParam> out = run_dense(pairs, inaccuracy);
+    for (const sim::Inaccuracy& inaccuracy : {sim::Inaccuracy{.exp_ulps = 2, .div_ulps = 2},
+                                              {.exp_ulps = 2, .div_ulps = -2},
+                                              {.exp_ulps = -2, .div_ulps = 2},
+                                              {.exp_ulps = -2, .div_ulps = -2}}) {
+      sim::Inaccuracy with_ln =
+          inaccuracy;  // the kernel has no Ln today, and must hold if it gets one
+      with_ln.ln_ulps = inaccuracy.div_ulps;
+      with_ln.ln_absolute = inaccuracy.div_ulps * 0x1p-24;
+      const std::vector<TypeParam> out = run_dense(pairs, with_ln);
       for (size_t i = 0; i < out.size(); ++i) {
         const double x = value_of(pairs.x[i]);
         const double y = value_of(pairs.y[i]);

@@ -128,6 +128,7 @@ const WrongKernel kWrongKernels[] = {
   {"PartialOverlap", "Abs: a source partly overlaps", [](Bench& k) { Abs(k.a[8], k.a, 16); }},
   {"NarrowingInPlace", "Cast: a source overlaps", [](Bench& k) { Cast(k.a.ReinterpretCast<half>(), k.a, kRint, 16); }},
   {"BrcbInPlace", "Brcb: a source overlaps", [](Bench& k) { Brcb(k.a, k.a, 1, {}); }},
+  {"GatherIntoItsSource", "Gather: the destination overlaps", [](Bench& k) { Gather(k.wide[512], k.wide, k.a.ReinterpretCast<uint32_t>(), 0, 8); }},
   {"RepeatReadsEarlierRepeat", "Copy: a source overlaps", [](Bench& k) { Copy(k.a[8], k.a, 8, 2, {1, 1, 1, 1}); }},
 
   // Copies

@@ -99,8 +99,12 @@ void gather(const Local& to, const Local& from, const Local& offsets, uint32_t b
   const Stamp now =
       core.pipes.issue(Pipe::V, Op::Gather, (count + kRepeatWords - 1) / kRepeatWords);
   const Span in = core.span_of(Op::Gather, from);
+  const Span out = core.span_of(Op::Gather, to);
+  if (out.address < in.address + in.bytes && in.address < out.address + bytes) {
+    violate("Gather", "the destination overlaps the source tensor");
+  }
   const std::byte* const table = core.local.read(now, core.span_of(Op::Gather, offsets), 0, bytes);
-  std::byte* const results = core.local.write(now, core.span_of(Op::Gather, to), 0, bytes);
+  std::byte* const results = core.local.write(now, out, 0, bytes);
   for (uint64_t i = 0; i < bytes; i += kWordBytes) {
     uint32_t offset = 0;
     std::memcpy(&offset, table + i, kWordBytes);

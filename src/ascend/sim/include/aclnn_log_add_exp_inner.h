@@ -15,5 +15,4 @@ aclnnStatus aclnnLogAddExpInner(void* workspace, uint64_t workspaceSize, aclOpEx
 
 aclIntArray* aclCreateIntArray(const int64_t* value, uint64_t size);
 aclnnStatus aclDestroyIntArray(const aclIntArray* array);
-void NnopbaseOpLogE(aclnnStatus code, const char* expression);
 }
