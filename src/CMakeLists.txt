@@ -1,8 +1,10 @@
-add_library(logaddexp_core STATIC core/overlap.cpp core/plan.cpp core/shape.cpp)
+add_library(logaddexp_core STATIC core/backward_plan.cpp core/overlap.cpp core/plan.cpp
+                                  core/shape.cpp)
 target_include_directories(logaddexp_core PUBLIC . ${PROJECT_SOURCE_DIR}/include)
 
-add_library(logaddexp_cpu STATIC cpu/backend.cpp cpu/isa.cpp cpu/kernel.cpp cpu/thread_count.cpp
-                                 cpu/thread_pool.cpp cpu/tiling.cpp)
+add_library(
+  logaddexp_cpu STATIC cpu/backend.cpp cpu/backward.cpp cpu/isa.cpp cpu/kernel.cpp
+                       cpu/thread_count.cpp cpu/thread_pool.cpp cpu/tiling.cpp)
 target_link_libraries(logaddexp_cpu PUBLIC logaddexp_core hwy::hwy Threads::Threads)
 # Elements are copied and compared as integers.
 target_compile_options(logaddexp_cpu PRIVATE -fno-strict-aliasing)

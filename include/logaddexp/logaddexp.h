@@ -2,6 +2,7 @@
 // Every function may be called from several threads at once, and reports bad input as an Error.
 #pragma once
 
+#include <optional>
 #include <type_traits>
 
 #include "logaddexp/types.h"
@@ -46,6 +47,16 @@ LOGADDEXP_API float to_float(float16 value);
 LOGADDEXP_API float to_float(bfloat16 value);
 LOGADDEXP_API float16 to_float16(float value);
 LOGADDEXP_API bfloat16 to_bfloat16(float value);
+
+// The gradients of x and y, given `grad`, that of the result. Each has its input's shape, and is
+// summed over the axes along which that was broadcast; std::nullopt leaves it out. A gradient may
+// be the very same view as `grad`; sharing memory in any other way is an Error.
+LOGADDEXP_API void logaddexp_backward(const ConstView& grad, const ConstView& x, const ConstView& y,
+                                      const std::optional<View>& grad_x,
+                                      const std::optional<View>& grad_y);
+LOGADDEXP_API void logaddexp2_backward(const ConstView& grad, const ConstView& x,
+                                       const ConstView& y, const std::optional<View>& grad_x,
+                                       const std::optional<View>& grad_y);
 
 LOGADDEXP_API Dims broadcast_shape(const Dims& x, const Dims& y);
 

@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "core/backward_plan.h"
 #include "core/plan.h"
 #include "core/shape.h"
 #include "cpu/backend.h"
@@ -43,6 +44,15 @@ float16 logaddexp2(float16 x, float16 y, Mode mode) { return on_pair(Base::two, 
 bfloat16 logaddexp2(bfloat16 x, bfloat16 y, Mode mode) { return on_pair(Base::two, x, y, mode); }
 float logaddexp2(float x, float y, Mode mode) { return on_pair(Base::two, x, y, mode); }
 double logaddexp2(double x, double y, Mode mode) { return on_pair(Base::two, x, y, mode); }
+
+void logaddexp_backward(const ConstView& grad, const ConstView& x, const ConstView& y,
+                        const std::optional<View>& grad_x, const std::optional<View>& grad_y) {
+  cpu::run(core::make_backward_plan(grad, x, y, grad_x, grad_y), Base::e, cpu::default_kernels());
+}
+void logaddexp2_backward(const ConstView& grad, const ConstView& x, const ConstView& y,
+                         const std::optional<View>& grad_x, const std::optional<View>& grad_y) {
+  cpu::run(core::make_backward_plan(grad, x, y, grad_x, grad_y), Base::two, cpu::default_kernels());
+}
 
 Dims broadcast_shape(const Dims& x, const Dims& y) {
   core::element_count("x", x);

@@ -1,34 +1,34 @@
 #include "cpu/backend.h"
 
-#include <algorithm>
-
 #include "core/dtype.h"
 #include "cpu/thread_count.h"
-#include "cpu/thread_pool.h"
-#include "cpu/tile_walker.h"
+#include "cpu/tile.h"
 #include "cpu/tiling.h"
 
 namespace logaddexp::cpu {
 namespace {
 
-// Elements that take about as long as waking a thread.
-constexpr int64_t kLeastShare = 32 * 1024;
-
-// Several tasks a thread even out a late start or a busy core.
-constexpr int64_t kTasksPerThread = 32;
-
+// One thread's way through some tiles: gather what needs it, run the kernel, scatter.
 template <class T>
-void run_tiles(const core::Plan& plan, const Kernel<T>& kernel, int threads) {
-  const Tiling tiling = make_tiling(plan.loops, sizeof(T));
-  const auto walk = [&](int64_t first_tile, int64_t end_tile) {
-    const DefaultFloatEnvironment environment;
-    TileWalker<T>(plan, tiling, kernel).walk(first_tile, end_tile);
-  };
-  if (threads == 1) return walk(0, tiling.tile_count);
-  const int64_t tiles_per_task = (tiling.tile_count - 1) / (threads * kTasksPerThread) + 1;
-  parallel_for(threads, (tiling.tile_count - 1) / tiles_per_task + 1, [&](int64_t task) {
-    walk(task * tiles_per_task, std::min((task + 1) * tiles_per_task, tiling.tile_count));
-  });
+void walk(const core::Plan& plan, const Tiling<3>& tiling, const Kernel<T>& kernel,
+          int64_t first_tile, int64_t end_tile) {
+  const DefaultFloatEnvironment environment;
+  T* const result = static_cast<T*>(plan.out);
+  Tile<T, 3> tile(tiling, kernel);
+  Doubts<T> doubts;
+  for (int64_t number = first_tile; number < end_tile; ++number) {
+    tile.locate(number);
+    const Rows<const T> x = tile.gather(core::kX, plan.x);
+    const Rows<const T> y = tile.gather(core::kY, plan.y);
+    const Rows<T> out = tile.rows_of(core::kOut, result);
+    const int64_t size = tile.row_size();
+    for (int64_t row = 0; row < tile.row_count(); ++row) {
+      kernel.run({x[row], x.step, y[row], y.step, out[row], size}, doubts);
+    }
+    if (tiling.buffered[core::kOut]) kernel.settle(doubts);
+    tile.scatter(core::kOut, result);
+  }
+  kernel.settle(doubts);
 }
 
 }  // namespace
@@ -38,11 +38,15 @@ const Kernels& default_kernels() {
   return *kernels;
 }
 
-void run(const core::Plan& plan, Base base, Mode mode, const Kernels& kernels) {
+void run(const core::Plan& plan, Base base, Mode mode, const Kernels& kernels, ParallelFor pool) {
   const int threads = threads_for(plan.loops.size, kLeastShare);
   if (plan.loops.size == 0) return;
-  core::visit(plan.dtype,
-              [&]<class T>(T) { run_tiles(plan, kernels.get<T>(base, mode), threads); });
+  core::visit(plan.dtype, [&]<class T>(T) {
+    const Tiling<3> tiling = make_tiling(plan.loops, sizeof(T));
+    share_out(pool, threads, tiling.tile_count, [&](int64_t first, int64_t end) {
+      walk(plan, tiling, kernels.get<T>(base, mode), first, end);
+    });
+  });
 }
 
 }  // namespace logaddexp::cpu

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <limits>
 
 #include "math/decide.h"
 
@@ -26,8 +27,13 @@ HWY_BEFORE_NAMESPACE();
 #include "math/pair-inl.h"
 #if LOGADDEXP_VECTORS
 #include "cpu/lanes-inl.h"
+#endif
+#include "cpu/block-inl.h"
+#if LOGADDEXP_VECTORS
 #include "cpu/run-inl.h"
 #endif
+#include "cpu/backward-inl.h"
+#include "cpu/powers-inl.h"
 #include "cpu/copy-inl.h"
 // clang-format on
 
@@ -51,8 +57,8 @@ void settle(Doubts<T>& /*doubts*/) {}
 #endif
 
 template <class T, Base kBase, Mode kMode>
-constexpr Kernel<T> kKernel = {run<T, kBase, kMode>, settle<T, kBase>, copy<T>,
-                               pair<T, kBase, kMode>};
+constexpr Kernel<T> kKernel = {run<T, kBase, kMode>,  settle<T, kBase>,   copy<T>,
+                               pair<T, kBase, kMode>, backward<T, kBase>, powers<T, kBase>};
 
 template <class T, Mode kFast = sizeof(T) == 2 ? Mode::accurate : Mode::fast>
 constexpr Kernels::ByBaseAndMode<T> kKernelsOf = {{

@@ -9,6 +9,7 @@
 #include "core/base.h"
 #include "cpu/isa.h"
 #include "logaddexp/types.h"
+#include "math/format.h"
 
 namespace logaddexp::cpu {
 
@@ -21,6 +22,21 @@ struct Run {
   const T* y;
   int64_t y_step;
   T* out;
+  int64_t size;
+};
+
+// Likewise for the derivatives. Each output may be null.
+template <class T>
+struct BackwardRun {
+  const T* x;
+  int64_t x_step;
+  const T* y;
+  int64_t y_step;
+  const T* grad;
+  int64_t grad_step;
+  T* grad_x;
+  T* grad_y;
+  math::Widened<T>* terms_y;  // grad_y before it is rounded to T, to be summed
   int64_t size;
 };
 
@@ -54,6 +70,10 @@ struct Kernel {
   void (*settle)(Doubts<T>&);
   void (*copy)(Copy<T>);
   T (*pair)(T, T);
+  void (*backward)(BackwardRun<T>);
+  // Returns the largest value, and writes base^(value - largest) for each. That is 0 if either is
+  // infinite, and NaN for NaN.
+  double (*powers)(const T* values, int64_t size, double* out);
 };
 
 class Kernels {

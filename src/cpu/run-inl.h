@@ -2,26 +2,6 @@
 
 namespace logaddexp::cpu::HWY_NAMESPACE {
 
-namespace arithmetic = math::LOGADDEXP_TARGET;
-
-template <class Lane>
-using Lanes = Pack<Lane, 2>;
-
-// Packs that go through a formula together: enough to hide the start of each loop, and few enough
-// for their state to stay in the L1 cache.
-constexpr size_t kBlockPacks = 16;
-
-// Only the first and last loops over a block touch the tensors, which hides them from the
-// hardware's prefetcher the rest of the time.
-template <class V, class T>
-HWY_INLINE void prefetch_ahead(const T* pack) {
-  constexpr size_t kBytes = V::kLanes * sizeof(T);
-  for (size_t line = 0; line < kBytes; line += 64) {
-    const uintptr_t ahead = reinterpret_cast<uintptr_t>(pack) + 2 * kBlockPacks * kBytes + line;
-    __builtin_prefetch(reinterpret_cast<const void*>(ahead));
-  }
-}
-
 // Takes the first `packs` packs of `run` through a formula. Its results go to `first`, or the ends
 // of its brackets to `first` and `second`. A repeated input is a pack of equal values here.
 template <class Formula, class V, class T>

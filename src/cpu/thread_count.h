@@ -5,6 +5,9 @@
 
 namespace logaddexp::cpu {
 
+// Elements that take about as long as waking a thread.
+inline constexpr int64_t kLeastShare = 32 * 1024;
+
 // The value of LOGADDEXP_NUM_THREADS as a count; 0 if it is null or empty.
 int parse_thread_count(const char* text);
 

@@ -3,28 +3,25 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "core/backward_plan.h"
+
 namespace logaddexp::cpu {
 namespace {
 
-using core::kOut;
-using core::kX;
-using core::kY;
-using core::Operand;
-
-constexpr int64_t kLongRow = 256;            // from here on, a padded tail costs less than a copy
-constexpr int64_t kLargestTile = 16 * 1024;  // threads share out the work by tiles
+constexpr int64_t kLongRow = 256;  // from here on, a padded tail costs less than a copy
 constexpr int64_t kTransposedColumns = 256;
 constexpr int64_t kWholeVectors = 64;  // a multiple of every kernel's step
 
-// If an input is closer packed along an outer axis than along the innermost, as a transposed one
+// If an operand is closer packed along an outer axis than along the innermost, as a transposed one
 // is, moves that axis second. A tile then uses the whole of each cache line that it loads.
-bool bring_in_transposed_axis(Tiling& tiling) {
-  core::Axis* const axes = tiling.axes.data();
-  for (const Operand input : {kX, kY}) {
+template <size_t kOperands>
+bool bring_in_transposed_axis(Tiling<kOperands>& tiling) {
+  auto* const axes = tiling.axes.data();
+  for (size_t operand = 0; operand < kOperands; ++operand) {
     size_t closest = 0;
     for (size_t i = 1; i < tiling.rank; ++i) {
-      const int64_t stride = std::abs(axes[i].stride[input]);
-      if (stride != 0 && stride < std::abs(axes[closest].stride[input])) closest = i;
+      const int64_t stride = std::abs(axes[i].stride[operand]);
+      if (stride != 0 && stride < std::abs(axes[closest].stride[operand])) closest = i;
     }
     if (closest != 0) {
       std::rotate(axes + 1, axes + closest, axes + closest + 1);
@@ -35,7 +32,8 @@ bool bring_in_transposed_axis(Tiling& tiling) {
 }
 
 // Whether the operand is consecutive, or one repeated value, over the axes of a run.
-bool fits_kernel(const Tiling& tiling, Operand operand) {
+template <size_t kOperands>
+bool fits_kernel(const Tiling<kOperands>& tiling, size_t operand) {
   int64_t stride = tiling.axes[0].stride[operand];
   if (stride != 0 && stride != 1) return false;
   for (size_t i = 1; i < tiling.run_rank; ++i) {
@@ -46,8 +44,9 @@ bool fits_kernel(const Tiling& tiling, Operand operand) {
 }
 
 // Returns how many operands need a buffer.
-int mark_buffered(Tiling& tiling) {
-  for (const Operand operand : {kX, kY, kOut}) {
+template <size_t kOperands>
+int mark_buffered(Tiling<kOperands>& tiling) {
+  for (size_t operand = 0; operand < kOperands; ++operand) {
     tiling.buffered[operand] = !fits_kernel(tiling, operand);
   }
   return static_cast<int>(std::count(tiling.buffered.begin(), tiling.buffered.end(), true));
@@ -58,11 +57,13 @@ int64_t at_most(int64_t extent, int64_t room) {
   return room < kWholeVectors ? room : room - room % kWholeVectors;
 }
 
-void tile_long_rows(Tiling& tiling, bool transposed, int64_t buffer_size) {
+template <size_t kOperands>
+void tile_long_rows(Tiling<kOperands>& tiling, bool transposed, int64_t buffer_size,
+                    int64_t largest_tile) {
   tiling.run_rank = 1;
   tiling.tile_rank = std::min<size_t>(tiling.rank, 2);
   const int buffers = mark_buffered(tiling);
-  const int64_t room = buffers == 0 ? kLargestTile : std::min(kLargestTile, buffer_size / buffers);
+  const int64_t room = buffers == 0 ? largest_tile : std::min(largest_tile, buffer_size / buffers);
   const int64_t columns =
       transposed ? std::max(kTransposedColumns, room / tiling.axes[1].extent) : room;
   tiling.tile_extents[0] = at_most(tiling.axes[0].extent, columns);
@@ -71,8 +72,9 @@ void tile_long_rows(Tiling& tiling, bool transposed, int64_t buffer_size) {
   }
 }
 
-void tile_short_rows(Tiling& tiling, int64_t buffer_size) {
-  int64_t room = buffer_size / 3;
+template <size_t kOperands>
+void tile_short_rows(Tiling<kOperands>& tiling, int64_t buffer_size, int64_t largest_tile) {
+  int64_t room = std::min(largest_tile, buffer_size / int64_t{kOperands});
   for (tiling.tile_rank = 0; tiling.tile_rank < tiling.rank && room > 1; ++tiling.tile_rank) {
     const int64_t extent = tiling.axes[tiling.tile_rank].extent;
     tiling.tile_extents[tiling.tile_rank] = at_most(extent, room);
@@ -84,16 +86,18 @@ void tile_short_rows(Tiling& tiling, int64_t buffer_size) {
 
 }  // namespace
 
-Tiling make_tiling(const core::Loops& loops, int64_t element_bytes) {
-  Tiling tiling;
+template <size_t kOperands>
+Tiling<kOperands> make_tiling(const core::BasicLoops<kOperands>& loops, int64_t element_bytes,
+                              int64_t largest_tile) {
+  Tiling<kOperands> tiling;
   tiling.rank = loops.rank;
   std::copy_n(loops.axes.begin(), loops.rank, tiling.axes.begin());
   std::fill_n(tiling.tile_extents.begin(), loops.rank, 1);
   const bool transposed = bring_in_transposed_axis(tiling);
   if (tiling.axes[0].extent >= kLongRow) {
-    tile_long_rows(tiling, transposed, kBufferBytes / element_bytes);
+    tile_long_rows(tiling, transposed, kBufferBytes / element_bytes, largest_tile);
   } else {
-    tile_short_rows(tiling, kBufferBytes / element_bytes);
+    tile_short_rows(tiling, kBufferBytes / element_bytes, largest_tile);
   }
   tiling.tile_size = tiling.tile_count = 1;
   for (size_t axis = 0; axis < tiling.rank; ++axis) {
@@ -102,5 +106,9 @@ Tiling make_tiling(const core::Loops& loops, int64_t element_bytes) {
   }
   return tiling;
 }
+
+template Tiling<3> make_tiling(const core::Loops&, int64_t, int64_t);
+template Tiling<core::kBackwardOperands> make_tiling(
+    const core::BasicLoops<core::kBackwardOperands>&, int64_t, int64_t);
 
 }  // namespace logaddexp::cpu

@@ -5,23 +5,27 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "core/plan.h"
+#include "core/loops.h"
 
 namespace logaddexp::cpu {
 
 // Each thread has this much stack for copies, shared by the operands that need one.
 inline constexpr int64_t kBufferBytes = 48 * 1024;
 
+// Threads share out the work by tiles.
+inline constexpr int64_t kLargestTile = 16 * 1024;
+
 // A tile spans the innermost `tile_rank` axes, and the innermost `run_rank` of those make one
 // kernel run. Long rows are a run each, so that most operands are read in place. Short rows are
 // joined into a single run, so that vectors stay full.
+template <size_t kOperands>
 struct Tiling {
   size_t rank;
   size_t tile_rank;
   size_t run_rank;  // tile_rank, or 1 in a tile of rank 2
-  std::array<core::Axis, Dims::kMaxRank> axes;
+  std::array<core::BasicAxis<kOperands>, Dims::kMaxRank> axes;
   std::array<int64_t, Dims::kMaxRank> tile_extents;  // 1 beyond tile_rank
-  std::array<bool, 3> buffered;                      // by operand
+  std::array<bool, kOperands> buffered;              // by operand
   int64_t tile_size;
   int64_t tile_count;
 
@@ -30,6 +34,8 @@ struct Tiling {
   }
 };
 
-Tiling make_tiling(const core::Loops& loops, int64_t element_bytes);
+template <size_t kOperands>
+Tiling<kOperands> make_tiling(const core::BasicLoops<kOperands>& loops, int64_t element_bytes,
+                              int64_t largest_tile = kLargestTile);
 
 }  // namespace logaddexp::cpu

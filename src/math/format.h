@@ -42,6 +42,7 @@ LOGADDEXP_INLINE uint16_t to_bits(float16 a) { return a.bits; }
 LOGADDEXP_INLINE uint16_t to_bits(bfloat16 a) { return a.bits; }
 
 // Exact, like every widening.
+LOGADDEXP_INLINE double widen(double a) { return a; }
 LOGADDEXP_INLINE float widen(float a) { return a; }
 LOGADDEXP_INLINE float widen(bfloat16 a) { return from_bits(uint32_t{a.bits} << 16); }
 LOGADDEXP_INLINE float widen(float16 a) {
@@ -53,6 +54,9 @@ LOGADDEXP_INLINE float widen(float16 a) {
   const uint32_t added_bias = rest < 0x7c00 ? 127 - 15 : 255 - 31;
   return from_bits(sign | ((rest << 13) + (added_bias << 23)));
 }
+
+template <class T>
+using Widened = decltype(widen(T{}));
 
 // To nearest, ties to even, except that bfloat16 is cut off: its callers round first.
 template <class T>
@@ -94,6 +98,18 @@ LOGADDEXP_INLINE bfloat16 nearest_bfloat16(float a) {
   const uint32_t bits = to_bits(a);
   const bool is_nan = (bits & 0x7fffffff) > 0x7f800000;
   return {static_cast<uint16_t>(is_nan ? bits >> 16 | 0x40 : shift_rounding(bits, 16))};
+}
+
+// To nearest. The 16-bit types go by way of float, which adds 2^-14 ULP at most.
+template <class T>
+LOGADDEXP_INLINE T round_from_double(double a) {
+  if constexpr (std::is_same_v<T, bfloat16>) {
+    return nearest_bfloat16(static_cast<float>(a));
+  } else if constexpr (std::is_same_v<T, float16>) {
+    return narrow<T>(static_cast<float>(a));
+  } else {
+    return static_cast<T>(a);
+  }
 }
 
 }  // namespace logaddexp::math

@@ -12,6 +12,7 @@
 #include "math/plain-inl.h"
 #include "math/rational-inl.h"
 #include "math/compensated-inl.h"
+#include "math/weights-inl.h"
 // clang-format on
 
 namespace logaddexp::math::LOGADDEXP_TARGET {

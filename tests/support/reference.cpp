@@ -155,6 +155,17 @@ double error_in_term(Base base, double x, double y, double high, double low) {
   return std::abs(mpfr_get_d(error, MPFR_RNDN));
 }
 
+long double derivative(Base base, double x, double y) {
+  if (x == y) return 0.5L;
+  Real gap(kExactSum, y);
+  mpfr_sub_d(gap, gap, x, MPFR_RNDN);
+  Real value(128);
+  (base == Base::e ? mpfr_exp : mpfr_exp2)(value, gap, MPFR_RNDN);
+  mpfr_add_ui(value, value, 1, MPFR_RNDN);
+  mpfr_ui_div(value, 1, value, MPFR_RNDN);
+  return mpfr_get_ld(value, MPFR_RNDN);
+}
+
 bool identical(double a, double b) {
   return std::isnan(a) ? std::isnan(b) : a == b && std::signbit(a) == std::signbit(b);
 }

@@ -40,6 +40,9 @@ bool meets_ascend_contract(const Format& format, double x, double y, double resu
 // |(high + low) / term - 1|, for finite inputs.
 double error_in_term(Base base, double x, double y, double high, double low);
 
+// The derivative of logaddexp(x, y) in x, rounded to the nearest long double. 0.5 if x == y.
+long double derivative(Base base, double x, double y);
+
 // Equal bits, or both NaN.
 bool identical(double a, double b);
 

@@ -23,7 +23,7 @@ bool holds_on_threads(int threads, const Check& check) {
   const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(60);
   std::atomic<int> begun = 0;
   std::atomic<int> passed = 0;
-  parallel_for(threads, threads, [&](int64_t) {
+  share_out(parallel_for, threads, threads, [&](int64_t, int64_t) {
     ++begun;
     while (begun < threads && std::chrono::steady_clock::now() < deadline) sched_yield();
     if (begun == threads && check()) ++passed;
@@ -33,7 +33,9 @@ bool holds_on_threads(int threads, const Check& check) {
 
 bool each_task_runs_once(int threads) {
   std::vector<int> runs(300);
-  parallel_for(threads, std::ssize(runs), [&](int64_t i) { ++runs[i]; });
+  share_out(parallel_for, threads, std::ssize(runs), [&](int64_t first, int64_t end) {
+    for (int64_t i = first; i < end; ++i) ++runs[i];
+  });
   return std::ranges::all_of(runs, [](int count) { return count == 1; });
 }
 
