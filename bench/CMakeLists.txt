@@ -1,6 +1,3 @@
-add_library(logaddexp_bench_bridge MODULE EXCLUDE_FROM_ALL bridge.cpp)
-target_link_libraries(logaddexp_bench_bridge PRIVATE logaddexp)
-
 # C++17, so that the compiler of an NPU machine can build the same source.
 add_executable(aclnn_timing aclnn_timing.cpp)
 target_link_libraries(aclnn_timing PRIVATE logaddexp_acl)

@@ -3,15 +3,21 @@ add_library(logaddexp_core STATIC core/backward_plan.cpp core/overlap.cpp core/p
 target_include_directories(logaddexp_core PUBLIC . ${PROJECT_SOURCE_DIR}/include)
 
 add_library(
-  logaddexp_cpu STATIC cpu/backend.cpp cpu/backward.cpp cpu/isa.cpp cpu/kernel.cpp
+  logaddexp_cpu STATIC cpu/backend.cpp cpu/backward.cpp cpu/isa.cpp cpu/kernel.cpp cpu/reduce.cpp
                        cpu/thread_count.cpp cpu/thread_pool.cpp cpu/tiling.cpp)
 target_link_libraries(logaddexp_cpu PUBLIC logaddexp_core hwy::hwy Threads::Threads)
+# Only Highway's assertions need its library.
+target_link_options(logaddexp_cpu INTERFACE LINKER:--as-needed)
 # Elements are copied and compared as integers.
 target_compile_options(logaddexp_cpu PRIVATE -fno-strict-aliasing)
 
-add_library(logaddexp SHARED api/conversions.cpp api/logaddexp.cpp)
+# The shared library and the Python extension each hold a copy.
+add_library(logaddexp_api OBJECT api/conversions.cpp api/logaddexp.cpp)
+target_compile_definitions(logaddexp_api PRIVATE LOGADDEXP_VERSION="${PROJECT_VERSION}")
+target_link_libraries(logaddexp_api PRIVATE logaddexp_cpu)
+
+add_library(logaddexp SHARED $<TARGET_OBJECTS:logaddexp_api>)
 add_library(logaddexp::logaddexp ALIAS logaddexp)
-target_compile_definitions(logaddexp PRIVATE LOGADDEXP_VERSION="${PROJECT_VERSION}")
 target_compile_features(logaddexp PUBLIC cxx_std_20)
 target_include_directories(logaddexp PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
                                             $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)

@@ -76,26 +76,21 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace logaddexp::cpu {
 
+// The compiler's own CPU detection, where Highway's would need its library at run time.
 const Kernels* kernels_if_available(Isa isa) {
-  const auto if_supported = [](int64_t target, const Kernels* kernels) {
 #if HWY_ARCH_X86
-    // Highway 1.0.3 misses an operating system that has turned the vector registers off.
-    __builtin_cpu_init();
-    if (!__builtin_cpu_supports("avx2")) kernels = nullptr;
+  __builtin_cpu_init();
+  const bool avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
+                    __builtin_cpu_supports("bmi") && __builtin_cpu_supports("bmi2");
+  const bool avx512 = avx2 && __builtin_cpu_supports("avx512f") &&
+                      __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512dq") &&
+                      __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512cd");
+  if (isa == Isa::avx512 && avx512) return HWY_CHOOSE_AVX3(kKernels);
+  if (isa == Isa::avx2 && avx2) return HWY_CHOOSE_AVX2(kKernels);
+#elif HWY_ARCH_ARM_A64
+  if (isa == Isa::neon) return HWY_CHOOSE_NEON(kKernels);
 #endif
-    return (hwy::SupportedTargets() & target) != 0 ? kernels : nullptr;
-  };
-  switch (isa) {
-    case Isa::avx512:
-      return if_supported(HWY_AVX3, HWY_CHOOSE_AVX3(kKernels));
-    case Isa::avx2:
-      return if_supported(HWY_AVX2, HWY_CHOOSE_AVX2(kKernels));
-    case Isa::neon:
-      return if_supported(HWY_NEON, HWY_CHOOSE_NEON(kKernels));
-    case Isa::scalar:
-      return HWY_CHOOSE_FALLBACK(kKernels);
-  }
-  return nullptr;
+  return isa == Isa::scalar ? HWY_CHOOSE_FALLBACK(kKernels) : nullptr;
 }
 
 }  // namespace logaddexp::cpu
