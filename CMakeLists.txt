@@ -6,6 +6,7 @@ project(
   LANGUAGES CXX)
 
 option(LOGADDEXP_BUILD_TESTS "Build the tests, which need GoogleTest and MPFR" OFF)
+option(LOGADDEXP_BUILD_PYTHON "Build the Python package, which needs nanobind and NumPy" OFF)
 option(LOGADDEXP_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
@@ -29,9 +30,11 @@ include(cmake/highway.cmake)
 find_package(Threads REQUIRED)
 
 add_subdirectory(src)
-add_subdirectory(bench)
 include(cmake/install.cmake)
 
+if(LOGADDEXP_BUILD_PYTHON)
+  add_subdirectory(python)
+endif()
 if(LOGADDEXP_BUILD_EXAMPLES)
   add_subdirectory(examples)
 endif()

@@ -20,17 +20,20 @@ TEXT
 
 build() {
   need_build_tools
-  configure build -DLOGADDEXP_BUILD_TESTS=OFF
+  configure build -DLOGADDEXP_BUILD_TESTS=OFF -DLOGADDEXP_BUILD_PYTHON=OFF
   compile build
 }
 
 run_tests() {
   build_with_tests all
-  need_python test
+  build_python
+  need_python test torch
   say "checking that the constants are what their generator writes"
   python tools/generate_constants.py --check
   say "running the tests"
   ctest --test-dir build --output-on-failure --parallel "$(nproc)"
+  say "running the Python tests"
+  pytest -q
 }
 
 run_long_tests() {

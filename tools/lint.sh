@@ -7,8 +7,9 @@ source tools/setup.sh
 need_build_tools
 need_test_tools
 need_packages git clang-format clang-tidy shellcheck
-need_python lint
+need_python lint test torch
 configure build -DLOGADDEXP_BUILD_TESTS=ON
+configure_with_python
 
 files() { git ls-files --cached --others --exclude-standard "$@"; }
 

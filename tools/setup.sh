@@ -48,7 +48,7 @@ need_python() {
   for name; do
     cmp -s "tools/requirements/$name.txt" "$venv/$name.txt" && continue
     say "installing tools/requirements/$name.txt into build/venv"
-    "$venv/bin/pip" install -q -r "tools/requirements/$name.txt" >&2
+    "$venv/bin/pip" install -q --no-compile -r "tools/requirements/$name.txt" >&2
     cp "tools/requirements/$name.txt" "$venv/$name.txt"
   done
   export PATH=$venv/bin:$PATH
@@ -65,6 +65,21 @@ compile() {
   say "building ${2:-everything} in $1/"
   cmake --build "$1" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" \
     --target "${2:-all}" "${@:3}" >&2
+}
+
+# Adds the Python package to build/, and puts it on the PYTHONPATH.
+configure_with_python() {
+  need_build_tools
+  need_python package
+  python -c 'import os, sysconfig; exit(not os.path.exists(sysconfig.get_config_h_filename()))' ||
+    need_packages python3-dev
+  configure build -DLOGADDEXP_BUILD_PYTHON=ON -DPython_EXECUTABLE="$PWD/build/venv/bin/python"
+  export PYTHONPATH=$PWD/build/python
+}
+
+build_python() {
+  configure_with_python
+  compile build _native
 }
 
 # build_with_tests [targets]

@@ -27,6 +27,7 @@ if [[ $LOGADDEXP_DEVICE == ascend-sim ]]; then
   compile build ascend_model
   exec build/bench/ascend_model "$@"
 fi
-compile build logaddexp_bench_bridge
-need_python bench
-exec python bench/cpu.py build/liblogaddexp_bench_bridge.so "$@"
+build_python
+need_python torch
+PYTHONPATH+=:$PWD/examples
+exec python bench/cpu.py "$@"

@@ -1,0 +1,167 @@
+"""The rows of the benchmark: each is one piece of work, as we do it and as a peer does."""
+
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, Literal
+
+import ctc
+import numpy as np
+import torch
+from torch import Tensor
+
+import logaddexp
+import logaddexp.torch
+
+SIDE = 1024
+N = SIDE * SIDE
+
+Call = Callable[[], Any]
+Add = Callable[[Tensor, Tensor], Tensor]
+
+
+@dataclass
+class Case:
+    work: str
+    dtype: str
+    units: int  # what the time is divided by
+    ours: Call
+    theirs: Call
+    peer: str = "PyTorch"
+    add: Call | None = None  # torch.add on the same tensors
+    dense: Call | None = None  # ours, on dense copies of them
+    before: Call | None = None  # runs before each call, untimed
+
+
+def normal(*shape: int, dtype: torch.dtype = torch.float32) -> Tensor:
+    return torch.randn(shape, dtype=torch.float64).to(dtype)
+
+
+def type_name(tensor: Tensor) -> str:
+    return str(tensor.dtype).removeprefix("torch.")
+
+
+def forward(
+    work: str,
+    x: Tensor,
+    y: Tensor,
+    mode: Literal["accurate", "fast"] = "accurate",
+    against_dense: bool = False,
+) -> Case:
+    out = torch.zeros(torch.broadcast_shapes(x.shape, y.shape), dtype=x.dtype)
+    ours = partial(logaddexp.torch.logaddexp, out=out, mode=mode)
+    tolerance = 16 * torch.finfo(x.dtype).eps
+    torch.testing.assert_close(ours(x, y), torch.logaddexp(x, y), rtol=tolerance, atol=tolerance)
+    case = Case(
+        work,
+        type_name(x) + (" fast" if mode == "fast" else ""),
+        out.numel(),
+        partial(ours, x, y),
+        partial(torch.logaddexp, x, y, out=out),
+        add=partial(torch.add, x, y, out=out),
+    )
+    if against_dense:
+        case.dense = partial(ours, x.expand_as(out).contiguous(), y.expand_as(out).contiguous())
+    return case
+
+
+def forward_cases() -> Iterator[Case]:
+    for dtype in (torch.float16, torch.bfloat16, torch.float32, torch.float64):
+        yield forward("dense 1M", normal(N, dtype=dtype), normal(N, dtype=dtype))
+    yield forward("dense 32M", normal(32 * N), normal(32 * N))
+    for name, size in (("64K", N // 16), ("1M", N), ("32M", 32 * N)):
+        yield forward(f"dense {name}", normal(size), normal(size), "fast")
+    yield forward("dense 1M", normal(N).double(), normal(N).double(), "fast")
+
+    for name, x, y in (
+        ("[1]+[N]", (1,), (N,)),
+        ("[1,N]+[M,N]", (1, SIDE), (SIDE, SIDE)),
+        ("[M,1]+[1,N]", (SIDE, 1), (1, SIDE)),
+        ("[N]+[M,N]", (SIDE,), (SIDE, SIDE)),
+        ("[1,1,N]+[B,M,N]", (1, 1, SIDE), (8, SIDE // 8, SIDE)),
+        ("[M,3]+[3]", (N // 3, 3), (3,)),
+        ("[M,3]+[M,1]", (N // 3, 3), (N // 3, 1)),
+    ):
+        yield forward(name, normal(*x), normal(*y), against_dense=True)
+    yield forward("x sliced [::2]", normal(2 * N)[::2], normal(N), against_dense=True)
+    yield forward("x transposed", normal(SIDE, SIDE).t(), normal(SIDE, SIDE), against_dense=True)
+
+    masked = [normal(N).masked_fill(torch.rand(N) < 0.3, -math.inf) for _ in range(2)]
+    yield forward("30% -inf", masked[0], masked[1])
+    p = torch.rand(N, dtype=torch.float64)
+    yield forward("log p, log(1-p)", p.log().float(), (-p).log1p().float())
+
+    case = forward("1M after add", normal(N), normal(N))
+    case.before = case.add
+    yield case
+
+
+def with_each_library(work: str, like: Tensor, units: int, make: Callable[[Add], Call]) -> Case:
+    return Case(
+        work, type_name(like), units, make(logaddexp.torch.logaddexp), make(torch.logaddexp)
+    )
+
+
+def backward(work: str, x: Tensor, y: Tensor) -> Case:
+    inputs = x.requires_grad_(), y.requires_grad_()
+    grad = (x + y).detach()
+
+    def make(add: Add) -> Call:
+        return partial(torch.autograd.grad, add(*inputs), inputs, grad, retain_graph=True)
+
+    return with_each_library(f"backward {work}", x, grad.numel(), make)
+
+
+def both_passes(size: int) -> Case:
+    x, y, grad = normal(size).requires_grad_(), normal(size).requires_grad_(), normal(size)
+
+    def make(add: Add) -> Call:
+        return lambda: torch.autograd.grad(add(x, y), (x, y), grad)
+
+    return with_each_library(f"both passes, call of {size}", x, 1, make)
+
+
+def ctc_case() -> Case:
+    logits, targets = ctc.problem()
+
+    def make(add: Add) -> Call:
+        return lambda: torch.autograd.grad(
+            ctc.ctc_loss(logits.log_softmax(2), targets, add), logits
+        )
+
+    return with_each_library("CTC example, a frame", logits, len(logits), make)
+
+
+def autograd_cases() -> Iterator[Case]:
+    for dtype in (torch.bfloat16, torch.float32, torch.float64):
+        yield backward("1M", normal(N, dtype=dtype), normal(N, dtype=dtype))
+    yield backward("[N]+[M,N]", normal(SIDE), normal(SIDE, SIDE))
+    yield backward("[M,1]+[1,N]", normal(SIDE, 1), normal(1, SIDE))
+    yield backward("[M,3]+[3]", normal(N // 3, 3), normal(3))
+    x, y = normal(16), normal(16)
+    yield with_each_library("call of 16", x, 1, lambda add: partial(add, x, y))
+    yield from map(both_passes, (1, 256, 1024, 4096))
+    yield ctc_case()
+
+
+def numpy_case(work: str, units: int, call: Callable[..., Any], *arrays: Any) -> Case:
+    ours, theirs = (partial(call, f, *arrays) for f in (logaddexp.logaddexp, np.logaddexp))
+    return Case(work, arrays[0].dtype.name, units, ours, theirs, "NumPy")
+
+
+def numpy_cases() -> Iterator[Case]:
+    for dtype in (torch.float32, torch.float64):
+        x, y = normal(2, N, dtype=dtype).numpy()
+        yield numpy_case("ufunc 1M", N, lambda f, a, b: f(a, b), x, y)
+        yield numpy_case("ufunc, call of 16", 1, lambda f, a, b: f(a, b), x[:16], y[:16])
+    yield numpy_case("ufunc reduce 1M", N, lambda f, a: f.reduce(a), x)
+    yield numpy_case("ufunc reduce [M,4]", N, lambda f, a: f.reduce(a, 1), x.reshape(-1, 4))
+    yield numpy_case("ufunc accumulate 1M", N, lambda f, a: f.accumulate(a), x)
+    yield numpy_case("ufunc a[1:] to a[:-1]", N, lambda f, a, b: f(a[1:], b, a[:-1]), x, y[1:])
+
+
+def cases() -> Iterator[Case]:
+    yield from forward_cases()
+    yield from autograd_cases()
+    yield from numpy_cases()

@@ -1,0 +1,27 @@
+find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module NumPy)
+execute_process(
+  COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
+  OUTPUT_VARIABLE nanobind_ROOT
+  OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+find_package(nanobind CONFIG REQUIRED)
+
+nanobind_add_module(_native NOMINSIZE NB_SUPPRESS_WARNINGS native/module.cpp native/tensors.cpp
+                    native/torch_pool.cpp native/ufuncs.cpp)
+target_compile_options(nanobind-static PRIVATE -Wno-shadow)
+target_link_libraries(_native PRIVATE logaddexp_api logaddexp_cpu Python::NumPy ${CMAKE_DL_LIBS})
+target_link_options(_native PRIVATE LINKER:--exclude-libs,ALL)
+
+if(SKBUILD)
+  install(TARGETS _native DESTINATION logaddexp COMPONENT python)
+  return()
+endif()
+
+# For the tests and the benchmark, this build folder holds the whole package.
+set(package ${CMAKE_CURRENT_BINARY_DIR}/logaddexp)
+set_target_properties(_native PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${package})
+file(MAKE_DIRECTORY ${package})
+file(GLOB entries CONFIGURE_DEPENDS logaddexp/*)
+foreach(entry ${entries})
+  cmake_path(GET entry FILENAME name)
+  file(CREATE_LINK ${entry} ${package}/${name} SYMBOLIC)
+endforeach()

@@ -1,0 +1,48 @@
+"""Drop-ins for torch.logaddexp and torch.logaddexp2, with gradients that never invent NaN."""
+
+from typing import Literal
+
+from torch import Tensor
+
+from logaddexp.torch import _operands, _operators, _out
+
+__all__ = ["logaddexp", "logaddexp2"]
+
+
+def logaddexp(
+    x: Tensor | float,
+    y: Tensor | float,
+    *,
+    out: Tensor | None = None,
+    mode: Literal["accurate", "fast"] = "accurate",
+) -> Tensor:
+    """log(e**x + e**y), elementwise.
+
+    `accurate` rounds correctly, and is within 1 ULP in float64. `fast` allows 4 ULP in float32 and
+    float64. Integers and Python numbers take the other operand's floating type, or the default one.
+    """
+    return _call(x, y, out, mode, False)
+
+
+def logaddexp2(
+    x: Tensor | float,
+    y: Tensor | float,
+    *,
+    out: Tensor | None = None,
+    mode: Literal["accurate", "fast"] = "accurate",
+) -> Tensor:
+    """log2(2**x + 2**y), elementwise; otherwise like `logaddexp`."""
+    return _call(x, y, out, mode, True)
+
+
+def _call(
+    x: Tensor | float, y: Tensor | float, out: Tensor | None, mode: str, base2: bool
+) -> Tensor:
+    fast = mode == "fast"
+    if not fast and mode != "accurate":
+        raise ValueError(f"unknown mode {mode!r}; the choices are 'accurate' and 'fast'")
+    x, y = _operands.promote(x, y)
+    if out is None:
+        return _operators.forward(x, y, base2, fast)
+    _out.write(x, y, out, base2, fast)
+    return out

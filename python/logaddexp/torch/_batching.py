@@ -1,0 +1,41 @@
+"""The operators' rules for torch.vmap: the batch becomes one more axis to broadcast over."""
+
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from logaddexp.torch._kernels import Gradients
+
+Dim = int | None
+
+
+def _batch_first(tensors: tuple[Tensor, ...], dims: tuple[Dim, ...]) -> list[Tensor]:
+    return [t[None] if d is None else t.movedim(d, 0) for t, d in zip(tensors, dims, strict=False)]
+
+
+def _align(tensors: list[Tensor]) -> list[Tensor]:
+    """Gives them one rank, by adding axes after the batch."""
+    rank = max(t.ndim for t in tensors)
+    return [t[(slice(None), *[None] * (rank - t.ndim))] for t in tensors]
+
+
+def forward(
+    info: Any, dims: tuple[Dim, ...], x: Tensor, y: Tensor, *options: bool
+) -> tuple[Tensor, Dim]:
+    return torch.ops.logaddexp.logaddexp(*_align(_batch_first((x, y), dims)), *options), 0
+
+
+def backward(
+    info: Any, dims: tuple[Dim, ...], grad: Tensor, x: Tensor, y: Tensor, *options: bool
+) -> tuple[Gradients, tuple[Dim, Dim]]:
+    # Each member of the batch has gradients of its own, even for an operand that they share.
+    grad, x, y = (t.expand(info.batch_size, *t.shape[1:]) for t in _batch_first((grad, x, y), dims))
+    grad_x, grad_y = torch.ops.logaddexp.logaddexp_backward(*_align([grad, x, y]), *options)
+    return (
+        (
+            None if grad_x is None else grad_x.reshape(x.shape),
+            None if grad_y is None else grad_y.reshape(y.shape),
+        ),
+        (None if grad_x is None else 0, None if grad_y is None else 0),
+    )

@@ -1,0 +1,72 @@
+"""Checks the caller's operands, and makes them two tensors of one type on one device."""
+
+from numbers import Real
+
+import torch
+from torch import Tensor
+
+from logaddexp.torch._kernels import DEVICES, DTYPES
+
+
+def check_dense(name: str, tensor: Tensor) -> None:
+    if tensor.layout != torch.strided or tensor.is_nested:
+        kind = "nested" if tensor.is_nested else tensor.layout
+        raise TypeError(f"logaddexp takes dense tensors, but {name} is {kind}")
+
+
+def _check(name: str, operand: object) -> None:
+    if isinstance(operand, Tensor):
+        check_dense(name, operand)
+        dtype = operand.dtype
+        if dtype.is_complex or (dtype.is_floating_point and dtype not in DTYPES):
+            raise TypeError(
+                f"logaddexp takes integers, float16, bfloat16, float32 and float64, "
+                f"but {name} is {dtype}"
+            )
+    elif not isinstance(operand, Real):
+        raise TypeError(f"{name} must be a tensor or a real number, not {type(operand).__name__}")
+
+
+def _common_dtype(tensors: list[Tensor]) -> torch.dtype:
+    """torch.result_type where that is floating: a tensor of rank 0 yields to one with axes."""
+    floating = [t for t in tensors if t.dtype in DTYPES]
+    deciding = [t for t in floating if t.ndim > 0] or floating
+    if not deciding:
+        return torch.get_default_dtype()
+    return torch.promote_types(deciding[0].dtype, deciding[-1].dtype)
+
+
+def _common_device(tensors: list[Tensor]) -> torch.device:
+    devices = [t.device for t in tensors if t.ndim > 0 or not t.is_cpu] or [torch.device("cpu")]
+    if devices[0] != devices[-1]:
+        raise RuntimeError(f"x is on {devices[0]}, but y is on {devices[-1]}")
+    if devices[0].type not in DEVICES and devices[0].type != "meta":
+        raise NotImplementedError(f"logaddexp runs on {' and '.join(DEVICES)}, not on {devices[0]}")
+    return devices[0]
+
+
+def promote(x: Tensor | float, y: Tensor | float) -> tuple[Tensor, Tensor]:
+    if (
+        isinstance(x, Tensor)
+        and isinstance(y, Tensor)
+        and x.dtype == y.dtype
+        and x.dtype in DTYPES
+        and x.is_cpu
+        and y.is_cpu
+        and x.layout == y.layout == torch.strided
+        and not (x.is_nested or y.is_nested)
+    ):
+        return x, y  # the usual case, at a fraction of the cost of what follows
+    _check("x", x)
+    _check("y", y)
+    tensors = [t for t in (x, y) if isinstance(t, Tensor)]
+    dtype, device = _common_dtype(tensors), _common_device(tensors)
+    return _convert(x, dtype, device), _convert(y, dtype, device)
+
+
+def _convert(operand: Tensor | float, dtype: torch.dtype, device: torch.device) -> Tensor:
+    if not isinstance(operand, Tensor):
+        return torch.tensor(float(operand), dtype=dtype, device=device)
+    if operand.dtype == dtype and operand.device == device:
+        return operand
+    return operand.to(device, dtype)

@@ -1,0 +1,173 @@
+"""The two registered operators, and their derivatives.
+
+Every derivative is written with the backward operator, which multiplies by a weight. So derivatives
+of any order exist, and none meets inf - inf or 0 / 0.
+"""
+
+import math
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import torch
+from torch import Tensor
+from torch._functorch.utils import enable_single_level_autograd_function
+from torch.autograd import Function, forward_ad
+
+from logaddexp.torch import _batching, _kernels, _layout
+from logaddexp.torch._eager import is_plain
+from logaddexp.torch._kernels import Gradients
+
+
+def forward(x: Tensor, y: Tensor, base2: bool, fast: bool) -> Tensor:
+    result: Tensor
+    if not is_plain(x, y):
+        result = torch.ops.logaddexp.logaddexp(x, y, base2, fast)
+    else:
+        result = _kernels.forward(x, y, base2, fast)
+        if x.requires_grad or y.requires_grad:
+            result = _record_forward([result], x, y, base2, fast)
+    return result
+
+
+def _backward(
+    grad: Tensor, x: Tensor, y: Tensor, base2: bool, want_x: bool, want_y: bool
+) -> Gradients:
+    if not torch.is_grad_enabled() and is_plain(grad, x, y):
+        return _kernels.backward(grad, x, y, base2, want_x, want_y)
+    grad_x, grad_y = torch.ops.logaddexp.logaddexp_backward(grad, x, y, base2, want_x, want_y)
+    return grad_x, grad_y
+
+
+def _weighted(factor: Tensor, x: Tensor, y: Tensor, base2: bool) -> Tensor:
+    """factor times the derivative in x, with no sum."""
+    shape = _layout.broadcast(x.shape, y.shape)
+    factor = factor.to(x.dtype).expand(shape)
+    product, _ = _backward(factor, x.expand(shape), y.expand(shape), base2, True, False)
+    assert product is not None
+    return product
+
+
+def _slope(x: Tensor, y: Tensor, dx: Tensor, dy: Tensor, base2: bool) -> Tensor:
+    """The result's change along (dx, dy)."""
+    return _weighted(dx, x, y, base2) + _weighted(dy, y, x, base2)
+
+
+def _curvature(
+    grad: Tensor, x: Tensor, y: Tensor, dx: Tensor, dy: Tensor, base2: bool
+) -> tuple[Tensor, Tensor]:
+    """The two gradients' change along (dx, dy): the Hessian is ln(base) wx wy [[1,-1],[-1,1]]."""
+    change = _weighted(_weighted(grad * (dx - dy), x, y, base2), y, x, base2)
+    if base2:
+        change = change * math.log(2)
+    return change.sum_to_size(x.shape), -change.sum_to_size(y.shape)
+
+
+@contextmanager
+def _primals(ctx: Any) -> Iterator[list[Tensor]]:
+    """The saved tensors, for a jvp.
+
+    PyTorch turns forward autograd off in a jvp, which silently makes the jvp of a jvp zero. With
+    this level's tangents taken off the tensors, it can be on for the outer levels.
+    """
+    with forward_ad._set_fwd_grad_enabled(True):
+        yield [forward_ad.unpack_dual(t, level=0).primal for t in ctx.saved_tensors]
+
+
+# These two only record a result that already exists, in a list that hides it from autograd. Were it
+# computed in forward(), where autograd is off, the outer levels of torch.func would miss it.
+class LogAddExp(Function):
+    @staticmethod
+    def forward(
+        ctx: Any, result: list[Tensor], x: Tensor, y: Tensor, base2: bool, fast: bool
+    ) -> Tensor:
+        ctx.save_for_backward(x, y)
+        ctx.save_for_forward(x, y)
+        ctx.base2 = base2
+        return result[0]
+
+    @staticmethod
+    def backward(ctx: Any, grad: Tensor) -> tuple[Tensor | None, ...]:
+        x, y = ctx.saved_tensors
+        _, want_x, want_y, _, _ = ctx.needs_input_grad
+        return None, *_backward(grad, x, y, ctx.base2, want_x, want_y), None, None
+
+    @staticmethod
+    def jvp(ctx: Any, _: None, dx: Tensor, dy: Tensor, *options: None) -> Tensor:
+        with _primals(ctx) as (x, y):
+            return _slope(x, y, dx, dy, ctx.base2)
+
+
+class LogAddExpGradients(Function):
+    @staticmethod
+    def forward(
+        ctx: Any, result: list[Gradients], grad: Tensor, x: Tensor, y: Tensor, *options: bool
+    ) -> Gradients:
+        ctx.save_for_backward(grad, x, y)
+        ctx.save_for_forward(grad, x, y)
+        ctx.base2, ctx.want_x, ctx.want_y = options
+        return result[0]
+
+    @staticmethod
+    def backward(ctx: Any, dx: Tensor, dy: Tensor) -> tuple[Tensor | None, ...]:
+        grad, x, y = ctx.saved_tensors
+        dx = dx if ctx.want_x else x.new_zeros(())
+        dy = dy if ctx.want_y else y.new_zeros(())
+        slope = _slope(x, y, dx, dy, ctx.base2) if ctx.needs_input_grad[1] else None
+        return None, slope, *_curvature(grad, x, y, dx, dy, ctx.base2), None, None, None
+
+    @staticmethod
+    def jvp(ctx: Any, _: None, dgrad: Tensor, dx: Tensor, dy: Tensor, *options: None) -> Gradients:
+        with _primals(ctx) as (grad, x, y):
+            of_x, of_y = _backward(dgrad.to(x.dtype), x, y, ctx.base2, ctx.want_x, ctx.want_y)
+            bend_x, bend_y = _curvature(grad, x, y, dx, dy, ctx.base2)
+            return None if of_x is None else of_x + bend_x, None if of_y is None else of_y + bend_y
+
+
+def _recorder(function: type[Function]) -> Callable[..., Any]:
+    """Function.apply without its detour through torch.func, whose levels the dispatcher walks."""
+    return super(Function, function).apply  # type: ignore[misc, no-any-return]
+
+
+def _register(
+    name: str,
+    signature: str,
+    kernel: Callable[..., Any],
+    fake: Callable[..., Any],
+    batching: Callable[..., Any],
+    record: Callable[..., Any],
+) -> None:
+    _library.define(name + signature, tags=torch.Tag.pt2_compliant_tag)
+    operator = getattr(torch.ops.logaddexp, name).default
+
+    def autograd(keys: torch._C.DispatchKeySet, *arguments: object) -> Any:
+        with torch._C._AutoDispatchBelowAutograd():
+            result = operator.redispatch(keys & torch._C._after_autograd_keyset, *arguments)
+        with enable_single_level_autograd_function():
+            return record([result], *arguments)
+
+    for device in _kernels.DEVICES:
+        _library.impl(name, kernel, device.upper())
+    _library.impl(name, autograd, "Autograd", with_keyset=True)
+    torch.library.register_fake(operator, fake, lib=_library)
+    torch.library.register_vmap(operator, batching, lib=_library)
+
+
+_library = torch.library.Library("logaddexp", "DEF")
+_record_forward = _recorder(LogAddExp)
+_register(
+    "logaddexp",
+    "(Tensor x, Tensor y, bool base2, bool fast) -> Tensor",
+    _kernels.forward,
+    _kernels.fake_forward,
+    _batching.forward,
+    _record_forward,
+)
+_register(
+    "logaddexp_backward",
+    "(Tensor grad, Tensor x, Tensor y, bool base2, bool want_x, bool want_y) -> (Tensor, Tensor)",
+    _kernels.backward,
+    _kernels.fake_backward,
+    _batching.backward,
+    _recorder(LogAddExpGradients),
+)

@@ -1,0 +1,54 @@
+#include "torch_pool.h"
+
+#include <dlfcn.h>
+#include <pthread.h>
+
+#include <algorithm>
+#include <atomic>
+#include <cstdint>
+
+namespace logaddexp::python {
+namespace {
+
+// From PyTorch's stable C interface. Looked up at run time, so the build needs no PyTorch.
+int32_t (*torch_get_num_threads)(uint32_t* count);
+int32_t (*torch_parallel_for)(int64_t first, int64_t end, int64_t grain,
+                              void (*call)(int64_t first, int64_t end, void* context),
+                              void* context);
+
+// OpenMP hangs in the child of a process that has used it. Our own pool does not.
+bool forked = false;
+[[maybe_unused]] const int watching_forks = pthread_atfork(nullptr, nullptr, [] { forked = true; });
+
+void on_torch_threads(int threads, int64_t count, void (*task)(const void*, int64_t) noexcept,
+                      const void* context) {
+  uint32_t limit = 1;
+  torch_get_num_threads(&limit);
+  threads = std::min(threads, static_cast<int>(limit));
+  if (forked) return cpu::parallel_for(threads, count, task, context);
+
+  std::atomic<int64_t> next = 0;
+  auto work = [&] {
+    for (int64_t i = next++; i < count; i = next++) task(context, i);
+  };
+  const auto call = [](int64_t, int64_t, void* job) { (*static_cast<decltype(&work)>(job))(); };
+  if (torch_parallel_for(0, threads, 1, call, &work) != 0) work();
+}
+
+template <class Function>
+bool look_up(void* library, const char* name, Function& function) {
+  function = reinterpret_cast<Function>(dlsym(library, name));
+  return function != nullptr;
+}
+
+}  // namespace
+
+cpu::ParallelFor borrow_torch_pool() {
+  void* const library = dlopen("libtorch_cpu.so", RTLD_LAZY | RTLD_NOLOAD);
+  const bool found = library != nullptr &&
+                     look_up(library, "torch_get_num_threads", torch_get_num_threads) &&
+                     look_up(library, "torch_parallel_for", torch_parallel_for);
+  return found ? on_torch_threads : cpu::parallel_for;
+}
+
+}  // namespace logaddexp::python

@@ -1,0 +1,12 @@
+// PyTorch's threads, borrowed. They spin for milliseconds after each of its operators, so threads
+// of our own would have to fight them for the cores.
+#pragma once
+
+#include "cpu/thread_pool.h"
+
+namespace logaddexp::python {
+
+// Uses no more threads than torch.get_num_threads(). PyTorch must have been imported.
+cpu::ParallelFor borrow_torch_pool();
+
+}  // namespace logaddexp::python
