@@ -19,7 +19,7 @@ class Info(NamedTuple):
 
 def info() -> Info:
     """The version, the instruction set in use, the most threads a call uses, and the back ends."""
-    return Info(__version__, _native.isa(), _native.num_threads(), ("cpu",))
+    return Info(__version__, _native.isa(), _native.num_threads(), _native.DEVICES)
 
 
 def set_num_threads(count: int) -> None:

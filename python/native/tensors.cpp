@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <optional>
 #include <span>
+#include <string>
+#include <utility>
 
 #include "bindings.h"
 #include "cpu/backend.h"
@@ -12,20 +14,35 @@
 namespace logaddexp::python {
 namespace {
 
-DType dtype_of(const dlpack::Tensor& tensor) {
+// The two places that know the devices: this list, and Kernels::run().
+constexpr std::pair<int32_t, const char*> kDevices[] = {{dlpack::kCpu, "cpu"}};
+
+bool is_served(const dlpack::Tensor& tensor) {
+  return std::ranges::any_of(kDevices,
+                             [&](auto device) { return device.first == tensor.device_type; });
+}
+
+bool same_device(const dlpack::Tensor& a, const dlpack::Tensor& b) {
+  return a.device_type == b.device_type && a.device_index == b.device_index;
+}
+
+std::optional<DType> dtype_of(const dlpack::Tensor& tensor) {
   if (tensor.type_code == dlpack::kBfloat && tensor.type_bits == 16) return DType::bfloat16;
   if (tensor.type_code == dlpack::kFloat) {
     if (tensor.type_bits == 16) return DType::float16;
     if (tensor.type_bits == 32) return DType::float32;
     if (tensor.type_bits == 64) return DType::float64;
   }
-  throw Error("the kernels take float16, bfloat16, float32 and float64");
+  return std::nullopt;
 }
 
 // `whole` has the broadcast shape, and is not empty. Its axes of extent 1 are left out of every
 // view: PyTorch allows any number of them, and Dims has room for all the others.
 View view_of(const dlpack::Tensor& tensor, const dlpack::Tensor& whole) {
-  View view(static_cast<char*>(tensor.data) + tensor.byte_offset, dtype_of(tensor), {});
+  const std::optional<DType> dtype = dtype_of(tensor);
+  if (!dtype) throw Error("the kernels take float16, bfloat16, float32 and float64");
+  if (!same_device(tensor, whole)) throw Error("the tensors must be on one device");
+  View view(static_cast<char*>(tensor.data) + tensor.byte_offset, *dtype, {});
   for (int32_t axis = 0; axis < tensor.rank; ++axis) {
     const int32_t in_whole = axis + whole.rank - tensor.rank;
     if (tensor.shape[axis] == 1 && in_whole >= 0 && whole.shape[in_whole] == 1) continue;
@@ -39,18 +56,10 @@ bool is_empty(const dlpack::Tensor& tensor) {
   return std::ranges::count(std::span(tensor.shape, tensor.rank), 0) != 0;
 }
 
-// Short calls keep the GIL: taking it back can cost more than they do.
-template <class Call>
-void without_gil_if_long(int64_t size, const Call& call) {
-  if (size < 4096) return call();
-  const nb::gil_scoped_release release;
-  call();
-}
-
-// Neither call writes anything if the broadcast shape is empty.
-class CpuKernels {
+// forward() and backward() write nothing if the broadcast shape is empty.
+class Kernels {
  public:
-  explicit CpuKernels(nb::handle exchange_api)
+  explicit Kernels(nb::handle exchange_api)
       : api_(static_cast<const dlpack::ExchangeApi*>(
             PyCapsule_GetPointer(exchange_api.ptr(), "dlpack_exchange_api"))) {
     if (api_ == nullptr) throw nb::python_error();
@@ -60,15 +69,32 @@ class CpuKernels {
     }
   }
 
+  // Whether the kernels take both as they are: in strided memory, of one type, on one device.
+  bool accept(nb::handle x, nb::handle y) const {
+    dlpack::Tensor a;
+    dlpack::Tensor b;
+    if (api_->describe(x.ptr(), &a) != 0 || api_->describe(y.ptr(), &b) != 0) {
+      PyErr_Clear();
+      return false;
+    }
+    return a.data != nullptr && b.data != nullptr && dtype_of(a) && dtype_of(a) == dtype_of(b) &&
+           is_served(a) && same_device(a, b);
+  }
+
+  bool same_layout(nb::handle x, nb::handle y) const {
+    const dlpack::Tensor a = describe(x);
+    const dlpack::Tensor b = describe(y);
+    return a.rank == b.rank && std::equal(a.shape, a.shape + a.rank, b.shape) &&
+           std::equal(a.strides, a.strides + a.rank, b.strides);
+  }
+
   void forward(nb::handle x, nb::handle y, nb::handle out, bool base2, bool fast) const {
     const dlpack::Tensor whole = describe(out);
     if (is_empty(whole)) return;
     const core::Plan plan = core::make_plan(view_of(describe(x), whole),
                                             view_of(describe(y), whole), view_of(whole, whole));
-    without_gil_if_long(plan.loops.size, [&] {
-      cpu::run(plan, base2 ? Base::two : Base::e, fast ? Mode::fast : Mode::accurate,
-               cpu::default_kernels(), pool_);
-    });
+    run(whole, plan.loops.size, plan, base2 ? Base::two : Base::e,
+        fast ? Mode::fast : Mode::accurate);
   }
 
   void backward(nb::handle grad, nb::handle x, nb::handle y, nb::handle grad_x, nb::handle grad_y,
@@ -83,16 +109,22 @@ class CpuKernels {
         core::make_backward_plan(view_of(whole, whole), view_of(describe(x), whole),
                                  view_of(describe(y), whole), if_wanted(grad_x), if_wanted(grad_y));
     if (plan.pass_count == 0) return;
-    without_gil_if_long(plan.passes[0].loops.size, [&] {
-      cpu::run(plan, base2 ? Base::two : Base::e, cpu::default_kernels(), pool_);
-    });
+    run(whole, plan.passes[0].loops.size, plan, base2 ? Base::two : Base::e);
   }
 
  private:
+  template <class... PlanAndOptions>
+  void run(const dlpack::Tensor& whole, int64_t size, const PlanAndOptions&... call) const {
+    // Short calls keep the GIL: taking it back can cost more than they do.
+    std::optional<nb::gil_scoped_release> release;
+    if (size >= 4096) release.emplace();
+    if (whole.device_type == dlpack::kCpu) return cpu::run(call..., cpu::default_kernels(), pool_);
+    throw Error("no kernels for DLPack's device type " + std::to_string(whole.device_type));
+  }
+
   dlpack::Tensor describe(nb::handle object) const {
     dlpack::Tensor tensor;
     if (api_->describe(object.ptr(), &tensor) != 0) throw nb::python_error();
-    if (tensor.device_type != dlpack::kCpu) throw Error("every tensor must be on the CPU");
     return tensor;
   }
 
@@ -103,10 +135,15 @@ class CpuKernels {
 }  // namespace
 
 void bind_tensors(nb::module_& module) {
-  nb::class_<CpuKernels>(module, "CpuKernels")
+  nb::list devices;
+  for (const auto& [type, name] : kDevices) devices.append(name);
+  module.attr("DEVICES") = nb::tuple(devices);
+  nb::class_<Kernels>(module, "Kernels")
       .def(nb::init<nb::handle>())
-      .def("forward", &CpuKernels::forward)
-      .def("backward", &CpuKernels::backward, nb::arg(), nb::arg(), nb::arg(), nb::arg().none(),
+      .def("accept", &Kernels::accept)
+      .def("same_layout", &Kernels::same_layout)
+      .def("forward", &Kernels::forward)
+      .def("backward", &Kernels::backward, nb::arg(), nb::arg(), nb::arg(), nb::arg().none(),
            nb::arg().none(), nb::arg());
 }
 

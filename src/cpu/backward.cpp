@@ -110,16 +110,24 @@ class Walker {
 
   // The sums are dense over a whole tile's other axes, and `width` of them lie up to this axis.
   void add(const Stacks& stacks, size_t axis, const Real* terms, double* sums, int64_t width) {
-    if (axis == 0) return add_row(stacks.sums_over(0), terms, sums);
+    const int64_t columns = tile_.extent(0);
+    const bool into_one = stacks.sums_over(0);
+    if (axis == 0) return add_row(into_one, terms, columns, sums);
     if (!stacks.sums_over(axis)) width /= stacks.tiling.tile_extents[axis];
     const int64_t stride = stacks.sums_over(axis) ? 0 : width;
-    for (int64_t i = 0; i < tile_.extent(axis); ++i) {
+    const int64_t extent = tile_.extent(axis);
+    if (axis == 1) {  // rows may be short, so no call for each
+      for (int64_t i = 0; i < extent; ++i)
+        add_row(into_one, terms + i * columns, columns, sums + i * stride);
+      return;
+    }
+    for (int64_t i = 0; i < extent; ++i) {
       add(stacks, axis - 1, terms + i * tile_.buffer_stride(axis), sums + i * stride, width);
     }
   }
 
-  void add_row(bool into_one, const Real* terms, double* sums) const {
-    const int64_t size = tile_.extent(0);
+  static LOGADDEXP_INLINE void add_row(bool into_one, const Real* __restrict terms, int64_t size,
+                                       double* sums) {
     if (into_one) {
       *sums += sum_of(terms, size);
     } else {

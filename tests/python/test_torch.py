@@ -83,7 +83,8 @@ def test_rank_above_64():
 def test_lazily_negated_and_zero_tensors():
     x = torch.randn(4)
     assert torch.equal(logaddexp(torch._neg_view(x), x), logaddexp(-x, x))
-    assert torch.equal(logaddexp(torch._efficientzerotensor(4), x), logaddexp(0, x))
+    assert torch.equal(logaddexp(torch._efficientzerotensor(5)[1:], x), logaddexp(0, x))
+    assert torch.equal(torch.func.functionalize(logaddexp)(x, x), logaddexp(x, x))
 
 
 def test_subclasses_modes_and_tracers_see_the_operator():

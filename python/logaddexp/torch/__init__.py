@@ -1,10 +1,11 @@
 """Drop-ins for torch.logaddexp and torch.logaddexp2, with gradients that never invent NaN."""
 
-from typing import Literal
+from typing import Any, Literal
 
 from torch import Tensor
 
 from logaddexp.torch import _operands, _operators, _out
+from logaddexp.torch._eager import is_plain
 
 __all__ = ["logaddexp", "logaddexp2"]
 
@@ -35,14 +36,18 @@ def logaddexp2(
     return _call(x, y, out, mode, True)
 
 
-def _call(
-    x: Tensor | float, y: Tensor | float, out: Tensor | None, mode: str, base2: bool
-) -> Tensor:
+def _call(x: Any, y: Any, out: Tensor | None, mode: str, base2: bool) -> Tensor:
     fast = mode == "fast"
     if not fast and mode != "accurate":
         raise ValueError(f"unknown mode {mode!r}; the choices are 'accurate' and 'fast'")
-    x, y = _operands.promote(x, y)
+    plain = is_plain(x, y)
+    if not plain:
+        x, y = _operands.promote(x, y)
+        plain = is_plain(x, y)
+    forward = _operators.eager_forward if plain else _operators.dispatch_forward
     if out is None:
-        return _operators.forward(x, y, base2, fast)
-    _out.write(x, y, out, base2, fast)
+        return forward(x, y, base2, fast)
+    _out.check(x, y, out)
+    if not (plain and _out.write_directly(x, y, out, base2, fast)):
+        _out.copy(forward(x, y, base2, fast), x, y, out)
     return out

@@ -11,23 +11,14 @@ if not hasattr(Tensor, "__dlpack_c_exchange_api__"):
 
 DTYPES = (torch.float32, torch.float64, torch.float16, torch.bfloat16)
 
-# The one place that knows the devices: each type of device served, and its kernels.
-DEVICES = {"cpu": _native.CpuKernels(Tensor.__dlpack_c_exchange_api__)}
-
 Gradients = tuple[Tensor | None, Tensor | None]
 
-
-def _kernels_for(tensor: Tensor) -> _native.CpuKernels:
-    return DEVICES["cpu" if tensor.is_cpu else tensor.device.type]  # is_cpu is far quicker
-
-
-def forward_into(x: Tensor, y: Tensor, out: Tensor, base2: bool, fast: bool) -> None:
-    _kernels_for(out).forward(x, y, out, base2, fast)
+native = _native.Kernels(Tensor.__dlpack_c_exchange_api__)
 
 
 def forward(x: Tensor, y: Tensor, base2: bool, fast: bool) -> Tensor:
     out = x.new_empty_strided(*_layout.concrete(x.shape, x.stride(), y.shape, y.stride()))
-    _kernels_for(x).forward(x, y, out, base2, fast)
+    native.forward(x, y, out, base2, fast)
     return out
 
 
@@ -41,7 +32,7 @@ def backward(
     allocate = torch.empty_like if grad.numel() else torch.zeros_like  # a sum of no terms
     grad_x = allocate(x) if want_x else None
     grad_y = allocate(y) if want_y else None
-    _kernels_for(grad).backward(grad, x, y, grad_x, grad_y, base2)
+    native.backward(grad, x, y, grad_x, grad_y, base2)
     return grad_x, grad_y
 
 

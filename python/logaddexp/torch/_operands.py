@@ -5,7 +5,9 @@ from numbers import Real
 import torch
 from torch import Tensor
 
-from logaddexp.torch._kernels import DEVICES, DTYPES
+from logaddexp._native import DEVICES
+from logaddexp.torch._eager import is_plain
+from logaddexp.torch._kernels import DTYPES
 
 
 def check_dense(name: str, tensor: Tensor) -> None:
@@ -46,17 +48,8 @@ def _common_device(tensors: list[Tensor]) -> torch.device:
 
 
 def promote(x: Tensor | float, y: Tensor | float) -> tuple[Tensor, Tensor]:
-    if (
-        isinstance(x, Tensor)
-        and isinstance(y, Tensor)
-        and x.dtype == y.dtype
-        and x.dtype in DTYPES
-        and x.is_cpu
-        and y.is_cpu
-        and x.layout == y.layout == torch.strided
-        and not (x.is_nested or y.is_nested)
-    ):
-        return x, y  # the usual case, at a fraction of the cost of what follows
+    if isinstance(x, Tensor) and isinstance(y, (int, float)) and is_plain(x, x):
+        return x, _convert(y, x.dtype, x.device)  # softplus, at a fraction of the cost below
     _check("x", x)
     _check("y", y)
     tensors = [t for t in (x, y) if isinstance(t, Tensor)]

@@ -14,26 +14,33 @@ from torch import Tensor
 from torch._functorch.utils import enable_single_level_autograd_function
 from torch.autograd import Function, forward_ad
 
+from logaddexp._native import DEVICES
 from logaddexp.torch import _batching, _kernels, _layout
 from logaddexp.torch._eager import is_plain
-from logaddexp.torch._kernels import Gradients
+from logaddexp.torch._kernels import Gradients, native
 
 
-def forward(x: Tensor, y: Tensor, base2: bool, fast: bool) -> Tensor:
-    result: Tensor
-    if not is_plain(x, y):
-        result = torch.ops.logaddexp.logaddexp(x, y, base2, fast)
+def dispatch_forward(x: Tensor, y: Tensor, base2: bool, fast: bool) -> Tensor:
+    result: Tensor = torch.ops.logaddexp.logaddexp.default(x, y, base2, fast)
+    return result
+
+
+def eager_forward(x: Tensor, y: Tensor, base2: bool, fast: bool) -> Tensor:
+    """What the dispatcher would do with plain tensors."""
+    if native.same_layout(x, y):
+        result = torch.empty_like(x)
+        native.forward(x, y, result, base2, fast)
     else:
         result = _kernels.forward(x, y, base2, fast)
-        if x.requires_grad or y.requires_grad:
-            result = _record_forward([result], x, y, base2, fast)
+    if x.requires_grad or y.requires_grad:
+        result = _record_forward((result, base2, fast), x, y)
     return result
 
 
 def _backward(
     grad: Tensor, x: Tensor, y: Tensor, base2: bool, want_x: bool, want_y: bool
 ) -> Gradients:
-    if not torch.is_grad_enabled() and is_plain(grad, x, y):
+    if not torch.is_grad_enabled() and is_plain(grad, x) and is_plain(grad, y):
         return _kernels.backward(grad, x, y, base2, want_x, want_y)
     grad_x, grad_y = torch.ops.logaddexp.logaddexp_backward(grad, x, y, base2, want_x, want_y)
     return grad_x, grad_y
@@ -74,26 +81,24 @@ def _primals(ctx: Any) -> Iterator[list[Tensor]]:
         yield [forward_ad.unpack_dual(t, level=0).primal for t in ctx.saved_tensors]
 
 
-# These two only record a result that already exists, in a list that hides it from autograd. Were it
-# computed in forward(), where autograd is off, the outer levels of torch.func would miss it.
+# These two only record a call, given as a tuple of its result and options. Were the result computed
+# in forward(), where autograd is off, the outer levels of torch.func would miss it.
 class LogAddExp(Function):
     @staticmethod
-    def forward(
-        ctx: Any, result: list[Tensor], x: Tensor, y: Tensor, base2: bool, fast: bool
-    ) -> Tensor:
+    def forward(ctx: Any, call: tuple[Tensor, bool, bool], x: Tensor, y: Tensor) -> Tensor:
+        result, ctx.base2, _ = call
         ctx.save_for_backward(x, y)
         ctx.save_for_forward(x, y)
-        ctx.base2 = base2
-        return result[0]
+        return result
 
     @staticmethod
     def backward(ctx: Any, grad: Tensor) -> tuple[Tensor | None, ...]:
         x, y = ctx.saved_tensors
-        _, want_x, want_y, _, _ = ctx.needs_input_grad
-        return None, *_backward(grad, x, y, ctx.base2, want_x, want_y), None, None
+        _, want_x, want_y = ctx.needs_input_grad
+        return None, *_backward(grad, x, y, ctx.base2, want_x, want_y)
 
     @staticmethod
-    def jvp(ctx: Any, _: None, dx: Tensor, dy: Tensor, *options: None) -> Tensor:
+    def jvp(ctx: Any, _: None, dx: Tensor, dy: Tensor) -> Tensor:
         with _primals(ctx) as (x, y):
             return _slope(x, y, dx, dy, ctx.base2)
 
@@ -101,12 +106,12 @@ class LogAddExp(Function):
 class LogAddExpGradients(Function):
     @staticmethod
     def forward(
-        ctx: Any, result: list[Gradients], grad: Tensor, x: Tensor, y: Tensor, *options: bool
+        ctx: Any, call: tuple[Gradients, bool, bool, bool], grad: Tensor, x: Tensor, y: Tensor
     ) -> Gradients:
+        result, ctx.base2, ctx.want_x, ctx.want_y = call
         ctx.save_for_backward(grad, x, y)
         ctx.save_for_forward(grad, x, y)
-        ctx.base2, ctx.want_x, ctx.want_y = options
-        return result[0]
+        return result
 
     @staticmethod
     def backward(ctx: Any, dx: Tensor, dy: Tensor) -> tuple[Tensor | None, ...]:
@@ -114,10 +119,10 @@ class LogAddExpGradients(Function):
         dx = dx if ctx.want_x else x.new_zeros(())
         dy = dy if ctx.want_y else y.new_zeros(())
         slope = _slope(x, y, dx, dy, ctx.base2) if ctx.needs_input_grad[1] else None
-        return None, slope, *_curvature(grad, x, y, dx, dy, ctx.base2), None, None, None
+        return None, slope, *_curvature(grad, x, y, dx, dy, ctx.base2)
 
     @staticmethod
-    def jvp(ctx: Any, _: None, dgrad: Tensor, dx: Tensor, dy: Tensor, *options: None) -> Gradients:
+    def jvp(ctx: Any, _: None, dgrad: Tensor, dx: Tensor, dy: Tensor) -> Gradients:
         with _primals(ctx) as (grad, x, y):
             of_x, of_y = _backward(dgrad.to(x.dtype), x, y, ctx.base2, ctx.want_x, ctx.want_y)
             bend_x, bend_y = _curvature(grad, x, y, dx, dy, ctx.base2)
@@ -139,14 +144,15 @@ def _register(
 ) -> None:
     _library.define(name + signature, tags=torch.Tag.pt2_compliant_tag)
     operator = getattr(torch.ops.logaddexp, name).default
+    tensors = signature.count("Tensor ")  # the options follow them
 
     def autograd(keys: torch._C.DispatchKeySet, *arguments: object) -> Any:
         with torch._C._AutoDispatchBelowAutograd():
             result = operator.redispatch(keys & torch._C._after_autograd_keyset, *arguments)
         with enable_single_level_autograd_function():
-            return record([result], *arguments)
+            return record((result, *arguments[tensors:]), *arguments[:tensors])
 
-    for device in _kernels.DEVICES:
+    for device in DEVICES:
         _library.impl(name, kernel, device.upper())
     _library.impl(name, autograd, "Autograd", with_keyset=True)
     torch.library.register_fake(operator, fake, lib=_library)

@@ -5,11 +5,12 @@ import warnings
 import torch
 from torch import Tensor
 
-from logaddexp.torch import _kernels, _layout, _operands, _operators
+from logaddexp.torch import _layout, _operands
 from logaddexp.torch._eager import is_plain
+from logaddexp.torch._kernels import native
 
 
-def _check(x: Tensor, y: Tensor, out: Tensor) -> None:
+def check(x: Tensor, y: Tensor, out: Tensor) -> None:
     if not isinstance(out, Tensor):
         raise TypeError(f"out must be a tensor, not {type(out).__name__}")
     _operands.check_dense("out", out)
@@ -29,22 +30,25 @@ def _resize(out: Tensor, x: Tensor, y: Tensor, shape: _layout.Dims, strides: _la
     out.resize_(shape).as_strided_(shape, strides)
 
 
-def write(x: Tensor, y: Tensor, out: Tensor, base2: bool, fast: bool) -> None:
-    _check(x, y, out)
-    # Only PyTorch's own operators refuse an inference tensor outside inference mode.
-    writable = is_plain(x, y, out) and (torch.is_inference_mode_enabled() or not out.is_inference())
-    if writable and out.dtype == x.dtype:
-        shape, strides = _layout.concrete(x.shape, x.stride(), y.shape, y.stride())
-        if out.shape != shape:
-            _resize(out, x, y, shape, strides)
-        try:
-            _kernels.forward_into(x, y, out, base2, fast)
-        except ValueError:
-            pass  # Overlap, which a temporary cures. Any other cause is raised again below.
-        else:
-            torch.autograd.graph.increment_version(out)
-            return
-    result = _operators.forward(x, y, base2, fast)
+def write_directly(x: Tensor, y: Tensor, out: Tensor, base2: bool, fast: bool) -> bool:
+    """For plain x and y. False if the result has to go through a temporary."""
+    # PyTorch's copy is left to refuse an inference tensor outside inference mode.
+    if out.dtype != x.dtype or (out.is_inference() and not torch.is_inference_mode_enabled()):
+        return False
+    shape, strides = _layout.concrete(x.shape, x.stride(), y.shape, y.stride())
+    if out.shape != shape:
+        _resize(out, x, y, shape, strides)
+    if not is_plain(x, out):
+        return False
+    try:
+        native.forward(x, y, out, base2, fast)
+    except ValueError:
+        return False  # Overlap, which a temporary cures. Any other cause will be raised again.
+    torch.autograd.graph.increment_version(out)
+    return True
+
+
+def copy(result: Tensor, x: Tensor, y: Tensor, out: Tensor) -> None:
     if out.shape != result.shape:
         _resize(out, x, y, result.shape, result.stride())
     out.copy_(result)
