@@ -9,6 +9,7 @@ from typing import Any, Literal
 import ctc
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor
 
 import logaddexp
@@ -145,7 +146,7 @@ def autograd_cases() -> Iterator[Case]:
     yield ctc_case()
 
 
-def numpy_case(work: str, units: int, call: Callable[..., Any], *arrays: Any) -> Case:
+def numpy_case(work: str, units: int, call: Callable[..., Any], *arrays: NDArray[Any]) -> Case:
     ours, theirs = (partial(call, f, *arrays) for f in (logaddexp.logaddexp, np.logaddexp))
     return Case(work, arrays[0].dtype.name, units, ours, theirs, "NumPy")
 

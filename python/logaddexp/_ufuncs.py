@@ -9,7 +9,7 @@ def _bfloat16_type() -> int:
         import ml_dtypes
     except ImportError:
         return -1
-    return np.dtype(ml_dtypes.bfloat16).num
+    return int(np.dtype(ml_dtypes.bfloat16).num)
 
 
 def make(module: str, *, fast: bool) -> tuple[np.ufunc, np.ufunc]:

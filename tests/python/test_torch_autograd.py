@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import weakref
 
 import ctc
 import pytest
@@ -125,6 +126,15 @@ def test_an_input_overwritten_by_out_is_noticed():
     logaddexp(y, y, out=y)
     with pytest.raises(RuntimeError, match="modified by an inplace operation"):
         result.backward()
+
+
+def test_backward_frees_the_operands():
+    x = leaf([1.0]) * 2
+    result, alive = logaddexp(x, x), weakref.ref(x)
+    del x
+    assert alive() is not None
+    result.backward()
+    assert alive() is None
 
 
 def test_ctc_example_matches_ctc_loss():

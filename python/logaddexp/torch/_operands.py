@@ -35,7 +35,8 @@ def _common_dtype(tensors: list[Tensor]) -> torch.dtype:
     deciding = [t for t in floating if t.ndim > 0] or floating
     if not deciding:
         return torch.get_default_dtype()
-    return torch.promote_types(deciding[0].dtype, deciding[-1].dtype)
+    first, last = deciding[0].dtype, deciding[-1].dtype
+    return first if first == last else torch.promote_types(first, last)
 
 
 def _common_device(tensors: list[Tensor]) -> torch.device:
