@@ -30,6 +30,7 @@ include(cmake/highway.cmake)
 find_package(Threads REQUIRED)
 
 add_subdirectory(src)
+add_subdirectory(bench)
 include(cmake/install.cmake)
 
 if(LOGADDEXP_BUILD_PYTHON)
