@@ -157,7 +157,7 @@ def math_header() -> str:
 
 
 def ascend_header() -> str:
-    """A cubic for atanh with its square completed, which needs one buffer less than Horner's rule."""
+    """A cubic for atanh with its square completed, which takes a buffer less than Horner's rule."""
     end = mpf("0.3334") ** 2
     _, c1, c2, c3 = fit(atanh_over_s, mpf(0), end, [53] * 4).coefficients
     scale = rounded(2 * c3, 24)

@@ -56,7 +56,8 @@ class Dims {
   }
 
   Dims(const Dims& other) { *this = other; }
-  Dims& operator=(const Dims& other) {  // NOLINT(bugprone-unhandled-self-assignment): harmless
+  Dims& operator=(const Dims& other) {
+    if (this == &other) return *this;
     size_ = other.size_;
     for (size_t i = 0; i < size_; ++i) values_[i] = other.values_[i];
     return *this;
