@@ -51,10 +51,12 @@ void long_double_loop(char** data, const npy_intp* size, const npy_intp* steps,
   std::fesetenv(&environment);
 }
 
-// A Python float takes the other operand's type, unless the call has a dtype=.
-int promote_python_float(PyObject* /*ufunc*/, PyArray_DTypeMeta* const given[],
-                         PyArray_DTypeMeta* const fixed[], PyArray_DTypeMeta* promoted[]) {
-  PyArray_DTypeMeta* const other = given[given[0] == &PyArray_PyFloatDType ? 1 : 0];
+// A Python number takes the other operand's type, unless the call has a dtype=.
+int promote_python_number(PyObject* /*ufunc*/, PyArray_DTypeMeta* const given[],
+                          PyArray_DTypeMeta* const fixed[], PyArray_DTypeMeta* promoted[]) {
+  const bool first_is_number =
+      given[0] == &PyArray_PyFloatDType || given[0] == &PyArray_PyLongDType;
+  PyArray_DTypeMeta* const other = given[first_is_number ? 1 : 0];
   for (int i = 0; i < 3; ++i) {
     promoted[i] = fixed[i] ? fixed[i] : fixed[2] ? fixed[2] : other;
     Py_XINCREF(promoted[i]);
@@ -69,12 +71,15 @@ void add_bfloat16(nb::handle ufunc, int type_number, PyUFuncGenericFunction bflo
   }
   const nb::object dtype =
       nb::steal(reinterpret_cast<PyObject*>(PyArray_DescrFromType(type_number)));
-  const nb::handle python_float(reinterpret_cast<PyObject*>(&PyArray_PyFloatDType));
-  const nb::capsule promoter(reinterpret_cast<void*>(promote_python_float),
+  const nb::capsule promoter(reinterpret_cast<void*>(promote_python_number),
                              "numpy._ufunc_promoter");
-  for (const nb::tuple& types : {nb::make_tuple(dtype.type(), python_float, nb::none()),
-                                 nb::make_tuple(python_float, dtype.type(), nb::none())}) {
+  const auto promote = [&](nb::handle x, nb::handle y) {
+    const nb::tuple types = nb::make_tuple(x, y, nb::none());
     if (PyUFunc_AddPromoter(ufunc.ptr(), types.ptr(), promoter.ptr()) < 0) throw nb::python_error();
+  };
+  for (PyArray_DTypeMeta* const number : {&PyArray_PyFloatDType, &PyArray_PyLongDType}) {
+    promote(dtype.type(), reinterpret_cast<PyObject*>(number));
+    promote(reinterpret_cast<PyObject*>(number), dtype.type());
   }
 }
 
