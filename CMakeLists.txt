@@ -23,7 +23,8 @@ set(CMAKE_TARGET_MESSAGES OFF)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 # The error bounds count every rounding, so the compiler may neither fuse nor reorder.
-add_compile_options(-fno-fast-math -ffp-contract=off -Wall -Wextra -Wshadow)
+add_compile_options(
+  "$<$<COMPILE_LANGUAGE:CXX>:-fno-fast-math;-ffp-contract=off;-Wall;-Wextra;-Wshadow>")
 
 include(GNUInstallDirs)
 include(cmake/highway.cmake)

@@ -8,7 +8,8 @@ find_package(nanobind CONFIG REQUIRED)
 nanobind_add_module(_native NOMINSIZE NB_SUPPRESS_WARNINGS native/module.cpp native/tensors.cpp
                     native/torch_pool.cpp native/ufuncs.cpp)
 target_compile_options(nanobind-static PRIVATE -Wno-shadow)
-target_link_libraries(_native PRIVATE logaddexp_api logaddexp_cpu Python::NumPy ${CMAKE_DL_LIBS})
+target_link_libraries(_native PRIVATE logaddexp_api logaddexp_cpu logaddexp_cuda Python::NumPy
+                                      ${CMAKE_DL_LIBS})
 target_link_options(_native PRIVATE LINKER:--exclude-libs,ALL)
 
 if(SKBUILD)

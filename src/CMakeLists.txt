@@ -11,8 +11,10 @@ target_link_options(logaddexp_cpu INTERFACE LINKER:--as-needed)
 # Elements are copied and compared as integers.
 target_compile_options(logaddexp_cpu PRIVATE -fno-strict-aliasing)
 
+add_subdirectory(cuda)
+
 # The shared library and the Python extension each hold a copy.
-add_library(logaddexp_api OBJECT api/conversions.cpp api/logaddexp.cpp)
+add_library(logaddexp_api OBJECT api/conversions.cpp api/cuda.cpp api/logaddexp.cpp)
 target_compile_definitions(logaddexp_api PRIVATE LOGADDEXP_VERSION="${PROJECT_VERSION}")
 target_link_libraries(logaddexp_api PRIVATE logaddexp_cpu)
 
@@ -21,7 +23,7 @@ add_library(logaddexp::logaddexp ALIAS logaddexp)
 target_compile_features(logaddexp PUBLIC cxx_std_20)
 target_include_directories(logaddexp PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
                                             $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
-target_link_libraries(logaddexp PRIVATE logaddexp_cpu)
+target_link_libraries(logaddexp PRIVATE logaddexp_cpu logaddexp_cuda)
 # The pool's threads run this code until the process ends, so dlclose() must not unmap it.
 target_link_options(logaddexp PRIVATE LINKER:-z,nodelete LINKER:--exclude-libs,ALL)
 set_target_properties(logaddexp PROPERTIES VERSION ${PROJECT_VERSION}

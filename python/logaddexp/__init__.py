@@ -18,8 +18,9 @@ class Info(NamedTuple):
 
 
 def info() -> Info:
-    """The version, the instruction set in use, the most threads a call uses, and the back ends."""
-    return Info(__version__, _native.isa(), _native.num_threads(), _native.DEVICES)
+    """The version, the instruction set, the most threads a call uses, and the back ends built."""
+    backends = ("cpu", "cuda") if _native.has_cuda() else ("cpu",)
+    return Info(__version__, _native.isa(), _native.num_threads(), backends)
 
 
 def set_num_threads(count: int) -> None:

@@ -7,6 +7,7 @@ namespace logaddexp::python::dlpack {
 
 inline constexpr uint32_t kMajorVersion = 1;
 inline constexpr int32_t kCpu = 1;
+inline constexpr int32_t kCuda = 2;
 inline constexpr uint8_t kFloat = 2;
 inline constexpr uint8_t kBfloat = 4;
 
@@ -30,6 +31,7 @@ struct ExchangeApi {
   const ExchangeApi* older;
   void (*owning_calls[3])();
   int (*describe)(void* python_object, Tensor* tensor);  // not 0: a Python error is set
+  int (*current_stream)(int32_t device_type, int32_t device_index, void** stream);  // likewise
 };
 
 }  // namespace logaddexp::python::dlpack

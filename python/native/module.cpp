@@ -1,6 +1,7 @@
 // logaddexp._native, the private extension behind the Python package.
 
 #include "bindings.h"
+#include "cuda/backend.h"
 #include "logaddexp/logaddexp.h"
 
 NB_MODULE(_native, module) {
@@ -11,6 +12,7 @@ NB_MODULE(_native, module) {
   nanobind::set_leak_warnings(false);
 
   module.def("version", &logaddexp::version);
+  module.def("has_cuda", &logaddexp::cuda::is_built);
   module.def("isa", &logaddexp::isa);
   module.def("num_threads", &logaddexp::num_threads);
   module.def("set_num_threads", &logaddexp::set_num_threads);

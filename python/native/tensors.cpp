@@ -8,6 +8,7 @@
 
 #include "bindings.h"
 #include "cpu/backend.h"
+#include "cuda/backend.h"
 #include "dlpack.h"
 #include "torch_pool.h"
 
@@ -15,7 +16,8 @@ namespace logaddexp::python {
 namespace {
 
 // The two places that know the devices: this list, and Kernels::run().
-constexpr std::pair<int32_t, const char*> kDevices[] = {{dlpack::kCpu, "cpu"}};
+constexpr std::pair<int32_t, const char*> kDevices[] = {{dlpack::kCpu, "cpu"},
+                                                        {dlpack::kCuda, "cuda"}};
 
 bool is_served(const dlpack::Tensor& tensor) {
   return std::ranges::any_of(kDevices,
@@ -115,11 +117,27 @@ class Kernels {
  private:
   template <class... PlanAndOptions>
   void run(const dlpack::Tensor& whole, int64_t size, const PlanAndOptions&... call) const {
+    if (whole.device_type == dlpack::kCuda) return run_on_gpu(whole.device_index, call...);
     // Short calls keep the GIL: taking it back can cost more than they do.
     std::optional<nb::gil_scoped_release> release;
     if (size >= 4096) release.emplace();
     if (whole.device_type == dlpack::kCpu) return cpu::run(call..., cpu::default_kernels(), pool_);
     throw Error("no kernels for DLPack's device type " + std::to_string(whole.device_type));
+  }
+
+  // On PyTorch's current stream. It only queues work, so it keeps the GIL.
+  template <class... PlanAndOptions>
+  void run_on_gpu(int32_t device, const PlanAndOptions&... call) const {
+    void* stream = nullptr;
+    if (api_->current_stream(dlpack::kCuda, device, &stream) != 0) throw nb::python_error();
+    const int previous = cuda::exchange_device(device);
+    try {
+      cuda::run(call..., static_cast<cuda::Stream>(stream));
+    } catch (...) {
+      cuda::exchange_device(previous);
+      throw;
+    }
+    cuda::exchange_device(previous);
   }
 
   dlpack::Tensor describe(nb::handle object) const {

@@ -1,7 +1,6 @@
 #include "logaddexp/logaddexp.h"
 
-#include <string>
-
+#include "api/mode.h"
 #include "core/backward_plan.h"
 #include "core/plan.h"
 #include "core/shape.h"
@@ -11,12 +10,6 @@
 
 namespace logaddexp {
 namespace {
-
-Mode checked(Mode mode) {
-  if (mode == Mode::accurate || mode == Mode::fast) return mode;
-  throw Error("unknown mode " + std::to_string(static_cast<int>(mode)) +
-              "; the choices are accurate and fast");
-}
 
 void on_views(Base base, const ConstView& x, const ConstView& y, const View& out, Mode mode) {
   cpu::run(core::make_plan(x, y, out), base, checked(mode), cpu::default_kernels());

@@ -46,6 +46,11 @@ LOGADDEXP_INLINE double widen(double a) { return a; }
 LOGADDEXP_INLINE float widen(float a) { return a; }
 LOGADDEXP_INLINE float widen(bfloat16 a) { return from_bits(uint32_t{a.bits} << 16); }
 LOGADDEXP_INLINE float widen(float16 a) {
+#ifdef __CUDA_ARCH__
+  float wide;
+  asm("cvt.f32.f16 %0, %1;" : "=f"(wide) : "h"(a.bits));
+  return wide;
+#else
   const uint32_t sign = (a.bits & 0x8000U) << 16;
   const uint32_t rest = a.bits & 0x7fffU;
   if (rest < 0x0400) {
@@ -53,6 +58,7 @@ LOGADDEXP_INLINE float widen(float16 a) {
   }
   const uint32_t added_bias = rest < 0x7c00 ? 127 - 15 : 255 - 31;
   return from_bits(sign | ((rest << 13) + (added_bias << 23)));
+#endif
 }
 
 template <class T>
@@ -60,7 +66,7 @@ using Widened = decltype(widen(T{}));
 
 // To nearest, ties to even, except that bfloat16 is cut off: its callers round first.
 template <class T>
-T narrow(float a);
+LOGADDEXP_INLINE T narrow(float a);
 
 template <>
 LOGADDEXP_INLINE float narrow<float>(float a) {
@@ -80,6 +86,11 @@ LOGADDEXP_INLINE uint32_t shift_rounding(uint32_t bits, uint32_t count) {
 // In integers, like the next one, so that the caller's rounding mode plays no part.
 template <>
 LOGADDEXP_INLINE float16 narrow<float16>(float a) {
+#ifdef __CUDA_ARCH__
+  float16 rounded;
+  asm("cvt.rn.f16.f32 %0, %1;" : "=h"(rounded.bits) : "f"(a));
+  return rounded;
+#else
   const uint32_t size = to_bits(a) & 0x7fffffff;
   uint32_t rest = 0;
   if (size > 0x7f800000) {
@@ -92,6 +103,7 @@ LOGADDEXP_INLINE float16 narrow<float16>(float a) {
     rest = shift_rounding((size & 0x7fffff) | 0x800000, 126 - (size >> 23));
   }
   return {static_cast<uint16_t>((to_bits(a) >> 16 & 0x8000) | rest)};
+#endif
 }
 
 LOGADDEXP_INLINE bfloat16 nearest_bfloat16(float a) {
@@ -100,16 +112,21 @@ LOGADDEXP_INLINE bfloat16 nearest_bfloat16(float a) {
   return {static_cast<uint16_t>(is_nan ? bits >> 16 | 0x40 : shift_rounding(bits, 16))};
 }
 
+template <class T>
+LOGADDEXP_INLINE T nearest(Widened<T> a) {
+  if constexpr (std::is_same_v<T, bfloat16>) {
+    return nearest_bfloat16(a);
+  } else if constexpr (std::is_same_v<T, float16>) {
+    return narrow<T>(a);
+  } else {
+    return a;
+  }
+}
+
 // To nearest. The 16-bit types go by way of float, which adds 2^-14 ULP at most.
 template <class T>
 LOGADDEXP_INLINE T round_from_double(double a) {
-  if constexpr (std::is_same_v<T, bfloat16>) {
-    return nearest_bfloat16(static_cast<float>(a));
-  } else if constexpr (std::is_same_v<T, float16>) {
-    return narrow<T>(static_cast<float>(a));
-  } else {
-    return static_cast<T>(a);
-  }
+  return nearest<T>(static_cast<Widened<T>>(a));
 }
 
 }  // namespace logaddexp::math

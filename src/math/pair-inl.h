@@ -48,8 +48,39 @@ LOGADDEXP_INLINE auto evaluate(V x, V y) {
   return formula.finish();
 }
 
+template <class T>
+struct Attempt {
+  T result;
+  bool is_certain;
+};
+
+template <class T, Base kBase, Mode kMode>
+LOGADDEXP_INLINE Attempt<T> first_stage(T x, T y) {
+  using Real = FirstLane<T, kMode>;
+  using Formula = FirstFormula<T, kBase, kMode, Real>;
+  if constexpr (kCorrectlyRounded<T, kMode>) {
+    const Bracket<Real> ends = evaluate<Formula, Real>(widen(x), widen(y));
+    auto first = static_cast<float>(ends.first);
+    const bool is_certain =
+        to_bits(narrow<T>(first)) == to_bits(narrow<T>(static_cast<float>(ends.second)));
+    // A GPU's arithmetic sets every bit of a NaN, and rounding that to bfloat16 carries into the
+    // sign.
+    if constexpr (std::is_same_v<T, bfloat16>) first = nan_or(larger_of(widen(x), widen(y)), first);
+    return {narrow<T>(first), is_certain};
+  } else {
+    return {evaluate<Formula>(x, y), true};
+  }
+}
+
 template <class T, Base kBase>
 LOGADDEXP_RARE T doubtful_pair(T x, T y) {
+  // One pair at a time, float32's first stage is worth a try: it is a fifth of the second's work.
+  if constexpr (sizeof(T) == 2) {
+    const auto ends = evaluate<ScreenSingle<kBase, double>, double>(widen(x), widen(y));
+    const double first = round_to<T>(ends.first);
+    if (to_bits(first) == to_bits(round_to<T>(ends.second)))
+      return narrow<T>(static_cast<float>(first));
+  }
   const Bracket<double> ends = evaluate<Refine<T, kBase, double>, double>(widen(x), widen(y));
   return decide(kBase, x, y, narrow<T>(static_cast<float>(ends.first)),
                 narrow<T>(static_cast<float>(ends.second)));
@@ -57,16 +88,11 @@ LOGADDEXP_RARE T doubtful_pair(T x, T y) {
 
 template <class T, Base kBase, Mode kMode>
 LOGADDEXP_INLINE T pair(T x, T y) {
-  using Real = FirstLane<T, kMode>;
-  using Formula = FirstFormula<T, kBase, kMode, Real>;
+  const Attempt<T> attempt = first_stage<T, kBase, kMode>(x, y);
   if constexpr (kCorrectlyRounded<T, kMode>) {
-    const Bracket<Real> ends = evaluate<Formula, Real>(widen(x), widen(y));
-    const T result = narrow<T>(static_cast<float>(ends.first));
-    if (to_bits(result) == to_bits(narrow<T>(static_cast<float>(ends.second)))) return result;
-    return doubtful_pair<T, kBase>(x, y);
-  } else {
-    return evaluate<Formula>(x, y);
+    if (!attempt.is_certain) return doubtful_pair<T, kBase>(x, y);
   }
+  return attempt.result;
 }
 
 }  // namespace logaddexp::math::LOGADDEXP_TARGET

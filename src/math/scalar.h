@@ -2,11 +2,17 @@
 // src/cpu/lanes-inl.h has the same ones for vectors, so one formula gives the same bits in both.
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 #include <type_traits>
 
+#ifdef __CUDACC__
+#define LOGADDEXP_INLINE __device__ __forceinline__
+#define LOGADDEXP_RARE inline __device__ __noinline__
+#else
 #define LOGADDEXP_INLINE inline __attribute__((always_inline))
 #define LOGADDEXP_RARE inline __attribute__((noinline))
+#endif
 
 namespace logaddexp::math {
 
@@ -33,13 +39,13 @@ LOGADDEXP_INLINE Bits shift_left(Bits a) {
 }
 
 // a * b + c and c - a * b, rounded once. The error bounds depend on that.
-LOGADDEXP_INLINE float mul_add(float a, float b, float c) { return __builtin_fmaf(a, b, c); }
-LOGADDEXP_INLINE double mul_add(double a, double b, double c) { return __builtin_fma(a, b, c); }
+LOGADDEXP_INLINE float mul_add(float a, float b, float c) { return std::fma(a, b, c); }
+LOGADDEXP_INLINE double mul_add(double a, double b, double c) { return std::fma(a, b, c); }
 LOGADDEXP_INLINE float neg_mul_add(float a, float b, float c) { return mul_add(-a, b, c); }
 LOGADDEXP_INLINE double neg_mul_add(double a, double b, double c) { return mul_add(-a, b, c); }
 
-LOGADDEXP_INLINE float magnitude(float a) { return __builtin_fabsf(a); }
-LOGADDEXP_INLINE double magnitude(double a) { return __builtin_fabs(a); }
+LOGADDEXP_INLINE float magnitude(float a) { return std::abs(a); }
+LOGADDEXP_INLINE double magnitude(double a) { return std::abs(a); }
 LOGADDEXP_INLINE float negative_magnitude(float a) { return -magnitude(a); }
 LOGADDEXP_INLINE double negative_magnitude(double a) { return -magnitude(a); }
 
@@ -66,7 +72,7 @@ LOGADDEXP_INLINE T if_less_or_zero(T a, T b, T yes) {
 }
 template <Scalar T>
 LOGADDEXP_INLINE T nan_or(T a, T otherwise) {
-  return __builtin_isnan(a) ? a : otherwise;
+  return std::isnan(a) ? a : otherwise;
 }
 
 }  // namespace logaddexp::math

@@ -2,9 +2,7 @@
 // changes.
 
 #include <cstring>
-#include <string>
 
-#include "core/shape.h"
 #include "cpu/thread_count.h"
 #include "ut/elements.h"
 #include "ut/layouts.h"
@@ -69,14 +67,6 @@ class Layouts : public testing::Test {
     }
   }
 
-  static Layout dense(const Dims& shape) {
-    return {shape, core::strides_or_dense("", shape, {}), 1, count_of(shape) + 2};
-  }
-
-  static Layout transposed(int64_t rows, int64_t columns) {
-    return {{rows, columns}, {1, rows}, 0, rows * columns};
-  }
-
  private:
   static constexpr size_t kValues = 4;
 
@@ -92,10 +82,6 @@ class Layouts : public testing::Test {
       storage.values[i] = values_[storage.choices[i]];
     }
     return storage;
-  }
-
-  static std::string describe(const Layout& layout) {
-    return core::to_string(layout.shape) + " by " + core::to_string(layout.strides) + "; ";
   }
 
   Random random_{sizeof(T)};
@@ -116,10 +102,10 @@ TYPED_TEST(Layouts, LengthsAroundVectorBlockAndTileEdges) {
       lengths.insert(lengths.end(), {edge - 1, edge, edge + 1});
     }
     for (const int64_t length : lengths) {
-      const Layout run = this->dense({length});
+      const Layout run = dense_layout({length});
       this->check(run, run, run);
-      this->check(run, this->dense({}), run, true);
-      this->check(this->dense({1}), run, run);
+      this->check(run, dense_layout({}), run, true);
+      this->check(dense_layout({1}), run, run);
     }
   }
 }
@@ -128,19 +114,19 @@ TYPED_TEST(Layouts, BroadcastFormsWithShortAndLongRows) {
   this->choose_values(Base::e, Mode::accurate);
   for (const int64_t n : {2, 3, 5, 8, 17, 63, 255, 256, 1000}) {
     const int64_t m = 9000 / n;
-    const Layout matrix = this->dense({m, n});
-    this->check(this->dense({n}), matrix, matrix);
-    this->check(matrix, this->dense({m, 1}), matrix);
-    this->check(this->dense({m, 1}), this->dense({1, n}), matrix);
-    this->check(this->dense({2, 1, n}), this->dense({m, 1}), this->dense({2, m, n}));
+    const Layout matrix = dense_layout({m, n});
+    this->check(dense_layout({n}), matrix, matrix);
+    this->check(matrix, dense_layout({m, 1}), matrix);
+    this->check(dense_layout({m, 1}), dense_layout({1, n}), matrix);
+    this->check(dense_layout({2, 1, n}), dense_layout({m, 1}), dense_layout({2, m, n}));
   }
 }
 
 TYPED_TEST(Layouts, Transposed) {
   this->choose_values(Base::two, Mode::accurate);
   for (const auto& [m, n] : {std::pair{3, 700}, {700, 3}, {64, 64}, {101, 531}}) {
-    this->check(this->transposed(m, n), this->dense({m, n}), this->dense({m, n}));
-    this->check(this->dense({m, n}), this->dense({m, n}), this->transposed(m, n));
+    this->check(transposed_layout(m, n), dense_layout({m, n}), dense_layout({m, n}));
+    this->check(dense_layout({m, n}), dense_layout({m, n}), transposed_layout(m, n));
   }
 }
 

@@ -5,8 +5,10 @@
 #include <cstdint>
 #include <numeric>
 #include <random>
+#include <string>
 #include <vector>
 
+#include "core/shape.h"
 #include "logaddexp/types.h"
 
 namespace logaddexp::test {
@@ -39,6 +41,18 @@ struct Layout {
     return at;
   }
 };
+
+inline Layout dense_layout(const Dims& shape) {
+  return {shape, core::strides_or_dense("", shape, {}), 1, count_of(shape) + 2};
+}
+
+inline Layout transposed_layout(int64_t rows, int64_t columns) {
+  return {{rows, columns}, {1, rows}, 0, rows * columns};
+}
+
+inline std::string describe(const Layout& layout) {
+  return core::to_string(layout.shape) + " by " + core::to_string(layout.strides) + "; ";
+}
 
 // About `size` elements at most, with extents on both sides of the tiling's thresholds.
 inline Dims random_shape(Random& random, int64_t size) {

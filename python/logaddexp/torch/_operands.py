@@ -60,7 +60,9 @@ def promote(x: Tensor | float, y: Tensor | float) -> tuple[Tensor, Tensor]:
 
 def _convert(operand: Tensor | float, dtype: torch.dtype, device: torch.device) -> Tensor:
     if not isinstance(operand, Tensor):
-        return torch.tensor(float(operand), dtype=dtype, device=device)
+        number = torch.tensor(float(operand), dtype=dtype)
+        # Copying it to a GPU would synchronise, and could not be captured in a graph.
+        return number if device.type == "cpu" else number.new_full((), number.item(), device=device)
     if operand.dtype == dtype and operand.device == device:
         return operand
     return operand.to(device, dtype)

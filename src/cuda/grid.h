@@ -1,0 +1,29 @@
+// What a kernel is here: an object whose run<phase>(thread, shared) is called for each phase by
+// each thread of a block, with a barrier between phases. Written so, the very same code runs on the
+// host for the tests, where a loop over the threads stands in for each barrier.
+#pragma once
+
+#include <cstdint>
+
+#include "math/scalar.h"
+
+#ifdef __CUDACC__
+#define LOGADDEXP_UNROLL _Pragma("unroll")
+#else
+#define LOGADDEXP_UNROLL
+#endif
+
+namespace logaddexp::cuda {
+
+inline constexpr uint32_t kThreads = 256;  // in a block
+
+struct Thread {
+  uint32_t block;
+  uint32_t index;  // within it
+};
+
+struct Nothing {};
+
+constexpr int64_t ceil_div(int64_t a, int64_t b) { return (a + b - 1) / b; }
+
+}  // namespace logaddexp::cuda

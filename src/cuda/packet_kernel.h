@@ -1,0 +1,112 @@
+// The elementwise kernel for any layout: each thread takes a packet of consecutive element numbers.
+#pragma once
+
+#include "cuda/indexing.h"
+#include "cuda/operations.h"
+
+namespace logaddexp::cuda {
+
+template <class Op, class Index>
+class PacketKernel {
+ public:
+  using T = typename Op::Element;
+  using Shared = Nothing;
+  static constexpr int kPhases = 1;
+
+  PacketKernel(const Operands<Op>& operands, const core::BasicLoops<Op::kOperands>& loops)
+      : operands_(operands), size_(static_cast<Index>(loops.size)) {
+    for (size_t axis = 0; axis < loops.rank; ++axis) axes_.append(loops.axes[axis]);
+    for (size_t i = 0; i < Op::kOperands; ++i) {
+      bool is_dense = true;
+      int64_t inside = 1;
+      for (size_t axis = 0; axis < loops.rank; inside *= loops.axes[axis++].extent) {
+        is_dense = is_dense && loops.axes[axis].stride[i] == inside;
+      }
+      is_dense_[i] = is_dense;
+      // A short first packet puts the later ones on 16-byte boundaries of an output.
+      if (i >= Op::kInputs && operands.at[i] != nullptr) {
+        lead_in_ =
+            static_cast<Index>(reinterpret_cast<uintptr_t>(operands.at[i]) / sizeof(T) % kSize);
+      }
+    }
+  }
+
+  int64_t blocks() const { return ceil_div(int64_t{size_} + lead_in_, int64_t{kThreads} * kSize); }
+
+  template <int>
+  LOGADDEXP_INLINE void run(Thread thread, Shared& /*shared*/) const {
+    const Index start =
+        (static_cast<Index>(thread.block) * Index{kThreads} + static_cast<Index>(thread.index)) *
+            kSize -
+        lead_in_;
+    const Index first = start < 0 ? 0 : start;
+    if (first >= size_) return;
+    const int count = static_cast<int>(math::lesser<Index>(start + kSize, size_) - first);
+    const Place<Index, Op::kOperands> place = axes_.locate(first);
+    // Across the end of a row, only a dense operand goes on by one stride.
+    const bool in_one_row = count <= place.left_in_row;
+
+    Packets<Op> packets;
+    LOGADDEXP_UNROLL
+    for (size_t i = 0; i < Op::kInputs; ++i) {
+      const int run = in_one_row || is_dense_[i] ? count : 1;
+      packets.of[i] = load(operands_.at[i] + place.offset[i], axes_.stride[0][i], run);
+    }
+    if (!in_one_row) gather_rest(packets, first, count);
+    const uint32_t doubtful = Op::apply(packets);
+    if constexpr (Op::kMayDoubt) {
+      if (doubtful != 0) return settle_and_store(packets, doubtful, first, count);
+    }
+    store_outputs(packets, place, first, count);
+  }
+
+ private:
+  static constexpr int kSize = Packet<T>::kSize;
+
+  LOGADDEXP_RARE void settle_and_store(Packets<Op> packets, uint32_t doubtful, Index first,
+                                       int count) const {
+    Op::settle(packets, doubtful);
+    store_outputs(packets, axes_.locate(first), first, count);
+  }
+
+  LOGADDEXP_INLINE void store_outputs(const Packets<Op>& packets,
+                                      const Place<Index, Op::kOperands>& place, Index first,
+                                      int count) const {
+    LOGADDEXP_UNROLL
+    for (size_t i = Op::kInputs; i < Op::kOperands; ++i) {
+      if (operands_.at[i] == nullptr) continue;
+      if (count <= place.left_in_row || is_dense_[i]) {
+        store(packets.of[i], operands_.at[i] + place.offset[i], axes_.stride[0][i], count);
+      } else {
+        scatter(packets.of[i], i, first, count);
+      }
+    }
+  }
+
+  LOGADDEXP_INLINE void gather_rest(Packets<Op>& packets, Index first, int count) const {
+    LOGADDEXP_UNROLL
+    for (int n = 1; n < kSize; ++n) {
+      if (n >= count) break;
+      const Place<Index, Op::kOperands> place = axes_.locate(first + n);
+      LOGADDEXP_UNROLL
+      for (size_t i = 0; i < Op::kInputs; ++i) {
+        if (!is_dense_[i]) packets.of[i].at[n] = operands_.at[i][place.offset[i]];
+      }
+    }
+  }
+
+  LOGADDEXP_INLINE void scatter(const Packet<T>& packet, size_t i, Index first, int count) const {
+    LOGADDEXP_UNROLL
+    for (int n = 0; n < kSize; ++n) {
+      if (n < count) operands_.at[i][axes_.locate(first + n).offset[i]] = packet.at[n];
+    }
+  }
+
+  Operands<Op> operands_;
+  Index size_;
+  Index lead_in_ = 0;
+  bool is_dense_[Op::kOperands];
+  Axes<Index, Op::kOperands> axes_;
+};
+
+}  // namespace logaddexp::cuda

@@ -1,0 +1,150 @@
+// Gradients summed over broadcast axes, in double and with no atomics. The order of each sum
+// depends on the layout alone, so it has the same bits in every run and on every GPU.
+#pragma once
+
+#include <algorithm>
+#include <bit>
+
+#include "core/backward_plan.h"
+#include "cuda/indexing.h"
+#include "cuda/operations.h"
+#include "math/format.h"
+
+namespace logaddexp::cuda {
+
+// How `sums` sums of `terms` terms each are shared out. A block is `across` sums by `along` threads
+// for each, and where that leaves too few blocks to fill a GPU, each sum is cut into `slices`.
+struct SumGrid {
+  // `terms_adjacent`: whether memory runs along the terms rather than across the sums. Neighbouring
+  // threads go the same way.
+  SumGrid(int64_t sum_count, int64_t term_count, bool terms_adjacent, bool may_slice)
+      : sums(sum_count), terms(term_count), along_is_fastest(terms_adjacent) {
+    constexpr int64_t kWarp = 32;
+    constexpr int64_t kLeastTermsEach = 16;
+    constexpr int64_t kEnoughBlocks = 2048;
+    const auto threads_for = [](int64_t count, int64_t most) {
+      return static_cast<uint32_t>(std::bit_ceil(static_cast<uint64_t>(std::min(count, most))));
+    };
+    const uint32_t busy = threads_for(ceil_div(terms, kLeastTermsEach), kThreads);
+    along = terms_adjacent ? std::max(busy, threads_for(terms, kWarp))
+                           : std::min(busy, kThreads / threads_for(sums, kWarp));
+    across = kThreads / along;
+    groups = ceil_div(sums, across);
+    const int64_t useful = may_slice ? terms / (along * kLeastTermsEach) : 1;
+    slices = std::max<int64_t>(std::min(kEnoughBlocks / groups, useful), 1);
+  }
+
+  int64_t sums;
+  int64_t terms;
+  bool along_is_fastest;
+  uint32_t along;
+  uint32_t across;
+  int64_t groups;
+  int64_t slices;
+};
+
+// Terms gives each sum its start(), its term()s, and a place to write() it. With more than one
+// slice the sums go to `partial_sums` instead, a slice after another.
+template <class Terms, class Index>
+class SumKernel {
+ public:
+  struct Shared {
+    double sums[kThreads];
+  };
+  static constexpr int kPhases = 3;
+
+  SumKernel(const Terms& terms, const SumGrid& grid, double* partial_sums)
+      : terms_(terms), grid_(grid), groups_(grid.groups), partial_sums_(partial_sums) {}
+
+  int64_t blocks() const { return grid_.groups * grid_.slices; }
+
+  template <int kPhase>
+  LOGADDEXP_INLINE void run(Thread thread, Shared& shared) const {
+    const uint32_t step = grid_.along_is_fastest ? 1 : grid_.across;  // between a sum's threads
+    const uint32_t lane = thread.index / step % grid_.along;
+    const uint32_t column =
+        grid_.along_is_fastest ? thread.index / grid_.along : thread.index % step;
+    const auto block = static_cast<Index>(thread.block);
+    const Index slice = groups_.quotient(block);
+    const Index sum = (block - slice * groups_.value()) * static_cast<Index>(grid_.across) +
+                      static_cast<Index>(column);
+    if (sum >= grid_.sums) return;
+    double* const own = &shared.sums[thread.index];
+
+    // The threads' sums are added by sixteens, twice.
+    if constexpr (kPhase == 0) {
+      const auto start = terms_.start(sum);
+      const auto stride = static_cast<Index>(grid_.slices * grid_.along);
+      double total = 0;
+      for (Index n = slice * static_cast<Index>(grid_.along) + static_cast<Index>(lane);
+           n < grid_.terms; n += stride) {
+        total += terms_.term(start, n);
+      }
+      *own = total;
+    } else if constexpr (kPhase == 1) {
+      if (lane % 16 == 0) *own = add(own, step, math::lesser(grid_.along, 16U));
+    } else if (lane == 0) {
+      const double total = add(own, 16 * step, (grid_.along + 15) / 16);
+      if (partial_sums_ != nullptr) {
+        partial_sums_[slice * grid_.sums + sum] = total;
+      } else {
+        terms_.write(sum, total);
+      }
+    }
+  }
+
+ private:
+  LOGADDEXP_INLINE static double add(const double* first, size_t step, uint32_t count) {
+    double total = 0;
+    for (uint32_t i = 0; i < count; ++i) total += first[i * step];
+    return total;
+  }
+
+  Terms terms_;
+  SumGrid grid_;
+  Divisor<Index> groups_;
+  double* partial_sums_;
+};
+
+// The terms of grad_y. Each also writes its element of grad_x, if that is wanted.
+template <class Op, class Index>
+struct GradientTerms {
+  using T = typename Op::Element;
+  using Offsets = Place<Index, Op::kOperands>;
+
+  LOGADDEXP_INLINE Offsets start(Index sum) const { return axes.locate(sum, 0, kept_rank); }
+
+  LOGADDEXP_INLINE double term(const Offsets& start, Index n) const {
+    const Offsets within = axes.locate(n, kept_rank, axes.rank);
+    T* at[Op::kOperands - 1];
+    LOGADDEXP_UNROLL
+    for (size_t i = 0; i <= core::kGradX; ++i) {
+      at[i] = operands.at[i] + (start.offset[i] + within.offset[i]);
+    }
+    const auto products = Op::products(*at[core::kX], *at[core::kY], *at[core::kGrad]);
+    if (operands.at[core::kGradX] != nullptr) *at[core::kGradX] = math::nearest<T>(products.x);
+    return products.y;
+  }
+
+  LOGADDEXP_INLINE void write(Index sum, double total) const {
+    operands.at[core::kGradY][start(sum).offset[core::kGradY]] = math::round_from_double<T>(total);
+  }
+
+  Operands<Op> operands;
+  uint32_t kept_rank;  // the axes of grad_y come first, then those summed over
+  Axes<Index, Op::kOperands> axes;
+};
+
+// The slices' sums, as the terms of the whole.
+template <class Terms, class Index>
+struct SliceTerms {
+  LOGADDEXP_INLINE const double* start(Index sum) const { return partial_sums + sum; }
+  LOGADDEXP_INLINE double term(const double* start, Index n) const { return start[n * sums]; }
+  LOGADDEXP_INLINE void write(Index sum, double total) const { whole.write(sum, total); }
+
+  Terms whole;
+  const double* partial_sums;
+  int64_t sums;
+};
+
+}  // namespace logaddexp::cuda
