@@ -9,8 +9,10 @@
 
 #ifdef __CUDACC__
 #define LOGADDEXP_UNROLL _Pragma("unroll")
+#define LOGADDEXP_NO_UNROLL _Pragma("unroll 1")
 #else
 #define LOGADDEXP_UNROLL
+#define LOGADDEXP_NO_UNROLL
 #endif
 
 namespace logaddexp::cuda {

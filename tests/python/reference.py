@@ -1,8 +1,8 @@
 """Reference values from mpmath, and the contract's bounds."""
 
+import importlib
 import math
 
-import ml_dtypes
 import numpy as np
 from mpmath import mp, mpf
 
@@ -21,7 +21,8 @@ def term(values, base2):
 
 
 def ulp(value, dtype):
-    info = ml_dtypes.finfo(dtype)
+    is_numpys = np.issubdtype(dtype, np.floating)  # a GPU machine may lack ml_dtypes
+    info = (np if is_numpys else importlib.import_module("ml_dtypes")).finfo(dtype)
     binade = max(mp.frexp(value)[1] - 1, info.minexp) if value else info.minexp
     return mp.ldexp(1, int(binade - info.nmant))
 

@@ -17,7 +17,7 @@ def python(code, **environment):
 def test_info_follows_the_settings():
     code = "import logaddexp as l; print(*l.info()[1:]); l.set_num_threads(7); print(l.info()[2])"
     output = python(code, LOGADDEXP_ISA="scalar", LOGADDEXP_NUM_THREADS="5").stdout
-    assert output == "scalar 5 ('cpu',)\n7\n"
+    assert output in ("scalar 5 ('cpu',)\n7\n", "scalar 5 ('cpu', 'cuda')\n7\n")
 
 
 def test_a_bad_thread_count_is_refused():

@@ -170,6 +170,13 @@ def test_a_device_that_is_not_served_is_named():
         logaddexp(torch.empty(3, device="mps"), 1)
 
 
+def test_cuda_tensors_reach_the_operator():
+    assert torch._C._dispatch_has_kernel_for_dispatch_key("logaddexp::logaddexp", "CUDA")
+    with torch._subclasses.FakeTensorMode():
+        result = logaddexp(torch.empty(4, 1, device="cuda"), torch.empty(3, device="cuda"))
+    assert (result.device.type, result.shape) == ("cuda", (4, 3))
+
+
 @pytest.mark.parametrize("dims", [(0, 0), (1, None), (None, 1), (2, 0)])
 def test_vmap(dims):
     x, y = torch.randn(3, 3, 3), torch.randn(3, 3)

@@ -1,0 +1,79 @@
+"""Times the CUDA back end beside torch.logaddexp, its torch.compile, and a device copy."""
+
+import statistics
+from collections.abc import Callable
+
+import torch
+import torch._functorch.config
+from torch import Tensor
+
+from logaddexp.torch import logaddexp
+
+SIDE = 8192  # every tensor is larger than the L2 cache
+
+Function = Callable[[Tensor, Tensor], Tensor]
+
+
+def microseconds(call: Callable[[], object]) -> float:
+    """The median of several batches, by the device's clock."""
+    batch = 20
+    times = []
+    for _ in range(8):
+        start, end = torch.cuda.Event(enable_timing=True), torch.cuda.Event(enable_timing=True)
+        start.record()
+        for _ in range(batch):
+            call()
+        end.record()
+        end.synchronize()
+        times.append(1000 * start.elapsed_time(end) / batch)
+    return float(statistics.median(times[1:]))
+
+
+def time_call(function: Function, x: Tensor, y: Tensor, backward: bool) -> float:
+    if not backward:
+        return microseconds(lambda: function(x, y))
+    x, y = x.detach().requires_grad_(), y.detach().requires_grad_()
+    result = function(x, y)
+    grad = torch.ones_like(result)
+    return microseconds(lambda: torch.autograd.grad(result, (x, y), grad, retain_graph=True))
+
+
+def print_rows(dtype: torch.dtype) -> None:
+    x, y = torch.randn(2, SIDE, SIDE, device="cuda", dtype=dtype)
+    spare = torch.empty_like(x)
+    copied_bytes_per_microsecond = 2 * x.nbytes / microseconds(lambda: spare.copy_(x))
+    for work, a, b, backward in (
+        ("dense", x, y, False),
+        ("[M,N]+[N]", x, y[0], False),
+        ("[M,N]+[M,1]", x, y[0, :, None], False),
+        ("[M,4]+[4]", x.view(-1, 4), y[0, :4], False),
+        ("y transposed", x, y.t(), False),
+        ("backward", x, y, True),
+        ("backward [M,N]+[N]", x, y[0], True),
+    ):
+        torch.compiler.reset()
+        compiled = torch.compile(lambda p, q: torch.logaddexp(p, q), dynamic=False)
+        functions: list[Function] = [logaddexp, torch.logaddexp, compiled]
+        ours, eager, fused = (time_call(function, a, b, backward) for function in functions)
+        moved = (2 if backward else 1) * (a.nbytes + b.nbytes) + x.nbytes
+        share = moved / ours / copied_bytes_per_microsecond
+        name = str(dtype).removeprefix("torch.")
+        print(
+            f"| {work} | {name} | {ours:.0f} | {share:.0%} | {eager / ours:.2f}x "
+            f"| {fused / ours:.2f}x |",
+            flush=True,
+        )
+
+
+def main() -> None:
+    print(f"{torch.cuda.get_device_name()}; PyTorch {torch.__version__}; {SIDE} x {SIDE}.\n")
+    print("| Work | Type | Ours, us | Of copy bandwidth | Over PyTorch | Over torch.compile |")
+    print("|---|---|---|---|---|---|")
+    # torch.compile would otherwise free what the repeated backward passes need.
+    with torch._functorch.config.patch(donated_buffer=False):
+        for dtype in (torch.float32, torch.float16, torch.bfloat16, torch.float64):
+            print_rows(dtype)
+
+
+if __name__ == "__main__":
+    main()

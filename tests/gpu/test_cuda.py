@@ -1,0 +1,158 @@
+"""The CUDA back end on a real GPU, against the CPU's bits and mpmath. run.sh runs this."""
+
+import math
+import os
+import random
+
+import numpy as np
+import pytest
+import torch
+from reference import check_pair
+
+from logaddexp.torch import logaddexp, logaddexp2
+
+# Without a GPU, TEST_DEVICE=cpu tries these tests themselves.
+DEVICE = os.environ.get("TEST_DEVICE", "cuda")
+DTYPES = [torch.float16, torch.bfloat16, torch.float32, torch.float64]
+BITS = {2: torch.int16, 4: torch.int32, 8: torch.int64}
+
+both_bases = pytest.mark.parametrize("function", [logaddexp, logaddexp2])
+needs_streams = pytest.mark.skipif(DEVICE != "cuda", reason="only CUDA has streams and graphs")
+
+
+@pytest.fixture(autouse=True)
+def seed():
+    torch.manual_seed(0)
+    random.seed(0)
+
+
+def assert_same_bits(actual, expected):
+    expected = expected.to(DEVICE)
+    bits = BITS[actual.element_size()]
+    same = (actual.view(bits) == expected.view(bits)) | (actual.isnan() & expected.isnan())
+    assert bool(same.all()), f"{int((~same).sum())} results differ"
+
+
+def compare(function, x, y, mode="accurate"):
+    result = function(x, y, mode=mode)
+    assert_same_bits(result, function(x.cpu(), y.cpu(), mode=mode))
+    return result
+
+
+def hard_pairs(dtype, count, base):
+    """Normal, cancelling, far apart, and any bits."""
+    uniform = torch.rand(count, dtype=torch.float64, device=DEVICE)
+    normal = torch.randn(2, count, dtype=torch.float64, device=DEVICE)
+    yield normal.to(dtype)
+    yield (torch.stack([uniform.log(), (-uniform).log1p()]) / math.log(base)).to(dtype)
+    yield torch.stack([normal[0] * torch.exp(-100 * uniform), -110 * uniform]).to(dtype)
+    size = (2, count * dtype.itemsize)
+    yield torch.randint(256, size, dtype=torch.uint8, device=DEVICE).view(dtype)
+
+
+@both_bases
+@pytest.mark.parametrize("dtype", DTYPES[:2])
+def test_every_16_bit_pair(function, dtype):
+    values = torch.arange(-(2**15), 2**15, device=DEVICE).to(torch.int16).view(dtype)
+    for rows in values.split(4096):
+        compare(function, rows[:, None], values)
+
+
+@both_bases
+def test_a_billion_float32_pairs(function):
+    for _ in range(8):
+        for x, y in hard_pairs(torch.float32, 2**25, 2 if function is logaddexp2 else math.e):
+            compare(function, x, y)
+
+
+@both_bases
+@pytest.mark.parametrize(
+    ("dtype", "mode"),
+    [(torch.float64, "accurate"), (torch.float64, "fast"), (torch.float32, "fast")],
+)
+def test_bounds(function, dtype, mode):
+    base2 = function is logaddexp2
+    numpy_type = np.float64 if dtype == torch.float64 else np.float32
+    for x, y in hard_pairs(dtype, 2**22, 2 if base2 else math.e):
+        result = compare(function, x, y, mode)
+        for triple in zip(*(t[:1000].tolist() for t in (x, y, result)), strict=True):
+            check_pair(*triple, numpy_type, base2, mode == "fast")
+
+
+def random_view(shape, dtype, values):
+    """Permuted, stepped and offset at random, and ending where its storage does."""
+    order = list(range(len(shape)))
+    if random.random() < 0.5:
+        random.shuffle(order)
+    strides, size = [0] * len(shape), 1
+    for axis in reversed(order):
+        strides[axis] = size * random.choice([1, 1, 1, 2])
+        size += (shape[axis] - 1) * strides[axis]
+    offset = random.choice([0, 0, 1, 3])
+    storage = values(size + offset).to(DEVICE, dtype)
+    return storage.as_strided(shape, strides, offset)
+
+
+@pytest.mark.parametrize("dtype", DTYPES)
+def test_layouts(dtype):
+    def halves(count):  # weights of 0, 1/2 and 1, whose sums are exact in any order
+        return 5000.0 * torch.randint(-1, 2, (count,))
+
+    def gradients(x, y, grad):
+        x, y = x.detach().requires_grad_(), y.detach().requires_grad_()
+        return torch.autograd.grad(logaddexp(x, y), (x, y), grad)
+
+    for _ in range(40):
+        shape = [random.choice([1, 3, 8, 33, 70]) for _ in range(random.randint(1, 3))]
+        shapes = [list(shape), list(shape)]
+        for axis in range(len(shape)):
+            if random.random() < 0.4:
+                random.choice(shapes)[axis] = 1
+        x, y = (random_view(s, dtype, torch.randn) for s in shapes)
+        out = random_view(shape, dtype, torch.zeros)
+        assert_same_bits(logaddexp(x, y, out=out), compare(logaddexp, x, y))
+
+        x, y = (random_view(s, dtype, halves) for s in shapes)
+        grad = random_view(shape, dtype, lambda count: torch.randint(-2, 3, (count,)))
+        on_cpu = gradients(x.cpu(), y.cpu(), grad.cpu())
+        for actual, expected in zip(gradients(x, y, grad), on_cpu, strict=True):
+            assert_same_bits(actual, expected)
+
+
+def test_sums_are_the_same_in_every_run():
+    x = torch.randn(2**16, 100, device=DEVICE, dtype=torch.float64)
+    y = torch.randn(100, device=DEVICE, dtype=torch.float64, requires_grad=True)
+    runs = [torch.autograd.grad(logaddexp(x, y).sum(), y)[0] for _ in range(10)]
+    assert all(torch.equal(run, runs[0]) for run in runs)
+    torch.testing.assert_close(runs[0], torch.sigmoid(y.detach() - x).sum(0), rtol=1e-12, atol=0)
+
+
+def test_more_than_2_to_the_31_elements():
+    column = torch.randn(2**15 + 1, 1, device=DEVICE).half().requires_grad_()
+    row = torch.randn(2**16, device=DEVICE).half()
+    out = logaddexp(column, row)
+    (sums,) = torch.autograd.grad(out, column, row.new_ones(()).expand_as(out))
+    for rows in (slice(0, 8), slice(2**14 - 4, 2**14 + 4), slice(-8, None)):
+        assert_same_bits(out.detach()[rows], logaddexp(column.detach()[rows].cpu(), row.cpu()))
+        expected = torch.sigmoid(column.detach()[rows].double() - row).sum(1, keepdim=True)
+        torch.testing.assert_close(sums[rows], expected.half())
+
+
+@needs_streams
+def test_forward_and_backward_replay_in_a_graph():
+    def step(x, y):
+        result = logaddexp(logaddexp(x, y), 0)
+        return result, torch.autograd.grad(result.sum(), y)[0]
+
+    side = torch.cuda.Stream()
+    with torch.cuda.stream(side):
+        x = torch.randn(4096, 64, device=DEVICE)
+        y = torch.randn(64, device=DEVICE, requires_grad=True)
+        step(x, y)
+    graph = torch.cuda.CUDAGraph()
+    with torch.cuda.graph(graph, stream=side):
+        captured = step(x, y)
+    with torch.cuda.stream(side):
+        x.normal_()
+        graph.replay()
+        assert all(map(torch.equal, captured, step(x, y)))
