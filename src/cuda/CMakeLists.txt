@@ -11,19 +11,22 @@ if(LOGADDEXP_CUDA AND CMAKE_CUDA_COMPILER)
   enable_language(CUDA)
 endif()
 
-# C++20 in CUDA sources takes nvcc 12 and CMake 3.25.
-if(NOT CMAKE_CUDA_COMPILER_VERSION VERSION_GREATER_EQUAL 12 OR CMAKE_VERSION VERSION_LESS 3.25)
-  message(NOTICE "The CUDA back end is left out: it is turned off, or lacks nvcc 12 or CMake 3.25")
+if(NOT CMAKE_CUDA_COMPILER_VERSION VERSION_GREATER_EQUAL 12)
+  message(NOTICE "The CUDA back end is left out: it is turned off, or nvcc 12 or later was not found")
   add_library(logaddexp_cuda STATIC absent.cpp)
   target_link_libraries(logaddexp_cuda PUBLIC logaddexp_core)
   return()
 endif()
+
+# CMake learnt this flag in 3.25.2.
+set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20 CACHE INTERNAL "")
+set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20 CACHE INTERNAL "")
 
 find_package(CUDAToolkit REQUIRED)
 add_library(logaddexp_cuda STATIC backward.cu forward.cu)
 # The static runtime looks for the driver only when called, so the library loads without one.
 target_link_libraries(logaddexp_cuda PUBLIC logaddexp_core CUDA::cudart_static)
 # As on the CPU, nothing may be fused or flushed.
-target_compile_options(logaddexp_cuda PRIVATE -std=c++20 --fmad=false --ftz=false --prec-div=true)
+target_compile_options(logaddexp_cuda PRIVATE --fmad=false --ftz=false --prec-div=true)
 set_target_properties(logaddexp_cuda PROPERTIES CUDA_RUNTIME_LIBRARY None
                                                 CUDA_VISIBILITY_PRESET hidden)
