@@ -61,7 +61,10 @@ def test_shapes_types_and_strides_are_pytorchs(shapes, data):
     assert logaddexp(x.to("meta"), y.to("meta")).shape == expected.shape
     if result.numel():
         moving = [axis for axis, extent in enumerate(result.shape) if extent > 1]
-        assert [result.stride(i) for i in moving] == [expected.stride(i) for i in moving]
+        with torch._subclasses.FakeTensorMode() as mode:
+            fake = logaddexp(mode.from_tensor(x), mode.from_tensor(y))
+        for other in (expected, fake):
+            assert [result.stride(i) for i in moving] == [other.stride(i) for i in moving]
 
 
 def test_numbers_and_integers():
@@ -70,6 +73,31 @@ def test_numbers_and_integers():
     assert_close(logaddexp(torch.tensor(1), torch.tensor(2)), expected.float(), rtol=0, atol=0)
     assert_close(logaddexp(1, torch.tensor(2.0).double()), expected, rtol=0, atol=0)
     assert logaddexp(torch.ones(1).half(), -1e10).tolist() == [1]
+    assert logaddexp(np.True_, 2) == expected.float()
+
+
+def test_numbers_ignore_the_default_device():
+    x = torch.randn(3)
+    with torch.device("meta"):
+        result = logaddexp(x, 0)
+    assert torch.equal(result, logaddexp(x, 0))
+
+
+def test_a_cpu_scalar_is_copied_to_the_device_only_for_its_gradient():
+    x, y = torch.empty(3, device="meta"), torch.tensor(0.0)
+    with torch.profiler.profile() as profile:
+        assert logaddexp(x, y).is_meta
+    assert "aten::_to_copy" not in {event.name for event in profile.events()}
+    assert logaddexp(x, y.requires_grad_()).requires_grad
+
+
+@pytest.mark.parametrize("y", [torch.ones(3), torch.ones(3, device="meta").half()])
+def test_fake_kernels_refuse_unlike_operands(y):
+    x = torch.ones(3, device="meta")
+    with pytest.raises(RuntimeError, match="operands differ"):
+        torch.ops.logaddexp.logaddexp(x, y, False, False)
+    with pytest.raises(RuntimeError, match="operands differ"):
+        torch.ops.logaddexp.logaddexp_backward(x, x, y, False, True, True)
 
 
 def test_rank_above_64():
@@ -130,6 +158,13 @@ def test_out_of_another_shape_is_resized_with_a_warning():
         assert logaddexp(x, x, out=torch.empty(1)).stride() == x.stride()
 
 
+def test_a_promoted_operand_is_not_resized():
+    x = torch.ones(3).half()
+    with pytest.raises(RuntimeError, match="out is an operand of shape"):
+        logaddexp(x, torch.ones(2, 3), out=x)
+    assert x.tolist() == [1, 1, 1]
+
+
 def test_no_operand_is_copied():
     x, y, out = torch.randn(300, 400).t(), torch.randn(600)[::2], torch.empty(400, 300)
     with torch.profiler.profile(profile_memory=True) as profile:
@@ -147,6 +182,7 @@ ONES = torch.ones(3)
         (ONES.cfloat(), {}, TypeError, "x is torch.complex64"),
         (ONES.to(torch.float8_e5m2), {}, TypeError, "x is torch.float8_e5m2"),
         (ONES.to_sparse(), {}, TypeError, "x is torch.sparse_coo"),
+        (torch.quantize_per_tensor(ONES, 1, 0, torch.qint8), {}, TypeError, "x is quantized"),
         (1j, {}, TypeError, "real number, not complex"),
         ([1.0], {}, TypeError, "real number, not list"),
         (ONES.to("meta"), {}, RuntimeError, "x is on meta, but y is on cpu"),
@@ -194,6 +230,26 @@ def test_compile_makes_one_graph(backend, dynamic):
     results = [f(*inputs) for f in (compiled, function)]
     assert_close(*results)
     assert_close(*(torch.autograd.grad(r.sum(), inputs) for r in results), rtol=2e-3, atol=0)
+
+
+def test_compile_with_data_dependent_sizes():
+    def function(x):
+        return logaddexp(x[x > 0], x[0])
+
+    x = torch.tensor([-1.0, 2, 3], requires_grad=True)
+    results = torch.compile(function, fullgraph=True, backend="aot_eager")(x), function(x)
+    assert_close(*results)
+    assert_close(*(torch.autograd.grad(r.sum(), x) for r in results))
+
+
+def test_export_keeps_numbers_symbolic():
+    class Model(torch.nn.Module):
+        def forward(self, x):
+            return logaddexp(x, x.shape[0]) + logaddexp(x.shape[0] / 2, x)
+
+    shapes = ({0: torch.export.Dim("length")},)
+    exported = torch.export.export(Model(), (torch.ones(4),), dynamic_shapes=shapes).module()
+    assert_close(exported(torch.ones(5)), Model()(torch.ones(5)))
 
 
 def long_call_is_right(_=None):

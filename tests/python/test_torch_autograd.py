@@ -120,6 +120,38 @@ def test_sums_are_wider_than_the_type(dtype):
     assert y.grad.tolist() == [32_768, 32_768]
 
 
+@pytest.mark.parametrize(
+    ("dtype", "y", "grad", "dx", "expected"),
+    [
+        (torch.float16, [0, 0], [1024, -512], 128, 16384),
+        (torch.float16, [0, 0], [1024, -1000], 1024, 6144),
+        (torch.float32, [0, 0], [2.0**64, -(2.0**63)], 2.0**65, 2.0**126),
+        (torch.float32, [-inf], [inf], 1, 0),
+        (torch.float32, [inf], [1], inf, 0),
+    ],
+)
+def test_second_derivatives_invent_no_nan(dtype, y, grad, dx, expected):
+    x, y, grad, dx = (leaf(value, dtype) for value in (0, y, grad, dx))
+
+    def first(x):
+        return func.vjp(lambda x: logaddexp(x, y), x)[1](grad)[0]
+
+    for second in (torch.autograd.grad(first(x), x, dx)[0], func.jvp(first, (x,), (dx,))[1]):
+        assert (second.item(), second.dtype) == (expected, dtype)
+
+
+def test_a_slope_is_rounded_once():
+    zero, tiny = torch.tensor([0, 2**-24], dtype=torch.float16)
+    assert_close(func.jvp(logaddexp, (zero, zero), (tiny, tiny))[1], tiny, rtol=0, atol=0)
+
+
+def test_hooks_may_unpack_to_another_type():
+    x = leaf(1.0)
+    with torch.autograd.graph.saved_tensors_hooks(torch.Tensor.bfloat16, lambda t: t):
+        (first,) = torch.autograd.grad(logaddexp(x, 1), x, create_graph=True)
+    assert (first.item(), torch.autograd.grad(first, x)[0].item()) == (0.5, 0.25)
+
+
 def test_an_input_overwritten_by_out_is_noticed():
     x, y = leaf([1.0]), torch.zeros(1)
     result = logaddexp(x, y)

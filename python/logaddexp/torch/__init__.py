@@ -40,6 +40,7 @@ def _call(x: Any, y: Any, out: Tensor | None, mode: str, base2: bool) -> Tensor:
     fast = mode == "fast"
     if not fast and mode != "accurate":
         raise ValueError(f"unknown mode {mode!r}; the choices are 'accurate' and 'fast'")
+    in_place = out is x or out is y  # before promotion replaces them
     plain = is_plain(x, y)
     if not plain:
         x, y = _operands.promote(x, y)
@@ -48,6 +49,6 @@ def _call(x: Any, y: Any, out: Tensor | None, mode: str, base2: bool) -> Tensor:
     if out is None:
         return forward(x, y, base2, fast)
     _out.check(x, y, out)
-    if not (plain and _out.write_directly(x, y, out, base2, fast)):
-        _out.copy(forward(x, y, base2, fast), x, y, out)
+    if not (plain and _out.write_directly(x, y, out, in_place, base2, fast)):
+        _out.copy(forward(x, y, base2, fast), out, in_place)
     return out

@@ -5,7 +5,7 @@ from functools import lru_cache
 Dims = tuple[int, ...]
 
 
-def broadcast(x: Dims, y: Dims) -> Dims:
+def _broadcast(x: Dims, y: Dims) -> Dims:
     rank = max(len(x), len(y))
     pairs = list(zip([1] * (rank - len(x)) + list(x), [1] * (rank - len(y)) + list(y), strict=True))
     if not all(a == b or a == 1 or b == 1 for a, b in pairs):
@@ -20,7 +20,7 @@ def _broadcast_strides(shape: Dims, strides: Dims, whole: Dims) -> list[int]:
 
 def symbolic(x_shape: Dims, x_strides: Dims, y_shape: Dims, y_strides: Dims) -> tuple[Dims, Dims]:
     """Dense, with the axes in the order they have in x or, where x does not say, in y."""
-    shape = broadcast(x_shape, y_shape)
+    shape = _broadcast(x_shape, y_shape)
     operands = [
         _broadcast_strides(x_shape, x_strides, shape),
         _broadcast_strides(y_shape, y_strides, shape),

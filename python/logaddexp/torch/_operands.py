@@ -2,8 +2,9 @@
 
 from numbers import Real
 
+import numpy as np
 import torch
-from torch import Tensor
+from torch import SymFloat, SymInt, Tensor
 
 from logaddexp._native import DEVICES
 from logaddexp.torch._eager import is_plain
@@ -20,12 +21,14 @@ def _check(name: str, operand: object) -> None:
     if isinstance(operand, Tensor):
         check_dense(name, operand)
         dtype = operand.dtype
+        if operand.is_quantized:
+            raise TypeError(f"{name} is quantized; dequantize it first")
         if dtype.is_complex or (dtype.is_floating_point and dtype not in DTYPES):
             raise TypeError(
                 f"logaddexp takes integers, float16, bfloat16, float32 and float64, "
                 f"but {name} is {dtype}"
             )
-    elif not isinstance(operand, Real):
+    elif not isinstance(operand, (Real, np.bool_, SymInt, SymFloat)):
         raise TypeError(f"{name} must be a tensor or a real number, not {type(operand).__name__}")
 
 
@@ -59,10 +62,17 @@ def promote(x: Tensor | float, y: Tensor | float) -> tuple[Tensor, Tensor]:
 
 
 def _convert(operand: Tensor | float, dtype: torch.dtype, device: torch.device) -> Tensor:
-    if not isinstance(operand, Tensor):
-        number = torch.tensor(float(operand), dtype=dtype)
-        # Copying it to a GPU would synchronise, and could not be captured in a graph.
-        return number if device.type == "cpu" else number.new_full((), number.item(), device=device)
-    if operand.dtype == dtype and operand.device == device:
-        return operand
-    return operand.to(device, dtype)
+    if isinstance(operand, Tensor):
+        tensor = operand if operand.dtype == dtype else operand.to(dtype)
+        if tensor.device == device:
+            return tensor
+        if tensor.requires_grad or not is_plain(tensor, tensor):
+            return tensor.to(device)
+    elif isinstance(operand, (SymInt, SymFloat)):  # float() would fix its value in the graph
+        return torch.full((), operand, dtype=torch.float64, device=device).to(dtype)
+    else:
+        tensor = torch.tensor(float(operand), dtype=dtype, device="cpu")
+        if device.type == "cpu":
+            return tensor
+    # One number on the CPU. Copying it to a GPU would synchronise, which no graph can capture.
+    return tensor.new_full((), tensor.item(), device=device)

@@ -15,7 +15,7 @@ from torch._functorch.utils import enable_single_level_autograd_function
 from torch.autograd import Function, forward_ad
 
 from logaddexp._native import DEVICES
-from logaddexp.torch import _batching, _kernels, _layout
+from logaddexp.torch import _batching, _kernels
 from logaddexp.torch._eager import is_plain
 from logaddexp.torch._kernels import Gradients, native
 
@@ -46,11 +46,15 @@ def _backward(
     return grad_x, grad_y
 
 
+def _widen(dtype: torch.dtype, *tensors: Tensor) -> list[Tensor]:
+    """In dtype, or in float32 if that is wider, lest terms overflow where their sum does not."""
+    return [t.to(torch.float64 if dtype == torch.float64 else torch.float32) for t in tensors]
+
+
 def _weighted(factor: Tensor, x: Tensor, y: Tensor, base2: bool) -> Tensor:
     """factor times the derivative in x, with no sum."""
-    shape = _layout.broadcast(x.shape, y.shape)
-    factor = factor.to(x.dtype).expand(shape)
-    product, _ = _backward(factor, x.expand(shape), y.expand(shape), base2, True, False)
+    x, y = torch.broadcast_tensors(x, y)
+    product, _ = _backward(factor.expand(x.shape), x, y, base2, True, False)
     assert product is not None
     return product
 
@@ -64,7 +68,9 @@ def _curvature(
     grad: Tensor, x: Tensor, y: Tensor, dx: Tensor, dy: Tensor, base2: bool
 ) -> tuple[Tensor, Tensor]:
     """The two gradients' change along (dx, dy): the Hessian is ln(base) wx wy [[1,-1],[-1,1]]."""
-    change = _weighted(_weighted(grad * (dx - dy), x, y, base2), y, x, base2)
+    a, b = _weighted(grad, x, y, base2), _weighted(dx - dy, y, x, base2)
+    # A weight of 0 gives 0 even if the other factor is infinite.
+    change = torch.where(a.isinf() & (b == 0), 0, a) * torch.where(b.isinf() & (a == 0), 0, b)
     if base2:
         change = change * math.log(2)
     return change.sum_to_size(x.shape), -change.sum_to_size(y.shape)
@@ -94,13 +100,17 @@ class LogAddExp(Function):
     @staticmethod
     def backward(ctx: Any, grad: Tensor) -> tuple[Tensor | None, ...]:
         x, y = ctx.saved_tensors
+        if not x.dtype == y.dtype == grad.dtype:  # saved_tensors_hooks may unpack to another type
+            x, y = x.to(grad.dtype), y.to(grad.dtype)
         _, want_x, want_y = ctx.needs_input_grad
         return None, *_backward(grad, x, y, ctx.base2, want_x, want_y)
 
     @staticmethod
     def jvp(ctx: Any, _: None, dx: Tensor, dy: Tensor) -> Tensor:
         with _primals(ctx) as (x, y):
-            return _slope(x, y, dx, dy, ctx.base2)
+            dtype = x.dtype
+            x, y, dx, dy = _widen(dtype, x, y, dx, dy)
+            return _slope(x, y, dx, dy, ctx.base2).to(dtype)
 
 
 class LogAddExpGradients(Function):
@@ -115,18 +125,25 @@ class LogAddExpGradients(Function):
 
     @staticmethod
     def backward(ctx: Any, dx: Tensor, dy: Tensor) -> tuple[Tensor | None, ...]:
+        dtype = (dx if ctx.want_x else dy).dtype  # autograd casts the results back to it
         grad, x, y = ctx.saved_tensors
         dx = dx if ctx.want_x else x.new_zeros(())
         dy = dy if ctx.want_y else y.new_zeros(())
+        grad, x, y, dx, dy = _widen(dtype, grad, x, y, dx, dy)
         slope = _slope(x, y, dx, dy, ctx.base2) if ctx.needs_input_grad[1] else None
         return None, slope, *_curvature(grad, x, y, dx, dy, ctx.base2)
 
     @staticmethod
     def jvp(ctx: Any, _: None, dgrad: Tensor, dx: Tensor, dy: Tensor) -> Gradients:
         with _primals(ctx) as (grad, x, y):
-            of_x, of_y = _backward(dgrad.to(x.dtype), x, y, ctx.base2, ctx.want_x, ctx.want_y)
+            dtype = x.dtype
+            grad, x, y, dgrad, dx, dy = _widen(dtype, grad, x, y, dgrad, dx, dy)
+            of_x, of_y = _backward(dgrad, x, y, ctx.base2, ctx.want_x, ctx.want_y)
             bend_x, bend_y = _curvature(grad, x, y, dx, dy, ctx.base2)
-            return None if of_x is None else of_x + bend_x, None if of_y is None else of_y + bend_y
+            return (
+                None if of_x is None else (of_x + bend_x).to(dtype),
+                None if of_y is None else (of_y + bend_y).to(dtype),
+            )
 
 
 def _recorder(function: type[Function]) -> Callable[..., Any]:

@@ -22,22 +22,24 @@ def check(x: Tensor, y: Tensor, out: Tensor) -> None:
         raise RuntimeError("out= does not support autograd, but an argument requires grad")
 
 
-def _resize(out: Tensor, x: Tensor, y: Tensor, shape: _layout.Dims, strides: _layout.Dims) -> None:
-    if out is x or out is y:
+def _resize(out: Tensor, in_place: bool, shape: _layout.Dims, strides: _layout.Dims) -> None:
+    if in_place:
         raise RuntimeError(f"out is an operand of shape {list(out.shape)}, not {list(shape)}")
     if out.numel():
         warnings.warn(f"out was resized from {list(out.shape)} to {list(shape)}", stacklevel=5)
     out.resize_(shape).as_strided_(shape, strides)
 
 
-def write_directly(x: Tensor, y: Tensor, out: Tensor, base2: bool, fast: bool) -> bool:
+def write_directly(
+    x: Tensor, y: Tensor, out: Tensor, in_place: bool, base2: bool, fast: bool
+) -> bool:
     """For plain x and y. False if the result has to go through a temporary."""
     # PyTorch's copy is left to refuse an inference tensor outside inference mode.
     if out.dtype != x.dtype or (out.is_inference() and not torch.is_inference_mode_enabled()):
         return False
     shape, strides = _layout.concrete(x.shape, x.stride(), y.shape, y.stride())
     if out.shape != shape:
-        _resize(out, x, y, shape, strides)
+        _resize(out, in_place, shape, strides)
     if not is_plain(x, out):
         return False
     try:
@@ -48,7 +50,7 @@ def write_directly(x: Tensor, y: Tensor, out: Tensor, base2: bool, fast: bool) -
     return True
 
 
-def copy(result: Tensor, x: Tensor, y: Tensor, out: Tensor) -> None:
+def copy(result: Tensor, out: Tensor, in_place: bool) -> None:
     if out.shape != result.shape:
-        _resize(out, x, y, result.shape, result.stride())
+        _resize(out, in_place, result.shape, result.stride())
     out.copy_(result)
