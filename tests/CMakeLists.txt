@@ -16,3 +16,7 @@ add_executable(huge_output EXCLUDE_FROM_ALL long/huge_output.cpp)
 target_link_libraries(huge_output PRIVATE logaddexp_acl logaddexp_reference)
 
 add_test(NAME scripts COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/scripts_test.sh)
+
+add_executable(accuracy accuracy/main.cpp)
+target_link_libraries(accuracy PRIVATE logaddexp_cpu logaddexp_sim logaddexp_reference)
+add_test(NAME accuracy COMMAND accuracy --count 2e6)

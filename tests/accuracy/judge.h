@@ -1,0 +1,92 @@
+// Judges results at a rate that MPFR alone could not: the C library's exp and log1p decide what is
+// clear, first in double and then in long double, and MPFR decides the rest.
+#pragma once
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <cstdint>
+#include <limits>
+#include <numbers>
+#include <vector>
+
+#include "support/reference.h"
+
+namespace accuracy {
+
+class Judge {
+ public:
+  Judge(const reference::Format& format, reference::Base base) : format_(format), base_(base) {
+    if (format.bytes != 2) return;
+    for (uint64_t bits = 0; bits <= 0xffff; ++bits) halves_.push_back(decode(format, bits));
+  }
+
+  double value(uint64_t bits) const {
+    if (format_.bytes == 2) return halves_[bits];
+    return format_.bytes == 4 ? std::bit_cast<float>(static_cast<uint32_t>(bits))
+                              : std::bit_cast<double>(bits);
+  }
+
+  enum class Verdict { right, right_by_mpfr, wrong };
+
+  // For formats of at most 32 bits.
+  Verdict correctly_rounded(double x, double y, uint64_t bits) const {
+    const double result = value(bits);
+    if (!(std::abs(x - y) < 200)) {  // not finite, or a term below 2^-200
+      const double expected = std::isnan(x) || std::isnan(y) ? NAN : std::max(x, y) + 0.0;
+      return reference::identical(result, expected) ? Verdict::right : Verdict::wrong;
+    }
+    // The midpoints on either side. That between the two zeros is 0.
+    const double inner = result == 0 ? 0 : (result + value(bits - 1)) / 2;
+    const double outer = std::isfinite(result) ? (result + value(bits + 1)) / 2 : NAN;
+    const auto [low, high] =
+        std::signbit(result) ? std::pair(outer, inner) : std::pair(inner, outer);
+    if (clearly_between<double>(x, y, low, high) || clearly_between<long double>(x, y, low, high)) {
+      return Verdict::right;
+    }
+    return reference::identical(result, reference::logaddexp(format_, base_, x, y))
+               ? Verdict::right_by_mpfr
+               : Verdict::wrong;
+  }
+
+  // In ULP of S. Exact if it is above `worst_so_far`, and otherwise at most that.
+  double error(double x, double y, double result, double worst_so_far) const {
+    if (std::isfinite(x) && std::isfinite(y) && std::isfinite(result)) {
+      const auto added = term<long double>(x, y);
+      const long double size = std::max(added, std::abs(std::max(x, y) + added));
+      const int ulp = std::max(std::ilogb(size), format_.min_exponent) - format_.precision + 1;
+      const long double off = std::abs(added - (static_cast<long double>(result) - std::max(x, y)));
+      const long double most = std::ldexp(off + slack(x, y, added), -ulp);
+      if (most <= worst_so_far) return static_cast<double>(most);
+    }
+    return error_in_ulps(format_, base_, x, y, result);
+  }
+
+ private:
+  template <class Real>
+  Real term(Real x, Real y) const {
+    const Real gap = -std::abs(x - y);
+    if (base_ == reference::Base::e) return std::log1p(std::exp(gap));
+    return std::log1p(std::exp2(gap)) / std::numbers::ln2_v<Real>;
+  }
+
+  // The C library's functions are within a few ULP, and the gap's rounding is magnified by its
+  // size.
+  template <class Real>
+  static Real slack(double x, double y, Real added) {
+    return (16 + std::min(std::abs(x - y), 1e5)) * std::numeric_limits<Real>::epsilon() * added;
+  }
+
+  template <class Real>
+  bool clearly_between(double x, double y, Real low, Real high) const {
+    const Real added = term<Real>(x, y);
+    const Real margin = slack(x, y, added);
+    return low - std::max(x, y) < added - margin && added + margin < high - std::max(x, y);
+  }
+
+  reference::Format format_;
+  reference::Base base_;
+  std::vector<double> halves_;
+};
+
+}  // namespace accuracy

@@ -1,0 +1,253 @@
+// Measures one kernel's error on many pairs, and prints the worst with its input.
+#include <unistd.h>
+
+#include <atomic>
+#include <cstdio>
+#include <set>
+#include <thread>
+
+#include "accuracy/judge.h"
+#include "accuracy/options.h"
+#include "ascend/sim/operator.h"
+#include "core/dtype.h"
+#include "cpu/backend.h"
+#include "cpu/thread_count.h"
+#include "support/samples.h"
+#include "support/stage_error.h"
+
+namespace accuracy {
+namespace {
+
+using namespace logaddexp;
+
+constexpr int64_t kBatch = 1 << 16;
+constexpr int64_t kStudyEvery = 4096;  // of the pairs that are clearly right, since MPFR is slow
+constexpr size_t kMixed = std::size(samples::kRegions);
+constexpr size_t kEveryPair = kMixed + 1;
+
+enum class Device { cpu, ascend_sim, pipe };
+
+struct Task {
+  explicit Task(const Options& options)
+      : dtype(static_cast<DType>(
+            options.choice("--type", {"float16", "bfloat16", "float32", "float64"}))),
+        format(std::array{reference::kFloat16, reference::kBfloat16, reference::kFloat32,
+                          reference::kFloat64}[static_cast<int>(dtype)]),
+        base(static_cast<Base>(options.choice("--base", {"e", "2"}))),
+        mode(static_cast<Mode>(options.choice("--mode", {"accurate", "fast"}))),
+        device(static_cast<Device>(options.choice("--device", {"cpu", "ascend-sim", "pipe"}))),
+        isa(cpu::choose_isa(options.text("--isa").c_str())) {
+    std::vector<std::string> regions;
+    for (const auto& named : samples::kRegions) regions.emplace_back(named.name);
+    regions.insert(regions.end(), {"mixed", "every-pair"});
+    region = options.choice("--region", regions);
+    batches = region == kEveryPair
+                  ? 1 << 16
+                  : std::llround(std::ceil(std::stod(options.text("--count")) / kBatch));
+    if (!options.text("--isa").empty() && options.text("--isa") != name_of(isa)) {
+      throw Error("this machine does not run " + options.text("--isa"));
+    }
+    if (batches < 1) throw Error("the count is not positive");
+    if (region == kEveryPair && format.bytes != 2)
+      throw Error("every-pair is for the 16-bit types");
+    if (device == Device::ascend_sim && (base != Base::e || format.bytes == 8)) {
+      throw Error("the Ascend operator has neither base 2 nor float64");
+    }
+  }
+
+  reference::Base reference_base() const { return static_cast<reference::Base>(base); }
+  bool must_round_correctly() const {
+    return device == Device::cpu &&
+           (format.bytes == 2 || (format.bytes == 4 && mode == Mode::accurate));
+  }
+
+  DType dtype;
+  reference::Format format;
+  Base base;
+  Mode mode;
+  Device device;
+  cpu::Isa isa;
+  size_t region;
+  int64_t batches;
+};
+
+struct Findings {
+  void add(const Findings& other) {
+    faults += other.faults;
+    by_mpfr += other.by_mpfr;
+    first_stage = std::max(first_stage, other.first_stage);
+    second_stage = std::max(second_stage, other.second_stage);
+    hardest.insert(other.hardest.begin(), other.hardest.end());
+    add(other.worst, other.x, other.y);
+  }
+
+  void add(double error, double a, double b) {
+    if (error > worst) std::tie(worst, x, y) = std::tie(error, a, b);
+  }
+
+  int64_t faults = 0;  // misrounded, or outside the contract
+  int64_t by_mpfr = 0;
+  double worst = 0;
+  double x = 0;
+  double y = 0;
+  double first_stage = 0;  // the worst error, as a share of its derived bound
+  double second_stage = 0;
+  std::set<std::pair<double, double>> hardest;  // those that need the third stage
+};
+
+template <class Bits>
+struct Batch {
+  Batch(const Task& task, int64_t index) {
+    if (task.region == kEveryPair) {
+      for (int64_t i = 0; i < kBatch; ++i) std::tie(x[i], y[i]) = std::pair(index, i);
+      return;
+    }
+    // Aiming a pair costs more than judging it, so each brings its neighbours.
+    constexpr int64_t kNeighbours = 16;
+    samples::Sampler sampler(task.format, task.reference_base(), index);
+    const size_t region = task.region == kMixed ? index % kMixed : task.region;
+    for (int64_t i = 0; i < kBatch; i += kNeighbours) {
+      const samples::Pair pair = sampler.next(samples::kRegions[region].region);
+      for (int64_t n = 0; n < kNeighbours; ++n) {
+        x[i + n] = static_cast<Bits>(pair.x + n % 4 - 1);
+        y[i + n] = static_cast<Bits>(pair.y + n / 4 - 1);
+      }
+    }
+  }
+
+  std::vector<Bits> x = std::vector<Bits>(kBatch);
+  std::vector<Bits> y = x;
+  std::vector<Bits> out = x;
+};
+
+void ask_over_pipe(const ConstView& x, const ConstView& y, const View& out, size_t bytes) {
+  std::fwrite(&kBatch, sizeof kBatch, 1, stdout);
+  std::fwrite(x.data, bytes, kBatch, stdout);
+  std::fwrite(y.data, bytes, kBatch, stdout);
+  std::fflush(stdout);
+  if (std::fread(out.data, bytes, kBatch, stdin) != kBatch) throw Error("the pipe gave no answer");
+}
+
+template <class Bits>
+void compute(const Task& task, int64_t index, Batch<Bits>& batch) {
+  const ConstView x(batch.x.data(), task.dtype, kBatch);
+  const ConstView y(batch.y.data(), task.dtype, kBatch);
+  const View out(batch.out.data(), task.dtype, kBatch);
+  if (task.device == Device::pipe) return ask_over_pipe(x, y, out, sizeof(Bits));
+  if (task.device == Device::cpu) {
+    return cpu::run(core::make_plan(x, y, out), task.base, task.mode,
+                    *cpu::kernels_if_available(task.isa));
+  }
+  sim::Launch launch = make_launch(sim::tile(x, y, out).value(), x, y, out);
+  launch.inaccuracy = {.exp_ulps = index % 2 == 0 ? 2.0 : -2.0,
+                       .div_ulps = index % 4 < 2 ? 2.0 : -2.0};
+  sim::run(launch);
+}
+
+template <class T, Base kBase>
+void study_stages(double x, double y, Findings& findings) {
+  using namespace stage_error;
+  findings.first_stage = std::max(findings.first_stage, first<T, kBase>(x, y));
+  findings.second_stage = std::max(findings.second_stage, second<T, kBase>(x, y));
+  const Bracket<double> ends = evaluate<Refine<T, kBase, double>>(x, y);
+  if (!reference::identical(ends.first, ends.second)) findings.hardest.emplace(x, y);
+}
+
+void study_stages(const Task& task, double x, double y, Findings& findings) {
+  core::visit(task.dtype, [&]<class T>(T) {
+    if constexpr (sizeof(T) < 8) {
+      task.base == Base::e ? study_stages<T, Base::e>(x, y, findings)
+                           : study_stages<T, Base::two>(x, y, findings);
+    }
+  });
+}
+
+template <class Bits>
+void judge_batch(const Task& task, const Judge& judge, const Batch<Bits>& batch,
+                 Findings& findings) {
+  for (int64_t i = 0; i < kBatch; ++i) {
+    const double x = judge.value(batch.x[i]);
+    const double y = judge.value(batch.y[i]);
+    const double result = judge.value(batch.out[i]);
+    if (task.must_round_correctly()) {
+      const Judge::Verdict verdict = judge.correctly_rounded(x, y, batch.out[i]);
+      findings.faults += verdict == Judge::Verdict::wrong ? 1 : 0;
+      findings.by_mpfr += verdict == Judge::Verdict::right_by_mpfr ? 1 : 0;
+      if (verdict == Judge::Verdict::right && i % kStudyEvery != 0) continue;
+      if (std::isfinite(x) && std::isfinite(y)) study_stages(task, x, y, findings);
+    }
+    const double error = judge.error(x, y, result, findings.worst);
+    findings.add(error, x, y);
+    if (task.device == Device::ascend_sim && error > (sizeof(Bits) == 2 ? 0.5 : 16)) {
+      findings.faults += meets_ascend_contract(task.format, x, y, result) ? 0 : 1;
+    } else if (task.device == Device::cpu && !task.must_round_correctly()) {
+      findings.faults += error < (task.mode == Mode::fast ? 4 : 1) ? 0 : 1;
+    }
+  }
+}
+
+template <class Bits>
+Findings measure(const Task& task) {
+  const Judge judge(task.format, task.reference_base());
+  const int threads = task.device == Device::pipe ? 1 : cpu::thread_limit();
+  cpu::set_thread_limit(1);
+  std::vector<Findings> shares(threads);
+  std::atomic<int64_t> next = 0;
+  const auto work = [&](Findings& findings) {
+    for (int64_t index = next++; index < task.batches; index = next++) {
+      Batch<Bits> batch(task, index);
+      compute(task, index, batch);
+      judge_batch(task, judge, batch, findings);
+      if (index % 64 == 0 && isatty(STDERR_FILENO) != 0) {
+        std::fprintf(stderr, "%5.1f%%\r",
+                     100.0 * static_cast<double>(index) / static_cast<double>(task.batches));
+      }
+    }
+  };
+  {
+    std::vector<std::jthread> helpers;
+    for (int i = 1; i < threads; ++i) helpers.emplace_back(work, std::ref(shares[i]));
+    work(shares[0]);
+  }
+  for (int i = 1; i < threads; ++i) shares[0].add(shares[i]);
+  return shares[0];
+}
+
+int run(const Options& options) {
+  const Task task(options);
+  const Findings findings = task.format.bytes == 2   ? measure<uint16_t>(task)
+                            : task.format.bytes == 4 ? measure<uint32_t>(task)
+                                                     : measure<uint64_t>(task);
+  std::fprintf(stderr, "%s, base %s, %s, %s, %s: %ld pairs, ", task.format.name,
+               options.text("--base").c_str(), options.text("--mode").c_str(),
+               task.device == Device::cpu ? name_of(task.isa) : options.text("--device").c_str(),
+               options.text("--region").c_str(), task.batches * kBatch);
+  if (task.must_round_correctly()) {
+    std::fprintf(stderr,
+                 "%ld misrounded, %ld decided by MPFR, %zu in the third stage; "
+                 "the first two stages used %.2f and %.2f of their bounds; ",
+                 findings.faults, findings.by_mpfr, findings.hardest.size(), findings.first_stage,
+                 findings.second_stage);
+  }
+  std::fprintf(stderr, "worst %.3f ULP of S at (%a, %a)\n", findings.worst, findings.x, findings.y);
+  for (const auto& [x, y] : findings.hardest) {
+    if (options.choice("--hardest", {"no", "yes"}) == 0) break;
+    const auto bits = [&](double value) { return encode(task.format, value); };
+    std::printf("%s,%s,third-stage,0x%lx,0x%lx,0x%lx\n", task.format.name,
+                options.text("--base").c_str(), bits(x), bits(y),
+                bits(reference::logaddexp(task.format, task.reference_base(), x, y)));
+  }
+  return findings.faults == 0 && std::max(findings.first_stage, findings.second_stage) < 1
+             ? EXIT_SUCCESS
+             : EXIT_FAILURE;
+}
+
+}  // namespace
+}  // namespace accuracy
+
+int main(int count, char** words) try {
+  return accuracy::run(accuracy::Options(count, words));
+} catch (const std::exception& error) {
+  std::fprintf(stderr, "%s\n", error.what());
+  return EXIT_FAILURE;
+}
