@@ -14,7 +14,7 @@ configure_with_python
 files() { git ls-files --cached --others --exclude-standard "$@"; }
 
 say clang-format
-files '*.h' '*.cpp' | xargs clang-format --dry-run --Werror
+files '*.h' '*.cpp' '*.cu' '*.cuh' | xargs clang-format --dry-run --Werror
 say shellcheck
 files '*.sh' .ci/run | xargs shellcheck --external-sources
 say ruff

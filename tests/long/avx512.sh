@@ -21,7 +21,7 @@ cases=$PWD/tests/data/cases.csv
 need_build_tools
 need_test_tools
 need_packages bochs bochs-term seabios vgabios busybox-static isolinux syslinux-common xorriso
-configure "$work" -DLOGADDEXP_BUILD_TESTS=ON
+configure "$work" -DLOGADDEXP_BUILD_TESTS=ON -DLOGADDEXP_CUDA=OFF
 compile "$work" log_add_exp_ut
 cd "$work"
 

@@ -11,7 +11,8 @@ fi
 need_build_tools
 dpkg --print-foreign-architectures | grep -qx arm64 || as_root dpkg --add-architecture arm64
 need_packages g++-aarch64-linux-gnu qemu-user {libhwy,libgtest,libgmock,libmpfr}-dev:arm64
-configure build/neon -DLOGADDEXP_BUILD_TESTS=ON -DCMAKE_SYSTEM_NAME=Linux \
+configure build/neon -DLOGADDEXP_BUILD_TESTS=ON -DLOGADDEXP_CUDA=OFF \
+  -DCMAKE_SYSTEM_NAME=Linux \
   -DCMAKE_SYSTEM_PROCESSOR=aarch64 -DCMAKE_CXX_COMPILER=aarch64-linux-gnu-g++
 compile build/neon log_add_exp_ut
 # qemu-user can neither start threads in a forked child nor execute the test program again.
