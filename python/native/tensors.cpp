@@ -130,14 +130,8 @@ class Kernels {
   void run_on_gpu(int32_t device, const PlanAndOptions&... call) const {
     void* stream = nullptr;
     if (api_->current_stream(dlpack::kCuda, device, &stream) != 0) throw nb::python_error();
-    const int previous = cuda::exchange_device(device);
-    try {
-      cuda::run(call..., static_cast<cuda::Stream>(stream));
-    } catch (...) {
-      cuda::exchange_device(previous);
-      throw;
-    }
-    cuda::exchange_device(previous);
+    const cuda::DeviceScope scope(device);
+    cuda::run(call..., static_cast<cuda::Stream>(stream));
   }
 
   dlpack::Tensor describe(nb::handle object) const {

@@ -23,7 +23,7 @@ set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20 CACHE INTERNAL "")
 set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20 CACHE INTERNAL "")
 
 find_package(CUDAToolkit REQUIRED)
-add_library(logaddexp_cuda STATIC backward.cu forward.cu)
+add_library(logaddexp_cuda STATIC backward.cu device.cu forward.cu)
 # The static runtime looks for the driver only when called, so the library loads without one.
 target_link_libraries(logaddexp_cuda PUBLIC logaddexp_core CUDA::cudart_static)
 # As on the CPU, nothing may be fused or flushed.

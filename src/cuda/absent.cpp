@@ -15,6 +15,7 @@ bool has_device() { return false; }
 
 void run(const core::Plan& /*plan*/, Base /*base*/, Mode /*mode*/, Stream /*stream*/) { refuse(); }
 void run(const core::BackwardPlan& /*plan*/, Base /*base*/, Stream /*stream*/) { refuse(); }
-int exchange_device(int /*device*/) { refuse(); }
+DeviceScope::DeviceScope(int /*device*/) { refuse(); }
+DeviceScope::~DeviceScope() = default;
 
 }  // namespace logaddexp::cuda

@@ -14,7 +14,16 @@ bool has_device();
 void run(const core::Plan& plan, Base base, Mode mode, Stream stream);
 void run(const core::BackwardPlan& plan, Base base, Stream stream);
 
-// Makes a device current, and returns the one that was.
-int exchange_device(int device);
+// Makes a device current while it lives.
+class DeviceScope {
+ public:
+  explicit DeviceScope(int device);
+  DeviceScope(const DeviceScope&) = delete;
+  DeviceScope& operator=(const DeviceScope&) = delete;
+  ~DeviceScope();  // NOLINT(performance-trivially-destructible): only in a build without CUDA
+
+ private:
+  [[maybe_unused]] void* previous_context_ = nullptr;
+};
 
 }  // namespace logaddexp::cuda

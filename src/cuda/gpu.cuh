@@ -73,8 +73,10 @@ class Gpu {
   }
 
   double* allocate(int64_t count) {
-    void*& memory = allocated_.emplace_back();
+    allocated_.reserve(allocated_.size() + 1);
+    void* memory = nullptr;
     check(cudaMallocAsync(&memory, count * sizeof(double), stream_), "allocate partial sums");
+    allocated_.push_back(memory);
     return static_cast<double*>(memory);
   }
 

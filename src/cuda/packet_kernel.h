@@ -43,16 +43,8 @@ class PacketKernel {
     if (first >= size_) return;
     const int count = static_cast<int>(math::lesser<Index>(start + kSize, size_) - first);
     const Place<Index, Op::kOperands> place = axes_.locate(first);
-    // Across the end of a row, only a dense operand goes on by one stride.
-    const bool in_one_row = count <= place.left_in_row;
-
     Packets<Op> packets;
-    LOGADDEXP_UNROLL
-    for (size_t i = 0; i < Op::kInputs; ++i) {
-      const int run = in_one_row || is_dense_[i] ? count : 1;
-      packets.of[i] = load(operands_.at[i] + place.offset[i], axes_.stride[0][i], run);
-    }
-    if (!in_one_row) gather_rest(packets, first, count);
+    load_inputs(packets, place, first, count);
     const uint32_t doubtful = Op::apply(packets);
     if constexpr (Op::kMayDoubt) {
       if (doubtful != 0) return settle_and_store(packets, doubtful, first, count);
@@ -62,6 +54,31 @@ class PacketKernel {
 
  private:
   static constexpr int kSize = Packet<T>::kSize;
+
+  LOGADDEXP_INLINE void load_inputs(Packets<Op>& packets, const Place<Index, Op::kOperands>& place,
+                                    Index first, int count) const {
+    // Across the end of a row, only a dense operand goes on by one stride.
+    const bool in_one_row = count <= place.left_in_row;
+    bool all_whole = in_one_row;
+    LOGADDEXP_UNROLL
+    for (size_t i = 0; i < Op::kInputs; ++i) {
+      all_whole = all_whole &&
+                  is_whole_packet(operands_.at[i] + place.offset[i], axes_.stride[0][i], count);
+    }
+    // With no branch between them, the loads are all in flight before the first is unpacked.
+    if (all_whole) {
+      LOGADDEXP_UNROLL
+      for (size_t i = 0; i < Op::kInputs; ++i)
+        move_packet(&packets.of[i], operands_.at[i] + place.offset[i]);
+      return;
+    }
+    LOGADDEXP_UNROLL
+    for (size_t i = 0; i < Op::kInputs; ++i) {
+      const int run = in_one_row || is_dense_[i] ? count : 1;
+      packets.of[i] = load(operands_.at[i] + place.offset[i], axes_.stride[0][i], run);
+    }
+    if (!in_one_row) gather_rest(packets, first, count);
+  }
 
   LOGADDEXP_RARE void settle_and_store(Packets<Op> packets, uint32_t doubtful, Index first,
                                        int count) const {

@@ -43,8 +43,8 @@ struct SumGrid {
   int64_t slices;
 };
 
-// Terms gives each sum its start(), its term()s, and a place to write() it. With more than one
-// slice the sums go to `partial_sums` instead, a slice after another.
+// Terms gives each sum its start(), a way to fetch() each term(), and a place to write() it. With
+// more than one slice the sums go to `partial_sums` instead, a slice after another.
 template <class Terms, class Index>
 class SumKernel {
  public:
@@ -73,14 +73,7 @@ class SumKernel {
 
     // The threads' sums are added by sixteens, twice.
     if constexpr (kPhase == 0) {
-      const auto start = terms_.start(sum);
-      const auto stride = static_cast<Index>(grid_.slices * grid_.along);
-      double total = 0;
-      for (Index n = slice * static_cast<Index>(grid_.along) + static_cast<Index>(lane);
-           n < grid_.terms; n += stride) {
-        total += terms_.term(start, n);
-      }
-      *own = total;
+      *own = add_terms(sum, slice * static_cast<Index>(grid_.along) + static_cast<Index>(lane));
     } else if constexpr (kPhase == 1) {
       if (lane % 16 == 0) *own = add(own, step, math::lesser(grid_.along, 16U));
     } else if (lane == 0) {
@@ -94,6 +87,26 @@ class SumKernel {
   }
 
  private:
+  // A few terms are fetched before any is used, so that their loads are in flight together.
+  LOGADDEXP_INLINE double add_terms(Index sum, Index first) const {
+    constexpr int kBatch = 4;
+    const auto start = terms_.start(sum);
+    const auto stride = static_cast<Index>(grid_.slices * grid_.along);
+    double total = 0;
+    for (Index n = first; n < grid_.terms; n += kBatch * stride) {
+      decltype(terms_.fetch(start, n)) fetched[kBatch];
+      LOGADDEXP_UNROLL
+      for (int i = 0; i < kBatch; ++i) {
+        fetched[i] = terms_.fetch(start, n + i * stride < grid_.terms ? n + i * stride : n);
+      }
+      LOGADDEXP_UNROLL
+      for (int i = 0; i < kBatch; ++i) {
+        if (n + i * stride < grid_.terms) total += terms_.term(fetched[i]);
+      }
+    }
+    return total;
+  }
+
   LOGADDEXP_INLINE static double add(const double* first, size_t step, uint32_t count) {
     double total = 0;
     for (uint32_t i = 0; i < count; ++i) total += first[i * step];
@@ -114,15 +127,25 @@ struct GradientTerms {
 
   LOGADDEXP_INLINE Offsets start(Index sum) const { return axes.locate(sum, 0, kept_rank); }
 
-  LOGADDEXP_INLINE double term(const Offsets& start, Index n) const {
-    const Offsets within = axes.locate(n, kept_rank, axes.rank);
-    T* at[Op::kOperands - 1];
+  struct Fetched {
+    T x;
+    T y;
+    T grad;
+    Index grad_x;  // an offset
+  };
+
+  LOGADDEXP_INLINE Fetched fetch(const Offsets& start, Index n) const {
+    Offsets at = axes.locate(n, kept_rank, axes.rank);
     LOGADDEXP_UNROLL
-    for (size_t i = 0; i <= core::kGradX; ++i) {
-      at[i] = operands.at[i] + (start.offset[i] + within.offset[i]);
-    }
-    const auto products = Op::products(*at[core::kX], *at[core::kY], *at[core::kGrad]);
-    if (operands.at[core::kGradX] != nullptr) *at[core::kGradX] = math::nearest<T>(products.x);
+    for (size_t i = 0; i < Op::kOperands; ++i) at.offset[i] += start.offset[i];
+    return {operands.at[core::kX][at.offset[core::kX]], operands.at[core::kY][at.offset[core::kY]],
+            operands.at[core::kGrad][at.offset[core::kGrad]], at.offset[core::kGradX]};
+  }
+
+  LOGADDEXP_INLINE double term(const Fetched& fetched) const {
+    const auto products = Op::products(fetched.x, fetched.y, fetched.grad);
+    T* const grad_x = operands.at[core::kGradX];
+    if (grad_x != nullptr) grad_x[fetched.grad_x] = math::nearest<T>(products.x);
     return products.y;
   }
 
@@ -139,7 +162,8 @@ struct GradientTerms {
 template <class Terms, class Index>
 struct SliceTerms {
   LOGADDEXP_INLINE const double* start(Index sum) const { return partial_sums + sum; }
-  LOGADDEXP_INLINE double term(const double* start, Index n) const { return start[n * sums]; }
+  LOGADDEXP_INLINE double fetch(const double* start, Index n) const { return start[n * sums]; }
+  LOGADDEXP_INLINE static double term(double fetched) { return fetched; }
   LOGADDEXP_INLINE void write(Index sum, double total) const { whole.write(sum, total); }
 
   Terms whole;

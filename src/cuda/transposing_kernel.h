@@ -74,20 +74,7 @@ class TransposingKernel {
     if constexpr (kPhase == 1) {
       compute(tile, thread, shared);
     } else {
-      const int index = static_cast<int>(thread.index);
-      LOGADDEXP_UNROLL
-      for (size_t i = 0; i < Op::kOperands; ++i) {
-        if (!is_staged_[i] || (i < Op::kInputs) != (kPhase == 0)) continue;
-        LOGADDEXP_UNROLL
-        for (int n = 0; n < kSize; ++n) {
-          const int row = index % kRows;
-          const int column = index / kRows + n * kRowPackets;
-          if (row >= tile.rows || column >= tile.columns) break;
-          T& staged = shared.tiles[i][column][row];
-          T& element = *address(tile, i, row, column);
-          kPhase == 0 ? staged = element : element = staged;
-        }
-      }
+      stage<kPhase == 0>(tile, thread, shared);
     }
   }
 
@@ -117,6 +104,28 @@ class TransposingKernel {
 
   LOGADDEXP_INLINE T* address(const Tile& tile, size_t i, int row, int column) const {
     return operands_.at[i] + (tile.offset[i] + row * row_stride_[i] + column * column_stride_[i]);
+  }
+
+  // A warp moves whole columns of the tile. All of a thread's reads are issued before its writes.
+  template <bool kInputs>
+  LOGADDEXP_INLINE void stage(const Tile& tile, Thread thread, Shared& shared) const {
+    const int row = static_cast<int>(thread.index) % kRows;
+    const int column = static_cast<int>(thread.index) / kRows;
+    if (row >= tile.rows || column >= tile.columns) return;
+    const int count = (tile.columns - column + kRowPackets - 1) / kRowPackets;
+    constexpr Index kSharedStride = Index{kRowPackets} * (kRows + 1);
+    LOGADDEXP_UNROLL
+    for (size_t i = 0; i < Op::kOperands; ++i) {
+      if (!is_staged_[i] || (i < Op::kInputs) != kInputs) continue;
+      T* const global = address(tile, i, row, column);
+      T* const staged = &shared.tiles[i][column][row];
+      const Index stride = kRowPackets * column_stride_[i];
+      if constexpr (kInputs) {
+        store(load(global, stride, count), staged, kSharedStride, count);
+      } else {
+        store(load(staged, kSharedStride, count), global, stride, count);
+      }
+    }
   }
 
   struct Spot {

@@ -35,15 +35,24 @@ command -v compute-sanitizer >/dev/null || fail "compute-sanitizer is not on the
 
 export PYTHONPATH=$PWD/build/gpu/python:$PWD/tests/python:$carried/python
 configure build/gpu -DLOGADDEXP_BUILD_PYTHON=ON -DPython_EXECUTABLE="$(command -v python3)" \
-  -DCMAKE_PREFIX_PATH="$carried/usr" -DCMAKE_CUDA_ARCHITECTURES=native
+  -DCMAKE_PREFIX_PATH="$carried/usr" -DCMAKE_CUDA_ARCHITECTURES="$(
+    python3 -c 'import torch; print("%d%d-real" % torch.cuda.get_device_capability())'
+  )"
+grep -q forward.cu build/gpu/compile_commands.json || fail "CMake left the CUDA back end out"
 compile build/gpu _native
 
-say "comparing with the CPU"
-python3 -m pytest -q tests/gpu
+# stage <name> <seconds> <command>. A failure does not stop the later ones.
+failed=()
+stage() {
+  say "$1"
+  timeout "${@:2}" || failed+=("$1")
+}
+
+stage tests 170 python3 -m pytest -q tests/gpu
+stage benchmark 170 python3 bench/gpu.py
 for tool in memcheck racecheck; do
-  say "compute-sanitizer's $tool"
   # Without PyTorch's cache each tensor is an allocation of its own, so a stray access shows.
-  PYTORCH_NO_CUDA_MEMORY_CACHING=1 compute-sanitizer --tool "$tool" --error-exitcode 1 \
-    --kernel-name kns=logaddexp python3 -m pytest -q tests/gpu -k layouts
+  stage $tool 75 env PYTORCH_NO_CUDA_MEMORY_CACHING=1 compute-sanitizer --tool $tool \
+    --error-exitcode 1 --kernel-name kns=logaddexp python3 -m pytest -q tests/gpu -k 'layouts or table'
 done
-python3 bench/gpu.py
+((${#failed[@]} == 0)) || fail "failed or ran out of time: ${failed[*]}"

@@ -3,6 +3,7 @@
 import math
 import os
 import random
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -13,6 +14,7 @@ from logaddexp.torch import logaddexp, logaddexp2
 
 # Without a GPU, TEST_DEVICE=cpu tries these tests themselves.
 DEVICE = os.environ.get("TEST_DEVICE", "cuda")
+DATA = Path(__file__).parent.parent / "data"
 DTYPES = [torch.float16, torch.bfloat16, torch.float32, torch.float64]
 BITS = {2: torch.int16, 4: torch.int32, 8: torch.int64}
 
@@ -37,6 +39,15 @@ def compare(function, x, y, mode="accurate"):
     result = function(x, y, mode=mode)
     assert_same_bits(result, function(x.cpu(), y.cpu(), mode=mode))
     return result
+
+
+def compare_gradients(function, x, y, grad):
+    def gradients(device):
+        inputs = [t.detach().to(device).requires_grad_() for t in (x, y)]
+        return torch.autograd.grad(function(*inputs), inputs, grad.to(device))
+
+    for actual, expected in zip(gradients(DEVICE), gradients("cpu"), strict=True):
+        assert_same_bits(actual, expected)
 
 
 def hard_pairs(dtype, count, base):
@@ -79,6 +90,26 @@ def test_bounds(function, dtype, mode):
             check_pair(*triple, numpy_type, base2, mode == "fast")
 
 
+@both_bases
+@pytest.mark.parametrize("dtype", DTYPES)
+def test_table_rows(function, dtype):
+    """They hold the special values, and pairs that need the last stage of rounding."""
+    start = f"{str(dtype).removeprefix('torch.')},{2 if function is logaddexp2 else 'e'},"
+    lines = [line for table in DATA.glob("*.csv") for line in table.read_text().splitlines()]
+    fields = [line.split(",")[3:5] for line in lines if line.startswith(start)]
+    bits = np.array([[int(f, 16) for f in row] for row in fields], f"u{dtype.itemsize}")
+    x, y = torch.from_numpy(bits.T.copy().view(f"i{dtype.itemsize}")).view(dtype).to(DEVICE)
+    compare(function, x, y)
+    compare_gradients(function, x, y, torch.ones_like(x))
+
+
+@both_bases
+@pytest.mark.parametrize("dtype", DTYPES)
+def test_gradients(function, dtype):
+    for x, y in hard_pairs(dtype, 2**20, 2 if function is logaddexp2 else math.e):
+        compare_gradients(function, x, y, torch.randn_like(x))
+
+
 def random_view(shape, dtype, values):
     """Permuted, stepped and offset at random, and ending where its storage does."""
     order = list(range(len(shape)))
@@ -98,10 +129,6 @@ def test_layouts(dtype):
     def halves(count):  # weights of 0, 1/2 and 1, whose sums are exact in any order
         return 5000.0 * torch.randint(-1, 2, (count,))
 
-    def gradients(x, y, grad):
-        x, y = x.detach().requires_grad_(), y.detach().requires_grad_()
-        return torch.autograd.grad(logaddexp(x, y), (x, y), grad)
-
     for _ in range(40):
         shape = [random.choice([1, 3, 8, 33, 70]) for _ in range(random.randint(1, 3))]
         shapes = [list(shape), list(shape)]
@@ -114,9 +141,7 @@ def test_layouts(dtype):
 
         x, y = (random_view(s, dtype, halves) for s in shapes)
         grad = random_view(shape, dtype, lambda count: torch.randint(-2, 3, (count,)))
-        on_cpu = gradients(x.cpu(), y.cpu(), grad.cpu())
-        for actual, expected in zip(gradients(x, y, grad), on_cpu, strict=True):
-            assert_same_bits(actual, expected)
+        compare_gradients(logaddexp, x, y, grad)
 
 
 def test_sums_are_the_same_in_every_run():
@@ -136,6 +161,9 @@ def test_more_than_2_to_the_31_elements():
         assert_same_bits(out.detach()[rows], logaddexp(column.detach()[rows].cpu(), row.cpu()))
         expected = torch.sigmoid(column.detach()[rows].double() - row).sum(1, keepdim=True)
         torch.testing.assert_close(sums[rows], expected.half())
+    huge = out.detach()
+    for other in (huge, huge.view(2**16, -1).t()):
+        assert_same_bits(logaddexp(huge, other)[-8:], logaddexp(huge[-8:].cpu(), other[-8:].cpu()))
 
 
 @needs_streams

@@ -195,7 +195,7 @@ TEST(AscendTiling, RefusesWhatTheKernelCannotDo) {
   EXPECT_FALSE(sim::tile(view({2, 4}), view(4), view(4)));
   EXPECT_FALSE(sim::tile(view(4), view(4), view(4, -1)));
   EXPECT_FALSE(sim::tile(view(4), {nullptr, DType::float32, 4}, view(4)));
-  EXPECT_FALSE(sim::tile(view(4), view(4), view(4), {40, 16 * 1024}));
+  EXPECT_FALSE(sim::tile(view(4), view(4), view(4), {40, 16384}));
   const Dims ten_axes{2, 2, 2, 2, 2, 2, 2, 2, 2, 2};
   EXPECT_FALSE(sim::tile(view({2, 1, 2, 1, 2, 1, 2, 1, 2, 1}), view(ten_axes), view(ten_axes)));
 }
