@@ -11,6 +11,12 @@ target_link_options(logaddexp_cpu INTERFACE LINKER:--as-needed)
 # Elements are copied and compared as integers.
 target_compile_options(logaddexp_cpu PRIVATE -fno-strict-aliasing)
 
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
+  # Highway marks its NEON code +crypto, and GCC will not inline that into an implicit constructor
+  # without the mark. No such instruction is emitted, so the kernels run on any Armv8.
+  set_source_files_properties(cpu/kernel.cpp PROPERTIES COMPILE_OPTIONS -march=armv8-a+crypto)
+endif()
+
 add_subdirectory(cuda)
 
 # The shared library and the Python extension each hold a copy.

@@ -14,7 +14,7 @@ fetch() {
   need_python
   rm -rf "$carried"
   pip install -q --no-compile --target "$carried/python" nanobind pytest mpmath
-  dpkg -L libhwy-dev libhwy1 | grep -E '^/usr/(include|lib)/.*\.' |
+  dpkg -L {libhwy-dev,libhwy1}:"$(dpkg --print-architecture)" | grep -E '^/usr/(include|lib)/.*\.' |
     xargs cp --parents --target-directory="$carried"
   say "take build/carried to the machine with the GPU"
 }
