@@ -37,9 +37,9 @@ HWY_NOINLINE HWY_FLATTEN void settle_queue(Doubts<T>& doubts) {
   std::fill_n(doubts.y + doubts.size, -doubts.size % V::kLanes, T{});
   for (size_t start = 0; start < doubts.size; start += kBlock) {
     const size_t size = std::min(kBlock, doubts.size - start);
-    const Run<T> run{doubts.x + start, 1, doubts.y + start, 1, nullptr, 0};
     HWY_ALIGN T first[kBlock];
     HWY_ALIGN T last[kBlock];
+    const Run<T> run{doubts.x + start, 1, doubts.y + start, 1, first, 0};
     evaluate_block<arithmetic::Refine<T, kBase, V>, V>(run, hwy::DivCeil(size, V::kLanes), first,
                                                        last);
     for (size_t i = 0; i < size; ++i) {

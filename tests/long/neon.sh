@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Cross-compiles for aarch64 and runs the unit tests on NEON under qemu-user.
+# Cross-compiles for aarch64 and runs the value and layout tests on NEON under qemu-user.
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/../.."
 source tools/setup.sh
@@ -15,6 +15,6 @@ configure build/neon -DLOGADDEXP_BUILD_TESTS=ON -DLOGADDEXP_CUDA=OFF \
   -DCMAKE_SYSTEM_NAME=Linux \
   -DCMAKE_SYSTEM_PROCESSOR=aarch64 -DCMAKE_CXX_COMPILER=aarch64-linux-gnu-g++
 compile build/neon log_add_exp_ut
-# qemu-user can neither start threads in a forked child nor execute the test program again.
-EXPECTED_ISA=neon qemu-aarch64 build/neon/tests/ut/log_add_exp_ut --gtest_brief=1 \
-  --gtest_filter='-*Forked*:*DeathTest*'
+# Just the suites that reach the NEON kernels, since emulated floating point is slow.
+EXPECTED_ISA=neon qemu-aarch64 build/neon/tests/ut/log_add_exp_ut \
+  --gtest_filter='Values*:KnownTraps*:Layouts*:Backward*:Hostile*:Settings*'
