@@ -16,20 +16,12 @@
 #include "aclnnop/aclnn_logaddexp.h"
 #include "aclnnop/aclnn_logaddexp2.h"
 #include "support/reference.h"
+#include "ut/acl_failure.h"
 
 namespace {
 
 using List = std::vector<int64_t>;
 using Tensor = std::unique_ptr<aclTensor, decltype(&aclDestroyTensor)>;
-
-// Statuses are written as numbers, so that the headers' values are tested too.
-testing::AssertionResult fails(int status, int expected, const std::string& text) {
-  const char* const recent = aclGetRecentErrMsg();
-  const std::string message = recent != nullptr ? recent : "";
-  if (status == expected && message.find(text) != std::string::npos)
-    return testing::AssertionSuccess();
-  return testing::AssertionFailure() << "status " << status << ", message: " << message;
-}
 
 // The arguments of aclCreateTensor. An empty list is passed as null.
 struct Description {

@@ -13,17 +13,9 @@
 #include "aclnnop/aclnn_logaddexp.h"
 #include "logaddexp/logaddexp.h"
 #include "support/reference.h"
+#include "ut/acl_failure.h"
 
 namespace {
-
-// Statuses are written as numbers, so that the headers' values are tested too.
-testing::AssertionResult fails(int status, int expected, const std::string& text) {
-  const char* const recent = aclGetRecentErrMsg();
-  const std::string message = recent != nullptr ? recent : "";
-  if (status == expected && message.find(text) != std::string::npos)
-    return testing::AssertionSuccess();
-  return testing::AssertionFailure() << "status " << status << ", message: " << message;
-}
 
 class AclRuntime : public testing::Test {
  protected:

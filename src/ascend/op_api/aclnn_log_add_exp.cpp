@@ -16,7 +16,6 @@
 
 // How the generated code reports errors too: to CANN's log and to aclGetRecentErrMsg. No
 // installed header declares it, and unlike the rest of its library it has C++ linkage.
-// NOLINTNEXTLINE(readability-redundant-declaration)
 void NnopbaseOpLogE(aclnnStatus code, const char* expression);
 
 namespace logaddexp::acl {
