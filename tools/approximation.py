@@ -49,16 +49,19 @@ def fit(function: Function, start: mpf, end: mpf, bits: Sequence[int]) -> Fit:
     )
 
 
-def fit_exp_ratio(ln_base: mpf, reach: mpf) -> Fit:
-    """Doubles c with base^r ~ p(r) / p(-r), p(r) = sum of c[k] r^k up to r^4, for |r| <= reach.
+def fit_exp_ratio(ln_base: mpf, reach: mpf, degree: int, bits: int) -> Fit:
+    """The coefficients of p with base^r ~ p(r) / p(-r), for |r| <= reach.
 
-    The odd part of p over its even part must be tanh(r ln(base) / 2), which is linear in c. We
-    make that hold at the four positive zeros of the Chebyshev polynomial of degree 9.
+    The odd part of p over its even part must be tanh(r ln(base) / 2), which is linear in them. We
+    make that hold at the positive zeros of the Chebyshev polynomial of degree 2 degree + 1.
     """
-    nodes = [reach * mp.sinpi(mpf(i) / 9) for i in range(1, 5)]
+    powers = range(1, degree + 1)
+    nodes = [reach * mp.sinpi(mpf(i) / (2 * degree + 1)) for i in powers]
     tanh = [mp.tanh(r * ln_base / 2) for r in nodes]
-    rows = [[r, -t * r**2, r**3, -t * r**4] for r, t in zip(nodes, tanh, strict=True)]
-    c = [mpf(1)] + [rounded(value, 53) for value in mp.lu_solve(rows, tanh)]
+    rows = [
+        [r**k if k % 2 else -t * r**k for k in powers] for r, t in zip(nodes, tanh, strict=True)
+    ]
+    c = [mpf(1)] + [rounded(value, bits) for value in mp.lu_solve(rows, tanh)]
 
     def ratio(r: mpf) -> mpf:
         return horner(c, r) / horner(c, -r) / mp.exp(r * ln_base)

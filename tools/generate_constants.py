@@ -23,14 +23,16 @@ class Shape:
 class Grade:
     name: str
     real: str
-    exp: Shape | None  # None for a ratio of two polynomials
+    exp: Shape
     atanh: Shape
+    exp_is_ratio: bool = False
 
 
 GRADES = [
     Grade("Single", "float", Shape(6), Shape(4)),
-    Grade("Screen", "double", None, Shape(6)),
     Grade("Double", "double", Shape(11), Shape(10)),
+    Grade("SingleRatio", "float", Shape(3), Shape(4), exp_is_ratio=True),
+    Grade("DoubleRatio", "double", Shape(4), Shape(6), exp_is_ratio=True),
     Grade("Faithful", "double", Shape(11, 2), Shape(10, 1)),
     Grade("Refined", "double", Shape(14, 6), Shape(13, 5)),
 ]
@@ -41,7 +43,7 @@ PREAMBLE = """\
 // Each grade has two polynomials, constant term first, with their relative errors after rounding:
 //   kExp(r)   ~ base^r                          for |r| <= 0.5001 log_base(2)
 //   kAtanh(w) ~ atanh(s) / (s ln base), w = s^2, for 0 <= s <= 0.3334
-// kExpLow and kAtanhLow hold low parts of the first coefficients. One grade has a ratio instead:
+// kExpLow and kAtanhLow hold low parts of the first coefficients. Two grades have a ratio instead:
 //   base^r ~ (kExpEven(r^2) + r kExpOdd(r^2)) / (kExpEven(r^2) - r kExpOdd(r^2))
 #pragma once
 
@@ -96,12 +98,12 @@ def polynomial(name: str, function: Function, ends: list[mpf], shape: Shape, rea
     return text + error_line(name, result)
 
 
-def exp_ratio(ln_base: mpf, reach: mpf) -> str:
-    result = fit_exp_ratio(ln_base, reach)
-    literals = [literal(c, "double") for c in result.coefficients]
+def exp_ratio(ln_base: mpf, reach: mpf, degree: int, real: str) -> str:
+    result = fit_exp_ratio(ln_base, reach, degree, BITS[real])
+    literals = [literal(c, real) for c in result.coefficients]
     return (
-        array("double", "kExpEven", literals[0::2])
-        + array("double", "kExpOdd", literals[1::2])
+        array(real, "kExpEven", literals[0::2])
+        + array(real, "kExpOdd", literals[1::2])
         + error_line("kExp", result)
     )
 
@@ -125,8 +127,8 @@ def grade_in_base(grade: Grade, base: str, ln_base: mpf) -> str:
 
     reach = mpf("0.5001") * mp.ln2 / ln_base
     text = f"template <>\nstruct {grade.name}<Base::{base}> {{\n"
-    if grade.exp is None:
-        text += exp_ratio(ln_base, reach)
+    if grade.exp_is_ratio:
+        text += exp_ratio(ln_base, reach, grade.exp.degree, grade.real)
     else:
         text += polynomial("kExp", exp, [-reach, reach], grade.exp, grade.real)
     text += polynomial("kAtanh", atanh, [mpf(0), mpf("0.3334") ** 2], grade.atanh, grade.real)
@@ -135,7 +137,8 @@ def grade_in_base(grade: Grade, base: str, ln_base: mpf) -> str:
 
 def ln2_in(real: str) -> str:
     ln2 = +mp.ln2
-    values = {"kHigh": ln2, "kLow": ln2 - rounded(ln2, BITS[real]), "kInverse": 1 / ln2}
+    high = rounded(ln2, BITS[real] - 3)  # on the grid of numbers up to 8
+    values = {"kHigh": high, "kLow": ln2 - high, "kInverse": 1 / ln2}
     lines = (f"  static constexpr {real} {k} = {literal(v, real)};\n" for k, v in values.items())
     return f"template <>\nstruct Ln2<{real}> {{\n{''.join(lines)}}};\n"
 

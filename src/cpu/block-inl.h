@@ -46,7 +46,7 @@ template <class V, class T>
 HWY_INLINE void prefetch_ahead(const T* pack) {
   constexpr size_t kBytes = kLanesOf<V> * sizeof(T);
   for (size_t line = 0; line < kBytes; line += 64) {
-    const uintptr_t ahead = reinterpret_cast<uintptr_t>(pack) + 2 * kBlockPacks * kBytes + line;
+    const uintptr_t ahead = reinterpret_cast<uintptr_t>(pack) + kBlockPacks * kBytes + line;
     __builtin_prefetch(reinterpret_cast<const void*>(ahead));
   }
 }

@@ -44,8 +44,9 @@ struct BackwardRun {
 // enough to fill the second stage's vectors.
 template <class T>
 struct Doubts {
-  static constexpr size_t kCapacity = 256;
+  static constexpr size_t kCapacity = 768;
   size_t size = 0;
+  int blocks_unscreened = 0;  // how many of the next blocks go straight to the second stage
   alignas(64) T x[kCapacity];
   alignas(64) T y[kCapacity];
   T* out[kCapacity];

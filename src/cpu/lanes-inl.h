@@ -76,13 +76,13 @@ HWY_INLINE Pack<T, n> magnitude(const Pack<T, n>& a) {
 }
 
 template <class T, size_t n>
-HWY_INLINE Pack<T, n> negative_magnitude(const Pack<T, n>& a) {
-  LOGADDEXP_EACH(T, hn::Or(a.vectors[i], hn::SignBit(tag)));
+HWY_INLINE Pack<T, n> mul_add(const Pack<T, n>& a, const Pack<T, n>& b, const Pack<T, n>& c) {
+  LOGADDEXP_EACH(T, hn::MulAdd(a.vectors[i], b.vectors[i], c.vectors[i]));
 }
 
 template <class T, size_t n>
-HWY_INLINE Pack<T, n> mul_add(const Pack<T, n>& a, const Pack<T, n>& b, const Pack<T, n>& c) {
-  LOGADDEXP_EACH(T, hn::MulAdd(a.vectors[i], b.vectors[i], c.vectors[i]));
+HWY_INLINE Pack<T, n> mul_sub(const Pack<T, n>& a, const Pack<T, n>& b, const Pack<T, n>& c) {
+  LOGADDEXP_EACH(T, hn::MulSub(a.vectors[i], b.vectors[i], c.vectors[i]));
 }
 
 template <class T, size_t n>
@@ -140,36 +140,52 @@ HWY_INLINE hn::Vec<Tag> load_vector(Tag tag, const T* from) {
   }
 }
 
-// One vector of elements, narrowed like math::narrow.
-template <class Tag, class T>
-HWY_INLINE void store_vector(hn::Vec<Tag> vector, Tag tag, T* to) {
-  if constexpr (std::is_same_v<T, hn::TFromD<Tag>>) {
-    hn::StoreU(vector, tag, to);
-  } else if constexpr (std::is_same_v<hn::TFromD<Tag>, double>) {
-    const hn::Rebind<float, Tag> floats;
-    store_vector(hn::DemoteTo(floats, vector), floats, to);
-  } else if constexpr (std::is_same_v<T, float16>) {
-    const hn::Rebind<uint16_t, Tag> halves;
-    const auto rounded = hn::DemoteTo(hn::Rebind<hwy::float16_t, Tag>(), vector);
-    hn::StoreU(hn::BitCast(halves, rounded), halves, &to->bits);
-  } else {
-    const hn::Rebind<uint16_t, Tag> halves;
-    const auto upper = hn::ShiftRight<16>(hn::BitCast(hn::RebindToUnsigned<Tag>(), vector));
-    hn::StoreU(hn::DemoteTo(halves, hn::BitCast(hn::RebindToSigned<Tag>(), upper)), halves,
-               &to->bits);
-  }
-}
-
 template <class V, class T, size_t n = V::kLanes / V::kVectorLanes>
 HWY_INLINE V load(const T* from) {
   LOGADDEXP_EACH(typename V::Lane, load_vector(tag, from + i * V::kVectorLanes));
 }
 
+// The bits of a pack of V, as elements of a narrower T, fit in one vector.
+template <class T, class V>
+using NarrowTag = hn::FixedTag<typename math::Format<T>::Bits, V::kLanes>;
+
+// Like math::narrow.
+template <class T, class Lane>
+HWY_INLINE auto narrow_bits(const Pack<Lane, 2>& pack) {
+  const NarrowTag<T, Pack<Lane, 2>> tag;
+  const auto& [low, high] = pack.vectors;
+  if constexpr (std::is_same_v<Lane, double>) {
+    const hn::ScalableTag<float> floats;
+    const hn::Half<decltype(floats)> half;
+    const auto both = hn::Combine(floats, hn::DemoteTo(half, high), hn::DemoteTo(half, low));
+    if constexpr (std::is_same_v<T, float>) {
+      return hn::BitCast(tag, both);
+    } else {
+      Pack<float, 2> twice;
+      twice.vectors[0] = twice.vectors[1] = both;
+      return hn::LowerHalf(tag, narrow_bits<T>(twice));
+    }
+  } else if constexpr (std::is_same_v<T, float16>) {
+    const hn::Half<decltype(tag)> half;
+    const hn::Rebind<hwy::float16_t, decltype(half)> halves;
+    return hn::Combine(tag, hn::BitCast(half, hn::DemoteTo(halves, high)),
+                       hn::BitCast(half, hn::DemoteTo(halves, low)));
+  } else {
+    return hn::ConcatOdd(tag, hn::BitCast(tag, high), hn::BitCast(tag, low));
+  }
+}
+
 template <class Lane, size_t n, class T>
 HWY_INLINE void store(const Pack<Lane, n>& pack, T* to) {
+  using V = Pack<Lane, n>;
+  if constexpr (std::is_same_v<T, Lane>) {
 #pragma GCC unroll 8
-  for (size_t i = 0; i < n; ++i) {
-    store_vector(pack.vectors[i], typename Pack<Lane, n>::Tag(), to + i * pack.kVectorLanes);
+    for (size_t i = 0; i < n; ++i) {
+      hn::StoreU(pack.vectors[i], typename V::Tag(), to + i * V::kVectorLanes);
+    }
+  } else {
+    const NarrowTag<T, V> tag;
+    hn::StoreU(narrow_bits<T>(pack), tag, reinterpret_cast<hn::TFromD<decltype(tag)>*>(to));
   }
 }
 

@@ -1,15 +1,9 @@
-// The term log(1 + t) = 2 atanh(t / (2 + t)) as a sum of two doubles, and the two formulas made of
-// it: accurate float64 and the second stage of correct rounding. Included once per target.
+// s = t / (2 + t) as a sum of two doubles, and the two formulas that make the term 2 atanh(s) of
+// it: accurate float64, and the second stage of rounding to float32. Included once per target.
 //
-// The reduction, the quotient and the products are carried to about 2^-85. What remains is each
-// polynomial's own error and the rounding in its tail, the Horner steps done in plain doubles.
-// A tail that starts at c[k] x^k is off by at most 0.6 of its own ULP, times x^k; the atanh tail
-// also ignores the low part of w. That is (9 + 2 |gap|) 2^-53 w at most, and since w falls like
-// base^(2 gap), it matters most at gap 0. Relative to the term:
-//                          Faithful    Refined
-//   exp tail               2^-57.2     2^-71.2
-//   atanh tail             2^-57.5     2^-72.2
-//   low part of w          2^-58.1     2^-72.2
+// The reduction and the quotient are carried to about 2^-85. What remains is each polynomial's own
+// error and the rounding in its tail, the Horner steps done in plain doubles. A tail that starts at
+// c[k] x^k is off by at most 0.6 of its own ULP, times x^k.
 
 namespace logaddexp::math::LOGADDEXP_TARGET {
 
@@ -35,112 +29,117 @@ LOGADDEXP_INLINE Split<V> split_horner(V x, Low... x_low) {
   return {high, low};
 }
 
+// kShift keeps the smallest t normal, with its low part.
 template <class T, class Grade, Base kBase, int kShift, class V>
-struct SplitTerm {
+struct SplitQuotient {
   LOGADDEXP_INLINE void start(V x, V y) {
     Split<V> gap = exact_gap<T, kBase>(x, y);
-    Reduced<V> reduced = reduce<kBase, kShift + 1>(gap.high);
+    Reduced<V> reduced = reduce<kBase, kExponentBias<double> + kShift>(gap.high);
     larger = larger_of(x, y);
     r = {reduced.r, low_part_of_r<kBase>(reduced.n, gap.low)};
-    encoded_n = reduced.encoded_n;
+    factor = decode_power(reduced.encoded_n);
   }
 
-  static constexpr int kSteps = 4;
   LOGADDEXP_INLINE void step(Step<0>) {
     Split<V> rough = split_horner<Grade::kExp, Grade::kExpLow>(r.high);
     V correction = kBase == Base::e ? r.low : r.low * V(Ln2<double>::kHigh);
     power = {rough.high, mul_add(rough.high, correction, rough.low)};
   }
   LOGADDEXP_INLINE void step(Step<1>) {
-    // Where t only corrects the leading t / 2, a floor on n prevents underflow.
-    constexpr double kFloor = kRounder<double> + (kShift + 1) - 120;
-    two_to_n = scale(V(kPowerOfTwo<double, -kShift - 1>), greater(encoded_n, V(kFloor)));
-    V divisor = mul_add(two_to_n, power.high, V(2));
-    V divisor_low = mul_add(two_to_n, power.low, mul_add(two_to_n, power.high, V(2) - divisor));
+    V weight = two_to_n();
+    V divisor = mul_add(weight, power.high, V(2));
+    V divisor_low = mul_add(weight, power.low, mul_add(weight, power.high, V(2) - divisor));
     V inverse = V(1) / divisor;
     V high = power.high * inverse;
-    V remainder = neg_mul_add(high, divisor, power.high) + power.low;
-    quotient = {high, neg_mul_add(high, divisor_low, remainder) * inverse};
+    V excess = neg_mul_add(high, divisor, power.high) + power.low;
+    quotient = {high, neg_mul_add(high, divisor_low, excess) * inverse};
   }
-  LOGADDEXP_INLINE void step(Step<2>) {
-    V s = quotient.high * two_to_n;
-    V w = s * s;
-    V w_low = mul_add(s + s, quotient.low * two_to_n, mul_add(s, s, -w));
-    series = split_horner<Grade::kAtanh, Grade::kAtanhLow>(w, w_low);
-  }
-  LOGADDEXP_INLINE void step(Step<3>) {
-    V high = quotient.high * series.high;
-    V error = mul_add(quotient.high, series.high, -high);
-    V low = mul_add(quotient.high, series.low, mul_add(quotient.low, series.high, error));
-    V factor = scale(V(1), encoded_n);
-    term = {high * factor, low * factor};
+
+  // For where t only corrects the leading t / 2, so that a floor on n can prevent underflow.
+  LOGADDEXP_INLINE V two_to_n() const {
+    if constexpr (kShift == 0) return factor;
+    return greater(factor, V(kPowerOfTwo<double, kShift - 120>)) * V(kPowerOfTwo<double, -kShift>);
   }
 
   V larger;
   Split<V> r;
-  V encoded_n;     // of n + 1 + kShift
-  Split<V> power;  // t / 2^n
-  V two_to_n;
+  V factor;           // 2^(n + kShift)
+  Split<V> power;     // t / 2^n
   Split<V> quotient;  // s / 2^n
-  Split<V> series;    // atanh(s) / (s ln base)
-  Split<V> term;      // times 2^kShift
 };
 
-constexpr int kFloat64Shift = 200;  // keeps the low part of the smallest term normal
+constexpr int kFloat64Shift = 200;
 
-// Accurate float64: under 1 ULP of S. The term is off by under 0.25 ULP, the sum is rounded once,
-// and a subnormal result once more, which adds at most 0.25 ULP.
+// Accurate float64: under 1 ULP of S. The term is its leading part plus a tail of 3.9% at most. Its
+// relative error, in units u = 2^-53, is 0.06 from the exponential's tail, 4.8 times 3.9% from
+// rounding this tail, and 0.07 from taking 1 + w for the slope of atanh. The sum is rounded once.
 template <Base kBase, class V>
-struct AccurateDouble : SplitTerm<double, Faithful<kBase>, kBase, kFloat64Shift, V> {
-  static_assert(0x1.2p-56 + Faithful<kBase>::kExpError + Faithful<kBase>::kAtanhError < 0x1p-55);
+struct AccurateDouble : SplitQuotient<double, Faithful<kBase>, kBase, kFloat64Shift, V> {
+  using Grade = Faithful<kBase>;
+  static_assert(0.32 + (Grade::kExpError + Grade::kAtanhError) / kUnit<double> + 0.5 < 1);
 
+  static constexpr int kSteps = 3;
+  using AccurateDouble::SplitQuotient::step;
+  LOGADDEXP_INLINE void step(Step<2>) {
+    V q = this->quotient.high;
+    V s = q * this->two_to_n();
+    V w = s * s;
+    V high = q;
+    V slope_part = this->quotient.low;
+    V low = slope_part;
+    if constexpr (kBase == Base::two) {
+      constexpr double kFirst = Grade::kAtanh[0];
+      constexpr double kFirstLow = Grade::kAtanhLow[0];
+      high = q * V(kFirst);
+      slope_part = slope_part * V(kFirst);
+      low = mul_add(q, V(kFirstLow), mul_sub(q, V(kFirst), high)) + slope_part;
+    }
+    this->quotient = {high * this->factor,
+                      mul_add(w, mul_add(q, horner<Grade::kAtanh, 1>(w), slope_part), low)};
+  }
+
+  // Knuth's two-sum, with the errors kept scaled so that a subnormal result is rounded only once.
   LOGADDEXP_INLINE V finish() const {
-    V scaled = this->larger * V(kPowerOfTwo<double, kFloat64Shift>);
-    Split<V> sum = two_sum(scaled, this->term.high);
-    V result = (sum.high + (sum.low + this->term.low)) * V(kPowerOfTwo<double, -kFloat64Shift>);
-    // An operand too large to scale is too large for the term to change.
-    return if_less(magnitude(this->larger), V(0x1p64), result, this->larger);
+    V up(kPowerOfTwo<double, kFloat64Shift - 1>);
+    V down(kPowerOfTwo<double, 1 - kFloat64Shift>);
+    V high = this->quotient.high;
+    V sum = mul_add(high, down, this->larger);
+    V added = sum - this->larger;
+    V error = mul_add(this->larger - (sum - added), up, neg_mul_add(added, up, high));
+    V low = mul_add(this->quotient.low, this->factor, error);
+    return mul_add(greater(low, V(-0x1p300)), down, sum);  // low is NaN if the sum is not finite
   }
 };
 
-// The T nearest to a finite `a`, ties to even, as a double.
-template <class T, class V>
-LOGADDEXP_INLINE V round_to(V a) {
-  using Bits = decltype(to_bits(a));
-  V binade = greater(from_bits(to_bits(a) & Bits(uint64_t{0x7ff} << 52)),
-                     V(kPowerOfTwo<double, Format<T>::kMinExponent>));
-  V rounder = binade * V(kRounder<double> * kPowerOfTwo<double, 1 - Format<T>::kPrecision>);
-  return from_bits(to_bits((a + rounder) - rounder) | (to_bits(a) & Bits(Format<double>::kSign)));
-}
-
-// The second stage, for finite pairs that the first left in doubt. Finishes with two values of T,
-// in order, between which the correctly rounded result lies.
+// The second stage for float32. Each of the two tails is off by 2^-71.2 of the term at most; the
+// atanh tail's half of that comes from ignoring the low part of w.
 //
 // larger + term.high is exact where it cancels, so the sum's two roundings and the one in each end
-// come to 3 2^-53 |sum|; 2^-51 keeps the ends strictly beyond the true result.
-template <class T, Base kBase, class V>
-struct Refine : SplitTerm<T, Refined<kBase>, kBase, 0, V> {
-  static constexpr double kError =
-      0x1p-70 + Refined<kBase>::kExpError + Refined<kBase>::kAtanhError;
+// come to 3 u |sum|; 4 u keeps the ends strictly beyond the true result.
+template <Base kBase, class V>
+struct Refine : SplitQuotient<float, Refined<kBase>, kBase, 0, V> {
+  using Grade = Refined<kBase>;
+  static constexpr double kError = 0x1p-70 + Grade::kExpError + Grade::kAtanhError;
 
-  LOGADDEXP_INLINE void start(V x, V y) {
-    Refine::SplitTerm::start(x, y);
-    if constexpr (kBase == Base::two) smaller = lesser(x, y);
+  static constexpr int kSteps = 3;
+  using Refine::SplitQuotient::step;
+  LOGADDEXP_INLINE void step(Step<2>) {
+    Split<V> s{this->quotient.high * this->factor, this->quotient.low * this->factor};
+    V w = s.high * s.high;
+    V w_low = mul_add(s.high + s.high, s.low, mul_sub(s.high, s.high, w));
+    Split<V> series = split_horner<Grade::kAtanh, Grade::kAtanhLow>(w, w_low);
+    V high = s.high * series.high;
+    V error = mul_sub(s.high, series.high, high);
+    half_term = {high, mul_add(s.high, series.low, mul_add(s.low, series.high, error))};
   }
 
   LOGADDEXP_INLINE Bracket<V> finish() const {
-    V sum = (this->larger + this->term.high) + this->term.low;
-    V error = mul_add(magnitude(sum), V(0x1p-51), this->term.high * V(kError));
-    if constexpr (kBase == Base::two) {
-      // x == y gives x + 1, the only result that can be a tie. Rounding a sum of two T to double
-      // first is harmless, since 53 >= 2 precision + 2.
-      sum = if_less(smaller, this->larger, sum, this->larger + V(1));
-      error = if_less_or_zero(smaller, this->larger, error);
-    }
-    return {round_to<T>(sum - error), round_to<T>(sum + error)};
+    V sum = mul_add(half_term.low, V(2), mul_add(half_term.high, V(2), this->larger));
+    V size = mul_add(capped_magnitude(sum), V(2 * kUnit<double> / kError), half_term.high);
+    return {neg_mul_add(size, V(2 * kError), sum), mul_add(size, V(2 * kError), sum)};
   }
 
-  V smaller;
+  Split<V> half_term;
 };
 
 }  // namespace logaddexp::math::LOGADDEXP_TARGET

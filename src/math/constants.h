@@ -3,7 +3,7 @@
 // Each grade has two polynomials, constant term first, with their relative errors after rounding:
 //   kExp(r)   ~ base^r                          for |r| <= 0.5001 log_base(2)
 //   kAtanh(w) ~ atanh(s) / (s ln base), w = s^2, for 0 <= s <= 0.3334
-// kExpLow and kAtanhLow hold low parts of the first coefficients. One grade has a ratio instead:
+// kExpLow and kAtanhLow hold low parts of the first coefficients. Two grades have a ratio instead:
 //   base^r ~ (kExpEven(r^2) + r kExpOdd(r^2)) / (kExpEven(r^2) - r kExpOdd(r^2))
 #pragma once
 
@@ -26,8 +26,8 @@ struct Ln2<float> {
 
 template <>
 struct Ln2<double> {
-  static constexpr double kHigh = 0x1.62e42fefa39efp-1;
-  static constexpr double kLow = 0x1.abc9e3b39803fp-56;
+  static constexpr double kHigh = 0x1.62e42fefa39fp-1;
+  static constexpr double kLow = -0x1.950d871319ffp-54;
   static constexpr double kInverse = 0x1.71547652b82fep+0;
 };
 
@@ -71,43 +71,6 @@ struct Single<Base::two> {
 };
 
 template <Base>
-struct Screen;
-
-template <>
-struct Screen<Base::e> {
-  static constexpr double kExpEven[] = {
-      0x1p+0, 0x1.b6d3629638166p-4, 0x1.37bdd637b69d3p-11,
-  };
-  static constexpr double kExpOdd[] = {
-      0x1.ffffffffff5dep-2, 0x1.85f8350c56548p-7,
-  };
-  static constexpr double kExpError = 0x1.956p-47;  // 2^-46.3
-  static constexpr double kAtanh[] = {
-      0x1p+0, 0x1.5555553abbfb5p-2, 0x1.9999bd3a71895p-3,
-      0x1.248a55b4b3dc8p-3, 0x1.c8bc060db186ap-4, 0x1.5f30d57e20929p-4,
-      0x1.be4dac95114eep-4,
-  };
-  static constexpr double kAtanhError = 0x1.914p-39;  // 2^-38.4
-};
-
-template <>
-struct Screen<Base::two> {
-  static constexpr double kExpEven[] = {
-      0x1p+0, 0x1.a5ab97a1a9448p-5, 0x1.1fd7f3eb52ce9p-13,
-  };
-  static constexpr double kExpOdd[] = {
-      0x1.62e42fefa32e9p-2, 0x1.03bd2c10ea921p-8,
-  };
-  static constexpr double kExpError = 0x1.95p-47;  // 2^-46.3
-  static constexpr double kAtanh[] = {
-      0x1.71547652b82fep+0, 0x1.ec709d9d40744p-2, 0x1.2776dec2445fp-2,
-      0x1.a60bea24454acp-3, 0x1.4976dabd19332p-3, 0x1.faa94267a15fcp-4,
-      0x1.41f09a4e5fbe5p-3,
-  };
-  static constexpr double kAtanhError = 0x1.914p-39;  // 2^-38.4
-};
-
-template <Base>
 struct Double;
 
 template <>
@@ -144,6 +107,78 @@ struct Double<Base::two> {
       0x1.fdede789a7736p-5, 0x1.e8317e531f6b7p-4,
   };
   static constexpr double kAtanhError = 0x1.06ep-56;  // 2^-56.0
+};
+
+template <Base>
+struct SingleRatio;
+
+template <>
+struct SingleRatio<Base::e> {
+  static constexpr float kExpEven[] = {
+      0x1p+0f, 0x1.997f3cp-4f,
+  };
+  static constexpr float kExpOdd[] = {
+      0x1p-1f, 0x1.10a824p-7f,
+  };
+  static constexpr double kExpError = 0x1.e1ep-31;  // 2^-30.1
+  static constexpr float kAtanh[] = {
+      0x1p+0f, 0x1.5555p-2f, 0x1.99d288p-3f,
+      0x1.1eb574p-3f, 0x1.1efc72p-3f,
+  };
+  static constexpr double kAtanhError = 0x1.3ccp-28;  // 2^-27.7
+};
+
+template <>
+struct SingleRatio<Base::two> {
+  static constexpr float kExpEven[] = {
+      0x1p+0f, 0x1.897cf8p-5f,
+  };
+  static constexpr float kExpOdd[] = {
+      0x1.62e43p-2f, 0x1.6b34aap-9f,
+  };
+  static constexpr double kExpError = 0x1.c62p-30;  // 2^-29.2
+  static constexpr float kAtanh[] = {
+      0x1.715476p+0f, 0x1.ec70bep-2f, 0x1.278c28p-2f,
+      0x1.9f7aap-3f, 0x1.96a70ap-3f,
+  };
+  static constexpr double kAtanhError = 0x1.cf4p-27;  // 2^-26.1
+};
+
+template <Base>
+struct DoubleRatio;
+
+template <>
+struct DoubleRatio<Base::e> {
+  static constexpr double kExpEven[] = {
+      0x1p+0, 0x1.b6d3629638166p-4, 0x1.37bdd637b69d3p-11,
+  };
+  static constexpr double kExpOdd[] = {
+      0x1.ffffffffff5dep-2, 0x1.85f8350c56548p-7,
+  };
+  static constexpr double kExpError = 0x1.956p-47;  // 2^-46.3
+  static constexpr double kAtanh[] = {
+      0x1p+0, 0x1.5555553abbfb5p-2, 0x1.9999bd3a71895p-3,
+      0x1.248a55b4b3dc8p-3, 0x1.c8bc060db186ap-4, 0x1.5f30d57e20929p-4,
+      0x1.be4dac95114eep-4,
+  };
+  static constexpr double kAtanhError = 0x1.914p-39;  // 2^-38.4
+};
+
+template <>
+struct DoubleRatio<Base::two> {
+  static constexpr double kExpEven[] = {
+      0x1p+0, 0x1.a5ab97a1a9448p-5, 0x1.1fd7f3eb52ce9p-13,
+  };
+  static constexpr double kExpOdd[] = {
+      0x1.62e42fefa32e9p-2, 0x1.03bd2c10ea921p-8,
+  };
+  static constexpr double kExpError = 0x1.95p-47;  // 2^-46.3
+  static constexpr double kAtanh[] = {
+      0x1.71547652b82fep+0, 0x1.ec709d9d40744p-2, 0x1.2776dec2445fp-2,
+      0x1.a60bea24454acp-3, 0x1.4976dabd19332p-3, 0x1.faa94267a15fcp-4,
+      0x1.41f09a4e5fbe5p-3,
+  };
+  static constexpr double kAtanhError = 0x1.914p-39;  // 2^-38.4
 };
 
 template <Base>

@@ -26,6 +26,13 @@ LOGADDEXP_RARE FixedPoint negative_power(Base base, FixedPoint a) {
   return power;
 }
 
+// Whether base^-a + base^-b > 1. In base 2, a and b differ.
+LOGADDEXP_INLINE bool powers_exceed_one(Base base, const FixedPoint& a, const FixedPoint& b) {
+  // By convexity. Operands a few ULP apart often have a midpoint at their mean plus 1.
+  if (base == Base::two && !(FixedPoint::from(2) - a - b).is_negative()) return true;
+  return (FixedPoint::from(1) - negative_power(base, a) - negative_power(base, b)).is_negative();
+}
+
 // The values of T in order, numbered so that -0 is -1 and +0 is 0.
 template <class T>
 LOGADDEXP_INLINE int64_t rank_of(T value) {
@@ -39,21 +46,19 @@ LOGADDEXP_INLINE T value_at(int64_t rank) {
   return __builtin_bit_cast(T, static_cast<Bits>(rank >= 0 ? rank : Format<T>::kSign - 1 - rank));
 }
 
-// Bisects the bracket from Refine. Its ends differ only if the term can change the larger
+// Bisects the bracket from the second stage. Its ends differ only if the term can change the larger
 // operand, so |x| and |y| are below 2^26, the gap is above -153, and no midpoint is below an
 // operand.
 template <class T>
-LOGADDEXP_RARE T bisect(Base base, double x, double y, T first, T last) {
+LOGADDEXP_RARE T bisect(Base base, T x, T y, T first, T last) {
   int64_t low = rank_of(first);
   int64_t high = rank_of(last);
   while (low < high) {
     const int64_t middle = low + (high - low) / 2;
     const FixedPoint midpoint =
         FixedPoint::from((double{widen(value_at<T>(middle))} + widen(value_at<T>(middle + 1))) / 2);
-    const FixedPoint slack = FixedPoint::from(1) -
-                             negative_power(base, midpoint - FixedPoint::from(x)) -
-                             negative_power(base, midpoint - FixedPoint::from(y));
-    if (slack.is_negative()) {
+    if (powers_exceed_one(base, midpoint - FixedPoint::from(widen(x)),
+                          midpoint - FixedPoint::from(widen(y)))) {
       low = middle + 1;
     } else {
       high = middle;
@@ -62,10 +67,10 @@ LOGADDEXP_RARE T bisect(Base base, double x, double y, T first, T last) {
   return value_at<T>(low);
 }
 
-// The correctly rounded result, given the two ends from Refine.
+// The correctly rounded result, given the two ends from the second stage.
 template <class T>
 LOGADDEXP_INLINE T decide(Base base, T x, T y, T first, T last) {
-  return to_bits(first) == to_bits(last) ? first : bisect(base, widen(x), widen(y), first, last);
+  return to_bits(first) == to_bits(last) ? first : bisect(base, x, y, first, last);
 }
 
 }  // namespace logaddexp::math

@@ -38,6 +38,13 @@ constexpr Real power_of_two(int exponent) {
 template <class Real, int kExponent>
 constexpr Real kPowerOfTwo = power_of_two<Real>(kExponent);
 
+// The relative error of one rounding, which the error bounds call u.
+template <class Real>
+constexpr double kUnit = kPowerOfTwo<double, -Format<Real>::kPrecision>;
+
+template <class Real>
+constexpr int kExponentBias = 1 - Format<Real>::kMinExponent;
+
 LOGADDEXP_INLINE uint16_t to_bits(float16 a) { return a.bits; }
 LOGADDEXP_INLINE uint16_t to_bits(bfloat16 a) { return a.bits; }
 

@@ -9,9 +9,10 @@
 
 // clang-format off
 #include "math/reduction-inl.h"
-#include "math/plain-inl.h"
-#include "math/rational-inl.h"
+#include "math/fast-inl.h"
+#include "math/screen-inl.h"
 #include "math/compensated-inl.h"
+#include "math/stages-inl.h"
 #include "math/weights-inl.h"
 // clang-format on
 
@@ -27,8 +28,7 @@ using FirstLane =
 
 template <class T, Base kBase, Mode kMode, class V>
 using FirstFormula = std::conditional_t<
-    kCorrectlyRounded<T, kMode>,
-    std::conditional_t<sizeof(T) == 2, ScreenHalf<T, kBase, V>, ScreenSingle<kBase, V>>,
+    kCorrectlyRounded<T, kMode>, FirstStage<T, kBase, V>,
     std::conditional_t<kMode == Mode::fast, Fast<kBase, V>, AccurateDouble<kBase, V>>>;
 
 // Takes `count` formulas through their steps, one step at a time.
@@ -74,14 +74,7 @@ LOGADDEXP_INLINE Attempt<T> first_stage(T x, T y) {
 
 template <class T, Base kBase>
 LOGADDEXP_RARE T doubtful_pair(T x, T y) {
-  // One pair at a time, float32's first stage is worth a try: it is a fifth of the second's work.
-  if constexpr (sizeof(T) == 2) {
-    const auto ends = evaluate<ScreenSingle<kBase, double>, double>(widen(x), widen(y));
-    const double first = round_to<T>(ends.first);
-    if (to_bits(first) == to_bits(round_to<T>(ends.second)))
-      return narrow<T>(static_cast<float>(first));
-  }
-  const Bracket<double> ends = evaluate<Refine<T, kBase, double>, double>(widen(x), widen(y));
+  const Bracket<double> ends = evaluate<SecondStage<T, kBase, double>, double>(widen(x), widen(y));
   return decide(kBase, x, y, narrow<T>(static_cast<float>(ends.first)),
                 narrow<T>(static_cast<float>(ends.second)));
 }

@@ -46,10 +46,11 @@ template <class T, Base kBase>
 constexpr double kLowestGap = (Format<T>::kMinExponent - Format<T>::kPrecision - 2) *
                               (kBase == Base::e ? Ln2<double>::kHigh : 1);
 
-// The gap, rounded once.
-template <class T, Base kBase, class V>
-LOGADDEXP_INLINE V rounded_gap(V x, V y) {
-  return greater(negative_magnitude(x - y), V(kLowestGap<T, kBase>));
+// For the error of a sum. The cap keeps infinity from meeting infinity; far below it no term
+// reaches a midpoint.
+template <class V>
+LOGADDEXP_INLINE V capped_magnitude(V sum) {
+  return lesser(magnitude(sum), V(0x1p64));
 }
 
 template <class T, Base kBase, class V>
@@ -76,21 +77,21 @@ struct Reduced {
   V r;          // gap - n log_base(2), exactly, but for the low part of ln 2
 };
 
+// a - n log_base(2), but for the low part of ln 2.
+template <Base kBase, class V>
+LOGADDEXP_INLINE V remainder(V a, V n) {
+  if constexpr (kBase == Base::e) return neg_mul_add(n, V(Ln2<Lane<V>>::kHigh), a);
+  return a - n;
+}
+
 // r is exact: it is under 1/2 (at most 1/2 in base 2), and if n is not 0 then both gap and
 // n Ln2::kHigh are multiples of 2^-(precision + 1).
 template <Base kBase, int kShift, class V>
 LOGADDEXP_INLINE Reduced<V> reduce(V gap) {
-  using Real = Lane<V>;
-  V rounder(kRounder<Real> + kShift);
-  if constexpr (kBase == Base::e) {
-    V encoded_n = mul_add(gap, V(Ln2<Real>::kInverse), rounder);
-    V n = encoded_n - rounder;
-    return {n, encoded_n, neg_mul_add(n, V(Ln2<Real>::kHigh), gap)};
-  } else {
-    V encoded_n = gap + rounder;
-    V n = encoded_n - rounder;
-    return {n, encoded_n, gap - n};
-  }
+  V rounder(kRounder<Lane<V>> + kShift);
+  V encoded_n = kBase == Base::e ? mul_add(gap, V(Ln2<Lane<V>>::kInverse), rounder) : gap + rounder;
+  V n = encoded_n - rounder;
+  return {n, encoded_n, remainder<kBase>(gap, n)};
 }
 
 // What `r` lacks: the low parts of the gap and of ln 2.
@@ -100,20 +101,29 @@ LOGADDEXP_INLINE V low_part_of_r(V n, V gap_low) {
   return gap_low;
 }
 
-// a 2^k, given kRounder + k. The result must be a normal number.
+// 2^k, given kRounder + k + kExponentBias. The result must be a normal number, here and in scale().
 template <class V>
-LOGADDEXP_INLINE V scale(V a, V encoded_k) {
-  return from_bits(to_bits(a) + shift_left<Format<Lane<V>>::kPrecision - 1>(to_bits(encoded_k)));
+LOGADDEXP_INLINE V decode_power(V encoded_k) {
+  return from_bits(shift_left<Format<Lane<V>>::kPrecision - 1>(to_bits(encoded_k)));
 }
 
-// 2^kExponent times the sum of kCoefficients[i] x^(i - kFirst), for i from kFirst up.
-template <const auto& kCoefficients, size_t kFirst = 0, int kExponent = 0, class V>
+// a 2^k, given kRounder + k.
+template <class V>
+LOGADDEXP_INLINE V scale(V a, V encoded_k) {
+  return from_bits(to_bits(a) + to_bits(decode_power(encoded_k)));
+}
+
+// 2^kExponent times the sum of kCoefficients[i] (2^kExponentOfX x)^(i - kFirst), from i = kFirst
+// up.
+template <const auto& kCoefficients, size_t kFirst = 0, int kExponent = 0, int kExponentOfX = 0,
+          class V>
 LOGADDEXP_INLINE V horner(V x) {
   constexpr auto kCoefficient = kCoefficients[kFirst] * kPowerOfTwo<Lane<V>, kExponent>;
   if constexpr (kFirst + 1 == sizeof(kCoefficients) / sizeof(kCoefficient)) {
     return V(kCoefficient);
   } else {
-    return mul_add(horner<kCoefficients, kFirst + 1, kExponent>(x), x, V(kCoefficient));
+    return mul_add(horner<kCoefficients, kFirst + 1, kExponent + kExponentOfX, kExponentOfX>(x), x,
+                   V(kCoefficient));
   }
 }
 

@@ -38,16 +38,15 @@ LOGADDEXP_INLINE Bits shift_left(Bits a) {
   return a << kCount;
 }
 
-// a * b + c and c - a * b, rounded once. The error bounds depend on that.
+// a * b + c, a * b - c and c - a * b, rounded once. The error bounds depend on that.
 LOGADDEXP_INLINE float mul_add(float a, float b, float c) { return std::fma(a, b, c); }
 LOGADDEXP_INLINE double mul_add(double a, double b, double c) { return std::fma(a, b, c); }
+LOGADDEXP_INLINE double mul_sub(double a, double b, double c) { return mul_add(a, b, -c); }
 LOGADDEXP_INLINE float neg_mul_add(float a, float b, float c) { return mul_add(-a, b, c); }
 LOGADDEXP_INLINE double neg_mul_add(double a, double b, double c) { return mul_add(-a, b, c); }
 
 LOGADDEXP_INLINE float magnitude(float a) { return std::abs(a); }
 LOGADDEXP_INLINE double magnitude(double a) { return std::abs(a); }
-LOGADDEXP_INLINE float negative_magnitude(float a) { return -magnitude(a); }
-LOGADDEXP_INLINE double negative_magnitude(double a) { return -magnitude(a); }
 
 template <class T>
 concept Scalar = std::is_arithmetic_v<T>;

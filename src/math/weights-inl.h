@@ -9,9 +9,7 @@ template <Base kBase, class V>
 struct Power {
   using Real = Lane<V>;
   using Grade = std::conditional_t<sizeof(Real) == 4, Single<kBase>, Double<kBase>>;
-  static constexpr double kUnit = kPowerOfTwo<double, -Format<Real>::kPrecision>;
-  static constexpr double kError = 1.4 * kUnit + Grade::kExpError;
-  static_assert(kError < 1.5 * kUnit);
+  static_assert(1.4 + Grade::kExpError / kUnit<Real> < 1.5);
 
   static constexpr int kShift = Format<Real>::kPrecision + 8;  // keeps the smallest t normal
 

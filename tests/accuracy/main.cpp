@@ -149,8 +149,9 @@ void study_stages(double x, double y, Findings& findings) {
   using namespace stage_error;
   findings.first_stage = std::max(findings.first_stage, first<T, kBase>(x, y));
   findings.second_stage = std::max(findings.second_stage, second<T, kBase>(x, y));
-  const Bracket<double> ends = evaluate<Refine<T, kBase, double>>(x, y);
-  if (!reference::identical(ends.first, ends.second)) findings.hardest.emplace(x, y);
+  const Bracket<double> ends = evaluate<SecondStage<T, kBase, double>>(x, y);
+  if (!reference::identical(static_cast<float>(ends.first), static_cast<float>(ends.second)))
+    findings.hardest.emplace(x, y);
 }
 
 void study_stages(const Task& task, double x, double y, Findings& findings) {

@@ -31,24 +31,31 @@ double relative_error(double x, double y, double high, double low) {
   return reference::error_in_term(base, x, y, high, low);
 }
 
+template <class T, Base kBase, class Real>
+double of_screen(double x, double y) {
+  using Formula = Screen<T, kBase, Real>;
+  const auto formula = before_finish<Formula>(static_cast<Real>(x), static_cast<Real>(y));
+  double bound = Formula::kError;
+  if constexpr (Formula::kIsFloat) bound *= formula.growth;
+  // Here the term is rounded too, as the sum.
+  bound += std::max(math::kUnit<Real>, Formula::kIsFloat ? 0x1p-150 / formula.sum : 0);
+  return relative_error<T, kBase>(x, y, formula.sum, 0) / bound;
+}
+
 template <class T, Base kBase>
 double first(double x, double y) {
-  if constexpr (sizeof(T) == 2) {
-    using Formula = ScreenHalf<T, kBase, float>;
-    const auto formula = before_finish<Formula>(static_cast<float>(x), static_cast<float>(y));
-    const double term = double{formula.power} * formula.rest;
-    return relative_error<T, kBase>(x, y, term, 0) / (formula.error - Formula::kUnit);
-  } else {
-    using Formula = ScreenSingle<kBase, double>;
-    return relative_error<T, kBase>(x, y, before_finish<Formula>(x, y).sum, 0) / Formula::kError;
-  }
+  return of_screen<T, kBase, FirstLane<T, Mode::accurate>>(x, y);
 }
 
 template <class T, Base kBase>
 double second(double x, double y) {
-  using Formula = Refine<T, kBase, double>;
-  const Split<double> term = before_finish<Formula>(x, y).term;
-  return relative_error<T, kBase>(x, y, term.high, term.low) / Formula::kError;
+  if constexpr (sizeof(T) == 2) {
+    return of_screen<T, kBase, double>(x, y);
+  } else {
+    using Formula = Refine<kBase, double>;
+    const Split<double> half = before_finish<Formula>(x, y).half_term;
+    return relative_error<T, kBase>(x, y, 2 * half.high, 2 * half.low) / Formula::kError;
+  }
 }
 
 }  // namespace logaddexp::stage_error

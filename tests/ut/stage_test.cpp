@@ -32,10 +32,10 @@ class Stages : public testing::Test {
   void check_second_stage() {
     int undecided = 0;
     for_finite_pairs(kBase, 1000, [&](double x, double y, T expected) {
-      const auto ends = evaluate<Refine<T, kBase, double>>(x, y);
+      const auto ends = evaluate<SecondStage<T, kBase, double>>(x, y);
       EXPECT_LE(math::rank_of(nearest<T>(ends.first)), math::rank_of(expected));
       EXPECT_GE(math::rank_of(nearest<T>(ends.second)), math::rank_of(expected));
-      undecided += static_cast<int>(ends.first != ends.second);
+      undecided += static_cast<int>(!same(nearest<T>(ends.first), nearest<T>(ends.second)));
     });
     EXPECT_LT(undecided, 50);
   }
@@ -65,6 +65,28 @@ TYPED_TEST(Stages, SecondStageEnclosesTheResult) {
   this->template check_second_stage<Base::two>();
 }
 
+// A stretch of doubtful pairs makes the vector kernels skip the first stage for what follows.
+TYPED_TEST(Stages, AnyPairMaySkipTheFirstStage) {
+  using T = TypeParam;
+  constexpr size_t kCount = 1024;
+  for (const cpu::Isa isa : cpu::available_isas()) {
+    for (const Base base : {Base::e, Base::two}) {
+      const auto& kernel = cpu::kernels_if_available(isa)->get<T>(base, Mode::accurate);
+      for (const auto& [name, region] : samples::kRegions) {
+        const Pairs<T> pairs = sample<T>(region, base, kCount, 5);
+        std::vector<T> out = pairs.x;
+        cpu::Doubts<T> doubts;
+        doubts.blocks_unscreened = kCount;
+        kernel.run({out.data(), 1, pairs.y.data(), 1, out.data(), kCount - 1}, doubts);
+        ASSERT_EQ(doubts.size, 0U);
+        for (size_t i = 0; i < kCount - 1; ++i) {
+          ASSERT_TRUE(meets_contract(base, Mode::accurate, pairs.x[i], pairs.y[i], out[i]));
+        }
+      }
+    }
+  }
+}
+
 TYPED_TEST(Stages, ThirdStageFindsTheResultInAWideBracket) {
   for (const Base base : {Base::e, Base::two}) {
     int checked = 0;
@@ -73,8 +95,9 @@ TYPED_TEST(Stages, ThirdStageFindsTheResultInAWideBracket) {
       if (std::abs(larger) > 3e4 || std::abs(x - y) > 150 || (base == Base::two && x == y)) return;
       const int64_t rank = math::rank_of(expected);
       const int64_t first = std::max(rank - 3, math::rank_of(nearest<TypeParam>(larger)));
-      const auto found = math::bisect(base, x, y, math::value_at<TypeParam>(first),
-                                      math::value_at<TypeParam>(rank + 2));
+      const auto found =
+          math::bisect(base, nearest<TypeParam>(x), nearest<TypeParam>(y),
+                       math::value_at<TypeParam>(first), math::value_at<TypeParam>(rank + 2));
       EXPECT_EQ(bits_of(found), bits_of(expected));
       ++checked;
     });
