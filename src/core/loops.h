@@ -92,6 +92,15 @@ bool continues(const BasicAxis<kOperands>& inner, const BasicAxis<kOperands>& ou
   return true;
 }
 
+// Whether the operand's innermost stride takes it through the first `rank` axes.
+template <size_t kOperands>
+bool has_one_stride(const BasicAxis<kOperands>* axes, size_t rank, size_t operand) {
+  for (size_t i = 1; i < rank; ++i) {
+    if (axes[i].stride[operand] != axes[i - 1].stride[operand] * axes[i - 1].extent) return false;
+  }
+  return true;
+}
+
 template <size_t kOperands>
 void merge_axes(BasicLoops<kOperands>& loops) {
   size_t last = 0;

@@ -180,8 +180,8 @@ void run_summing(const BackwardPass& pass, const Kernel<T>& kernel, ParallelFor 
   std::vector<double> partial(stacks.count * stacks.parts * stacks.width);
   share_out(pool, threads, stacks.count * stacks.parts, [&](int64_t first, int64_t end) {
     Walker<T> walker(pass, tiling, kernel);
-    double sums[kLargestSummedTile] =
-        {};  // not in `partial`, where threads would share cache lines
+    // Not in `partial`, where threads would share cache lines.
+    double sums[kLargestSummedTile] = {};
     for (int64_t i = first; i < end; ++i) {
       walker.add_up(stacks, i / stacks.parts, i % stacks.parts, sums);
       std::copy_n(sums, stacks.width, &partial[i * stacks.width]);

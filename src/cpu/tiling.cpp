@@ -34,13 +34,9 @@ bool bring_in_transposed_axis(Tiling<kOperands>& tiling) {
 // Whether the operand is consecutive, or one repeated value, over the axes of a run.
 template <size_t kOperands>
 bool fits_kernel(const Tiling<kOperands>& tiling, size_t operand) {
-  int64_t stride = tiling.axes[0].stride[operand];
-  if (stride != 0 && stride != 1) return false;
-  for (size_t i = 1; i < tiling.run_rank; ++i) {
-    stride *= tiling.axes[i - 1].extent;
-    if (tiling.axes[i].stride[operand] != stride) return false;
-  }
-  return true;
+  const int64_t stride = tiling.axes[0].stride[operand];
+  return (stride == 0 || stride == 1) &&
+         core::has_one_stride(tiling.axes.data(), tiling.run_rank, operand);
 }
 
 // Returns how many operands need a buffer.

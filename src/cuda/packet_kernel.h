@@ -17,12 +17,7 @@ class PacketKernel {
       : operands_(operands), size_(static_cast<Index>(loops.size)) {
     for (size_t axis = 0; axis < loops.rank; ++axis) axes_.append(loops.axes[axis]);
     for (size_t i = 0; i < Op::kOperands; ++i) {
-      bool is_dense = true;
-      int64_t inside = 1;
-      for (size_t axis = 0; axis < loops.rank; inside *= loops.axes[axis++].extent) {
-        is_dense = is_dense && loops.axes[axis].stride[i] == inside;
-      }
-      is_dense_[i] = is_dense;
+      has_one_stride_[i] = core::has_one_stride(loops.axes.data(), loops.rank, i);
       // A short first packet puts the later ones on 16-byte boundaries of an output.
       if (i >= Op::kInputs && operands.at[i] != nullptr) {
         lead_in_ =
@@ -57,7 +52,7 @@ class PacketKernel {
 
   LOGADDEXP_INLINE void load_inputs(Packets<Op>& packets, const Place<Index, Op::kOperands>& place,
                                     Index first, int count) const {
-    // Across the end of a row, only a dense operand goes on by one stride.
+    // Across the end of a row, only some operands go on by one stride.
     const bool in_one_row = count <= place.left_in_row;
     bool all_whole = in_one_row;
     LOGADDEXP_UNROLL
@@ -74,7 +69,7 @@ class PacketKernel {
     }
     LOGADDEXP_UNROLL
     for (size_t i = 0; i < Op::kInputs; ++i) {
-      const int run = in_one_row || is_dense_[i] ? count : 1;
+      const int run = in_one_row || has_one_stride_[i] ? count : 1;
       packets.of[i] = load(operands_.at[i] + place.offset[i], axes_.stride[0][i], run);
     }
     if (!in_one_row) gather_rest(packets, first, count);
@@ -92,7 +87,7 @@ class PacketKernel {
     LOGADDEXP_UNROLL
     for (size_t i = Op::kInputs; i < Op::kOperands; ++i) {
       if (operands_.at[i] == nullptr) continue;
-      if (count <= place.left_in_row || is_dense_[i]) {
+      if (count <= place.left_in_row || has_one_stride_[i]) {
         store(packets.of[i], operands_.at[i] + place.offset[i], axes_.stride[0][i], count);
       } else {
         scatter(packets.of[i], i, first, count);
@@ -107,7 +102,7 @@ class PacketKernel {
       const Place<Index, Op::kOperands> place = axes_.locate(first + n);
       LOGADDEXP_UNROLL
       for (size_t i = 0; i < Op::kInputs; ++i) {
-        if (!is_dense_[i]) packets.of[i].at[n] = operands_.at[i][place.offset[i]];
+        if (!has_one_stride_[i]) packets.of[i].at[n] = operands_.at[i][place.offset[i]];
       }
     }
   }
@@ -122,7 +117,7 @@ class PacketKernel {
   Operands<Op> operands_;
   Index size_;
   Index lead_in_ = 0;
-  bool is_dense_[Op::kOperands];
+  bool has_one_stride_[Op::kOperands];
   Axes<Index, Op::kOperands> axes_;
 };
 

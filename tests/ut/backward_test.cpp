@@ -110,15 +110,7 @@ class Backward : public testing::Test {
   Random random_{sizeof(T)};
 
  private:
-  struct Tensor {
-    Layout layout;
-    std::vector<T> values;
-
-    View view() { return {values.data() + layout.offset, layout.shape, layout.strides}; }
-    double at(const Dims& whole, int64_t n) const {
-      return value_of(values[layout.position(whole, n)]);
-    }
-  };
+  using Tensor = test::Tensor<T>;
 
   // Of small integers, so that a few derivatives from MPFR serve every pair.
   Tensor make(const Dims& shape, bool may_repeat) {

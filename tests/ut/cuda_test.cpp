@@ -58,17 +58,6 @@ class Host {
 };
 
 template <class T>
-struct Tensor {
-  Layout layout;
-  std::vector<T> values;
-
-  View view() { return {values.data() + layout.offset, layout.shape, layout.strides}; }
-  bool operator==(const Tensor& other) const {
-    return std::ranges::equal(values, other.values, same<T>);
-  }
-};
-
-template <class T>
 class CudaOnHost : public testing::Test {
  protected:
   void check_pairs(const Pairs<T>& pairs, Base base) {

@@ -10,6 +10,7 @@
 
 #include "core/shape.h"
 #include "logaddexp/types.h"
+#include "ut/elements.h"
 
 namespace logaddexp::test {
 
@@ -98,5 +99,19 @@ inline Layout random_layout(Random& random, const Dims& shape, bool may_repeat) 
   layout.storage_size = stride + 6;
   return layout;
 }
+
+template <class T>
+struct Tensor {
+  Layout layout;
+  std::vector<T> values;
+
+  View view() { return {values.data() + layout.offset, layout.shape, layout.strides}; }
+  double at(const Dims& whole, int64_t n) const {
+    return value_of(values[layout.position(whole, n)]);
+  }
+  bool operator==(const Tensor& other) const {
+    return std::ranges::equal(values, other.values, same<T>);
+  }
+};
 
 }  // namespace logaddexp::test
