@@ -12,6 +12,13 @@ add_subdirectory(st)
 add_test(NAME install COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/install_test.sh ${PROJECT_SOURCE_DIR}
                               ${PROJECT_BINARY_DIR} ${CMAKE_CXX_COMPILER})
 
+add_executable(allocation_test allocation_test.cpp)
+target_link_libraries(allocation_test PRIVATE logaddexp logaddexp_acl GTest::gtest_main)
+foreach(device cpu ascend-sim)
+  add_test(NAME allocation-${device} COMMAND allocation_test)
+  set_tests_properties(allocation-${device} PROPERTIES ENVIRONMENT LOGADDEXP_DEVICE=${device})
+endforeach()
+
 add_executable(huge_output EXCLUDE_FROM_ALL long/huge_output.cpp)
 target_link_libraries(huge_output PRIVATE logaddexp_acl logaddexp_reference)
 
