@@ -39,6 +39,12 @@ def normal(*shape: int, dtype: torch.dtype = torch.float32) -> Tensor:
     return torch.randn(shape, dtype=torch.float64).to(dtype)
 
 
+def complements(size: int, dtype: torch.dtype = torch.float32) -> tuple[Tensor, Tensor]:
+    """Log-probabilities that sum to one."""
+    p = torch.rand(size, dtype=torch.float64)
+    return p.log().to(dtype), (-p).log1p().to(dtype)
+
+
 def type_name(tensor: Tensor) -> str:
     return str(tensor.dtype).removeprefix("torch.")
 
@@ -49,17 +55,21 @@ def forward(
     y: Tensor,
     mode: Literal["accurate", "fast"] = "accurate",
     against_dense: bool = False,
+    name: str = "logaddexp",
 ) -> Case:
     out = torch.zeros(torch.broadcast_shapes(x.shape, y.shape), dtype=x.dtype)
-    ours = partial(logaddexp.torch.logaddexp, out=out, mode=mode)
+    ours = partial(getattr(logaddexp.torch, name), out=out, mode=mode)
+    theirs = getattr(torch, name)
     tolerance = 16 * torch.finfo(x.dtype).eps
-    torch.testing.assert_close(ours(x, y), torch.logaddexp(x, y), rtol=tolerance, atol=tolerance)
+    torch.testing.assert_close(
+        ours(x, y), theirs(x, y), rtol=tolerance, atol=tolerance, equal_nan=True
+    )
     case = Case(
         work,
         type_name(x) + (" fast" if mode == "fast" else ""),
         out.numel(),
         partial(ours, x, y),
-        partial(torch.logaddexp, x, y, out=out),
+        partial(theirs, x, y, out=out),
         add=partial(torch.add, x, y, out=out),
     )
     if against_dense:
@@ -75,7 +85,7 @@ def forward_cases() -> Iterator[Case]:
         yield forward(f"dense {name}", normal(size), normal(size), "fast")
     yield forward("dense 1M", normal(N).double(), normal(N).double(), "fast")
 
-    for name, x, y in (
+    for name, x_shape, y_shape in (
         ("[1]+[N]", (1,), (N,)),
         ("[1,N]+[M,N]", (1, SIDE), (SIDE, SIDE)),
         ("[M,1]+[1,N]", (SIDE, 1), (1, SIDE)),
@@ -84,14 +94,18 @@ def forward_cases() -> Iterator[Case]:
         ("[M,3]+[3]", (N // 3, 3), (3,)),
         ("[M,3]+[M,1]", (N // 3, 3), (N // 3, 1)),
     ):
-        yield forward(name, normal(*x), normal(*y), against_dense=True)
+        yield forward(name, normal(*x_shape), normal(*y_shape), against_dense=True)
     yield forward("x sliced [::2]", normal(2 * N)[::2], normal(N), against_dense=True)
     yield forward("x transposed", normal(SIDE, SIDE).t(), normal(SIDE, SIDE), against_dense=True)
 
     masked = [normal(N).masked_fill(torch.rand(N) < 0.3, -math.inf) for _ in range(2)]
     yield forward("30% -inf", masked[0], masked[1])
-    p = torch.rand(N, dtype=torch.float64)
-    yield forward("log p, log(1-p)", p.log().float(), (-p).log1p().float())
+    yield forward("30% NaN", masked[0].nan_to_num(neginf=math.nan), normal(N))
+    yield forward("subnormal results", torch.zeros(N), -88 - 15 * torch.rand(N))
+    for dtype in (torch.float16, torch.float32):
+        yield forward("log p, log(1-p)", *complements(N, dtype))
+    x = 0.25 + 0.25 * torch.rand(N)
+    yield forward("base 2, 2 ULP apart", x, x + 2**-24, name="logaddexp2")
 
     case = forward("1M after add", normal(N), normal(N))
     case.before = case.add

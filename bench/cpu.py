@@ -1,14 +1,14 @@
 """Times logaddexp beside PyTorch and NumPy: same operands, same threads, same run."""
 
 import argparse
-import math
 import os
-import time
 from pathlib import Path
 
 import numpy as np
 import torch
 from cases import SIDE, Call, Case, cases
+from sweep import sweep
+from timing import best_times
 
 import logaddexp
 import logaddexp.torch
@@ -24,23 +24,6 @@ COLUMNS = {
     "Speed-up": 8,
     "Over dense": 10,
 }
-
-
-def best_times(calls: list[Call], before: Call | None, repeats: int, rounds: int) -> list[float]:
-    """The least time of each call. They take turns, so that noise falls on all of them alike."""
-    best = [math.inf] * len(calls)
-    for _ in range(rounds):
-        for i, call in enumerate(calls):
-            # Long enough for the previous contender's threads to stop spinning.
-            deadline = time.perf_counter() + 0.03
-            while time.perf_counter() < deadline:
-                if before:
-                    before()
-                start = time.perf_counter()
-                for _ in range(repeats):
-                    call()
-                best[i] = min(best[i], (time.perf_counter() - start) / repeats)
-    return best
 
 
 def measure(case: Case, rounds: int) -> list[str]:
@@ -89,7 +72,11 @@ def main() -> None:
     parser.add_argument("--threads", type=int, nargs="+", help="default: 1, then every CPU")
     parser.add_argument("--only", default="", help="only work whose name contains this")
     parser.add_argument("--rounds", type=int, default=10)
+    parser.add_argument(
+        "--sweep", type=Path, metavar="FILE.svg", help="instead, plot throughput against size"
+    )
     options = parser.parse_args()
+    thread_counts = options.threads or sorted({1, len(os.sched_getaffinity(0))})
 
     print(
         f"{cpu_name()}; logaddexp on {logaddexp.info().isa}; "
@@ -97,9 +84,11 @@ def main() -> None:
         f"NumPy {np.__version__}, which has one thread.\n"
         "Nanoseconds per element, call or frame, the best of many; `add` is the memory limit.\n"
     )
+    if options.sweep:
+        return sweep(options.sweep, thread_counts, options.rounds)
     print_row(list(COLUMNS))
     print_row(["---"] * len(COLUMNS))
-    for threads in options.threads or sorted({1, len(os.sched_getaffinity(0))}):
+    for threads in thread_counts:
         torch.manual_seed(0)
         torch.set_num_threads(threads)
         logaddexp.set_num_threads(threads)

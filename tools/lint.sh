@@ -7,7 +7,7 @@ source tools/setup.sh
 need_build_tools
 need_test_tools
 need_packages git clang-format clang-tidy shellcheck
-need_python lint test torch
+need_python bench lint test torch
 configure build -DLOGADDEXP_BUILD_TESTS=ON
 configure_with_python
 

@@ -28,6 +28,6 @@ if [[ $LOGADDEXP_DEVICE == ascend-sim ]]; then
   exec build/bench/ascend_model "$@"
 fi
 build_python
-need_python torch
+need_python bench torch
 PYTHONPATH+=:$PWD/examples
 exec python bench/cpu.py "$@"
