@@ -22,6 +22,9 @@ endforeach()
 add_executable(huge_output EXCLUDE_FROM_ALL long/huge_output.cpp)
 target_link_libraries(huge_output PRIVATE logaddexp_acl logaddexp_reference)
 
+add_executable(digest EXCLUDE_FROM_ALL long/digest.cpp)
+target_link_libraries(digest PRIVATE logaddexp)
+
 add_test(NAME scripts COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/scripts_test.sh)
 
 add_executable(accuracy accuracy/main.cpp)

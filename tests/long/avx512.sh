@@ -1,77 +1,39 @@
 #!/usr/bin/env bash
-# Runs the unit tests on AVX-512, which qemu lacks, by booting Linux on a Skylake-X under Bochs.
-# The emulator is over 100 times slower, so the longest tests are left out. To choose others, give
-# their GoogleTest pattern, such as '*Sampled*'.
+# usage: tests/long/avx512.sh [step]
+# Checks the AVX-512 kernels under an emulator: the shorter unit tests, then the 16-bit results for
+# every y and every step-th x against AVX2's. Step 1 is every pair, which takes hours.
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/../.."
 source tools/setup.sh
+source tools/bochs.sh
 
 if [[ $(uname -m) != x86_64 ]]; then
   say "skipped: the emulated machine runs this one's programs, which are not x86-64"
   exit
 elif grep -qw avx512bw /proc/cpuinfo; then
-  say "skipped: on this machine the ordinary tests run on AVX-512"
+  say "skipped: on this machine the other tests run on AVX-512"
   exit
 fi
-filter=Settings.IsaIsTheExpectedOne:${1:-'KnownTraps.*:Values/*:Layouts/*-*Sampled*:*RandomLarge*'}
+step=${1:-1021}
+[[ $step =~ ^[1-9][0-9]*$ ]] || fail "the step is a positive whole number, not $step"
 work=$PWD/build/avx512
-program=$work/tests/ut/log_add_exp_ut
-cases=$PWD/tests/data/cases.csv
 
 need_build_tools
 need_test_tools
-need_packages bochs bochs-term seabios vgabios busybox-static isolinux syslinux-common xorriso
 configure "$work" -DLOGADDEXP_BUILD_TESTS=ON -DLOGADDEXP_CUDA=OFF
-compile "$work" log_add_exp_ut
-cd "$work"
+compile "$work" log_add_exp_ut digest
 
-if [[ ! -f vmlinuz ]]; then
-  say "unpacking Debian's kernel into build/avx512/"
-  as_root apt-get update -qq
-  kernel=$(apt-cache depends linux-image-cloud-amd64 | awk '/Depends: linux-image/ { print $2 }')
-  apt-get download -qq "$kernel"
-  dpkg-deb --fsys-tarfile "$kernel"_*.deb | tar -x --wildcards './boot/vmlinuz-*'
-  mv boot/vmlinuz-* vmlinuz
-  rm -r boot "$kernel"_*.deb
-fi
+tests=$work/tests/ut/log_add_exp_ut
+filter='Settings.IsaIsTheExpectedOne:KnownTraps.*:Values/*:Layouts/*:*SkipTheFirst*'
+filter+='-*Sampled*:*RandomLarge*'
+on_skylake "$work/machine" "EXPECTED_ISA=avx512 '$tests' --gtest_color=no --gtest_filter='$filter'" \
+  "$tests" "$PWD/tests/data/cases.csv"
 
-# Files keep their paths, since the program has those of its libraries and data compiled in.
-rm -rf root disc serial.txt
-mkdir root disc
-ldd "$program" | grep -o '/.* (' | sed 's/ ($//' | xargs -d '\n' cp -L --parents -t root \
-  /bin/busybox "$program" "$cases"
-cat >root/init <<INIT
-#!/bin/busybox sh
-EXPECTED_ISA=avx512 '$program' --gtest_color=no --gtest_filter='$filter'
-echo "exit status \$?"
-/bin/busybox sleep 1 # Lets the serial port drain.
-/bin/busybox poweroff -f
-INIT
-chmod +x root/init
-(cd root && find . | busybox cpio -o -H newc) >disc/initrd
-
-cp vmlinuz /usr/lib/ISOLINUX/isolinux.bin /usr/lib/syslinux/modules/bios/ldlinux.c32 disc
-# A panic becomes a triple fault, which stops Bochs. Bochs gets the size of the compact XSAVE area
-# wrong, on which Linux turns AVX off, so those formats are hidden. The other options save time.
-echo 'default vmlinuz initrd=initrd console=ttyS0,115200 quiet panic=-1 reboot=triple' \
-  'mitigations=off cryptomgr.notests clearcpuid=xsaves,xsavec' >disc/isolinux.cfg
-xorrisofs -quiet -o disc.iso -b isolinux.bin -no-emul-boot -boot-info-table disc
-
-# Bochs's own BIOS hangs on reading the disc. The term display needs neither X nor a port.
-cat >bochsrc <<RC
-cpu: model=corei7_skylake_x, ips=20000000, reset_on_triple_fault=0
-megs: 512
-romimage: file=/usr/share/seabios/bios.bin
-ata0-master: type=cdrom, path=disc.iso, status=inserted
-boot: cdrom
-com1: enabled=1, mode=file, dev=serial.txt
-display_library: term
-sound: driver=dummy
-panic: action=fatal
-log: bochs.log
-RC
-say "running the tests under Bochs; build/avx512/serial.txt shows the progress"
-# Debian's Bochs starts in its debugger, and counts powering off as a failure.
-echo continue | TERM=vt100 timeout --foreground -s KILL 1h bochs -q -f bochsrc &>screen.txt || true
-cat serial.txt
-grep -q '^exit status 0' serial.txt || fail "the tests did not pass; see build/avx512/bochs.log too"
+digest=$work/tests/digest
+commands="for type in float16 bfloat16; do for base in e 2; do
+  '$digest' \$type \$base $step
+done; done"
+expected=$(sh -c "$commands" | sed 's/[^ ]*$/avx512/')
+actual=$(on_skylake "$work/machine" "$commands" "$digest" | tr -d '\r' | grep float16)
+diff <(echo "$expected") <(echo "$actual") || fail "AVX-512 gives other results"
+echo "$actual"
