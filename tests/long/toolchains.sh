@@ -2,7 +2,7 @@
 # The unit tests with Clang and the current Highway, under the address and undefined-behaviour
 # sanitizers; then those with threads under the thread sanitizer.
 #
-# CMake downloads that Highway, unless HIGHWAY_PREFIX names an installed one.
+# That Highway comes from conda-forge where there is micromamba, and otherwise CMake downloads it.
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/../.."
 source tools/setup.sh
@@ -10,8 +10,10 @@ source tools/setup.sh
 need_build_tools
 need_test_tools
 need_packages clang libclang-rt-dev git
-if [[ -n ${HIGHWAY_PREFIX:-} ]]; then
-  highway=-DCMAKE_PREFIX_PATH=$HIGHWAY_PREFIX
+if command -v micromamba >/dev/null; then
+  prefix=$PWD/build/highway
+  [[ -d $prefix ]] || micromamba create -qy -p "$prefix" -c conda-forge libhwy=1.4.0
+  highway=-DCMAKE_PREFIX_PATH=$prefix
 else
   highway=-DCMAKE_DISABLE_FIND_PACKAGE_hwy=ON
 fi
