@@ -45,6 +45,9 @@ PREAMBLE = """\
 //   kAtanh(w) ~ atanh(s) / (s ln base), w = s^2, for 0 <= s <= 0.3334
 // kExpLow and kAtanhLow hold low parts of the first coefficients. Two grades have a ratio instead:
 //   base^r ~ (kExpEven(r^2) + r kExpOdd(r^2)) / (kExpEven(r^2) - r kExpOdd(r^2))
+//
+// Who uses which: Fast and Power (Single, Double), Screen (SingleRatio, DoubleRatio),
+// AccurateDouble (Faithful), Refine (Refined).
 #pragma once
 
 #include <cstdint>

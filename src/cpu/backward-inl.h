@@ -15,18 +15,18 @@ HWY_INLINE void write_gradients(const BackwardRun<T>& run, int64_t i, V grad,
 // From element `start` on, as many whole V as fit. Returns where it stopped.
 template <class V, Base kBase, class T>
 HWY_INLINE int64_t backward_packs(const BackwardRun<T>& run, int64_t start) {
-  constexpr int64_t kStep = kLanesOf<V>;
-  while (run.size - start >= kStep) {
-    const auto packs = std::min(kBlockPacks, static_cast<size_t>((run.size - start) / kStep));
+  constexpr int64_t kPack = kLanesOf<V>;
+  while (run.size - start >= kPack) {
+    const auto packs = std::min(kBlockPacks, static_cast<size_t>((run.size - start) / kPack));
     arithmetic::Weights<kBase, V> formulas[kBlockPacks];
     int64_t at = start;
-    for (size_t i = 0; i < packs; ++i, at += kStep) {
+    for (size_t i = 0; i < packs; ++i, at += kPack) {
       prefetch_ahead<V>(run.x + at * run.x_step);
       prefetch_ahead<V>(run.y + at * run.y_step);
       formulas[i].start(load<V>(run.x + at * run.x_step), load<V>(run.y + at * run.y_step));
     }
     arithmetic::take_steps(formulas, packs);
-    for (size_t i = 0; i < packs; ++i, start += kStep) {
+    for (size_t i = 0; i < packs; ++i, start += kPack) {
       const T* const grad = run.grad + start * run.grad_step;
       prefetch_ahead<V>(grad);
       if (run.grad_x != nullptr) prefetch_ahead<V>(run.grad_x + start);
@@ -35,6 +35,12 @@ HWY_INLINE int64_t backward_packs(const BackwardRun<T>& run, int64_t start) {
     }
   }
   return start;
+}
+
+template <class T, size_t kSize>
+HWY_INLINE const T* filled(T (&pack)[kSize], T value) {
+  std::fill_n(pack, kSize, value);
+  return pack;
 }
 
 template <class T, Base kBase>

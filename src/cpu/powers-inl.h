@@ -24,15 +24,15 @@ HWY_INLINE double largest_of(const T* values, int64_t size) {
 template <class V, Base kBase, class T>
 HWY_INLINE int64_t power_packs(const T* values, int64_t start, int64_t size, double largest,
                                double* out) {
-  constexpr int64_t kStep = kLanesOf<V>;
-  while (size - start >= kStep) {
-    const auto packs = std::min(kBlockPacks, static_cast<size_t>((size - start) / kStep));
+  constexpr int64_t kPack = kLanesOf<V>;
+  while (size - start >= kPack) {
+    const auto packs = std::min(kBlockPacks, static_cast<size_t>((size - start) / kPack));
     arithmetic::Power<kBase, V> formulas[kBlockPacks];
     for (size_t i = 0; i < packs; ++i) {
-      formulas[i].start(load<V>(values + start + i * kStep), V(largest));
+      formulas[i].start(load<V>(values + start + i * kPack), V(largest));
     }
     arithmetic::take_steps(formulas, packs);
-    for (size_t i = 0; i < packs; ++i, start += kStep) store(formulas[i].finish(), out + start);
+    for (size_t i = 0; i < packs; ++i, start += kPack) store(formulas[i].finish(), out + start);
   }
   return start;
 }

@@ -8,6 +8,7 @@
 #include "cpu/sum.h"
 #include "cpu/thread_count.h"
 #include "cpu/thread_pool.h"
+#include "math/format.h"
 
 namespace logaddexp::cpu {
 namespace {

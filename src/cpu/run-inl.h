@@ -4,7 +4,7 @@ namespace logaddexp::cpu::HWY_NAMESPACE {
 
 // The elements in a pack of the first formula.
 template <class T, Mode kMode>
-constexpr int64_t kStep = Lanes<arithmetic::FirstLane<T, kMode>>::kLanes;
+constexpr int64_t kPackSize = Lanes<arithmetic::FirstLane<T, kMode>>::kLanes;
 
 template <class T>
 HWY_INLINE Run<T> part_of(const Run<T>& run, int64_t start, int64_t most) {
@@ -65,7 +65,7 @@ HWY_INLINE void evaluate_block(const Run<T>& block, const InDoubt& in_doubt = nu
   }
 }
 
-// The second stage, and where that is not enough the third. The size is a multiple of kStep.
+// The second stage, and where that is not enough the third. The size is a multiple of kPackSize.
 template <class T, Base kBase>
 HWY_NOINLINE HWY_FLATTEN void run_later_stages(const Run<T> run) {
   using V = Lanes<double>;
@@ -80,7 +80,7 @@ HWY_NOINLINE HWY_FLATTEN void run_later_stages(const Run<T> run) {
 
 template <class T, Base kBase>
 HWY_NOINLINE void settle_queue(Doubts<T>& doubts) {
-  constexpr size_t kPack = kStep<T, Mode::accurate>;
+  constexpr size_t kPack = kPackSize<T, Mode::accurate>;
   static_assert(Doubts<T>::kCapacity % kPack == 0);
   const size_t padding = -doubts.size % kPack;
   std::fill_n(doubts.x + doubts.size, padding, T{});
@@ -112,12 +112,13 @@ HWY_INLINE void screen_block(const Run<T>& block, Doubts<T>& doubts) {
     doubts.out[size++] = block.out + i;
     return first;
   });
-  // Where this many are in doubt, screening and queueing cost more than they save.
+  // Where this many are in doubt, screening and queueing cost more than they save. Trying again in
+  // every 32nd block adds 3% if nothing has changed.
   if (size - doubts.size > kBlock / 2) doubts.blocks_unscreened = 31;
   doubts.size = size;
 }
 
-// The size is a multiple of kStep.
+// The size is a multiple of kPackSize.
 template <class T, Base kBase, Mode kMode>
 HWY_NOINLINE HWY_FLATTEN void run_packs(const Run<T> run, Doubts<T>& doubts) {
   using V = Lanes<arithmetic::FirstLane<T, kMode>>;
@@ -138,7 +139,7 @@ HWY_NOINLINE HWY_FLATTEN void run_packs(const Run<T> run, Doubts<T>& doubts) {
 // What does not fill a pack is computed in padded copies, so nothing beyond a tensor is touched.
 template <class T, Base kBase, Mode kMode>
 void run(const Run<T>& whole, Doubts<T>& doubts) {
-  constexpr int64_t kPack = kStep<T, kMode>;
+  constexpr int64_t kPack = kPackSize<T, kMode>;
   HWY_ALIGN T x[kPack];
   HWY_ALIGN T y[kPack];
   std::fill_n(x, kPack, whole.x[0]);

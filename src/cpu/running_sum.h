@@ -3,13 +3,9 @@
 
 #include <cmath>
 #include <limits>
+#include <numbers>
 
 #include "core/base.h"
-#include "math/decide.h"
-
-#define LOGADDEXP_TARGET portable
-#include "math/pair-inl.h"
-#undef LOGADDEXP_TARGET
 
 namespace logaddexp::cpu {
 
@@ -28,11 +24,11 @@ class RunningSum {
       // Moving the anchor rounds the whole sum. It moves only when that shrinks the old part, and
       // with it the old errors.
       const double old = std::isinf(value - anchor_) ? 0 : power(anchor_, value);
-      rest_ = math::portable::two_sum(others, old + old * (rest_.high + rest_.low));
+      rest_ = two_sum(others, old + old * (rest_.high + rest_.low));
       anchor_ = value;
     } else if (std::isfinite(value - anchor_)) {
       const double term = power(value, anchor_);
-      const auto [high, low] = math::portable::two_sum(rest_.high, term + term * others);
+      const auto [high, low] = two_sum(rest_.high, term + term * others);
       rest_ = {high, rest_.low + low};
     }
   }
@@ -41,21 +37,33 @@ class RunningSum {
 
   double logarithm() const {
     const double term = std::log1p(rest_.high + rest_.low);
-    return anchor_ + (base_ == Base::e ? term : term / math::Ln2<double>::kHigh);
+    return anchor_ + (base_ == Base::e ? term : term / std::numbers::ln2);
   }
 
  private:
+  struct Split {
+    double high;
+    double low;
+  };
+
+  // a + b exactly, whichever is larger (Knuth).
+  static Split two_sum(double a, double b) {
+    const double sum = a + b;
+    const double b_part = sum - a;
+    return {sum, (a - (sum - b_part)) + (b - b_part)};
+  }
+
   // base^(a - b), from the exact difference.
   double power(double a, double b) const {
-    const auto [high, low] = math::portable::two_sum(a, -b);
+    const auto [high, low] = two_sum(a, -b);
     const double rough = base_ == Base::e ? std::exp(high) : std::exp2(high);
     if (rough == 0) return 0;
-    return rough + rough * (base_ == Base::e ? low : low * math::Ln2<double>::kHigh);
+    return rough + rough * (base_ == Base::e ? low : low * std::numbers::ln2);
   }
 
   Base base_ = Base::e;
   double anchor_ = -std::numeric_limits<double>::infinity();
-  math::portable::Split<double> rest_{0, 0};
+  Split rest_{0, 0};
 };
 
 }  // namespace logaddexp::cpu

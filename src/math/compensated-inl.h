@@ -71,8 +71,9 @@ struct SplitQuotient {
 constexpr int kFloat64Shift = 200;
 
 // Accurate float64: under 1 ULP of S. The term is its leading part plus a tail of 3.9% at most. Its
-// relative error, in units u = 2^-53, is 0.06 from the exponential's tail, 4.8 times 3.9% from
-// rounding this tail, and 0.07 from taking 1 + w for the slope of atanh. The sum is rounded once.
+// relative error, in units u = 2^-53, is 0.06 from the exponential's tail, 0.07 from taking 1 + w
+// for the slope of atanh, and 3.9% of 4.8 from rounding this tail: 0.8 in its polynomial, and 1
+// each in w and in three multiply-adds. The sum is rounded once.
 template <Base kBase, class V>
 struct AccurateDouble : SplitQuotient<double, Faithful<kBase>, kBase, kFloat64Shift, V> {
   using Grade = Faithful<kBase>;

@@ -2,33 +2,35 @@
 
 namespace logaddexp::math::LOGADDEXP_TARGET {
 
-// With t = base^gap and s = t / (2 + t) in [0, 1/3], log(1 + t) = 2 atanh(s) = t (1 - s) atanh(s) /
-// s. The term is left as two factors, t and the rest, so that one fused multiply-add finishes the
-// job.
+// With t = base^gap and s = t / (2 + t) in [0, 1/3], the term is 2 atanh(s) = t (1 - s) atanh(s) /
+// s. It is left as two factors, t and the rest, so that one fused multiply-add finishes the job.
 //
 // Relative error of their exact product, in units u = 2^-precision:
-//   t     1.15 from Horner's rule (its last step, and 0.6 |r| / base^r from the others), and from r
-//         0.25 if n is 0, else 0.75 in base e and 0.52 in base 2; all times the term's sensitivity
-//         to t, which falls from 1 to 0.72 as t rises to 1;
+//   t     1.15 from Horner's rule (its last step, and |r| / base^r times the error of the one
+//         before), and from r 0.25 if n is 0, else 0.75 in base e and 0.52 in base 2; all times the
+//         term's sensitivity to t, which falls from 1 to 0.72 as t rises to 1;
 //   rest  1 + 2 / (2 + t) in s, times a sensitivity that rises from 0 to 0.42;
 //         1.3 s from the inner steps; 1 from the last.
 // The sum is largest at t = 0.71, where n leaves 0. Both polynomials' errors come on top, u is at
 // most one ULP of the term, and the last rounding adds half an ULP.
+//
+// The worst pair known is off by 2.80 ULP: (-0x1.fffffep-7, -0x1.5010f6p-6), float32, base 2.
 template <Base kBase, class V>
 struct Fast {
   using Real = Lane<V>;
-  using Grade = std::conditional_t<sizeof(Real) == 4, Single<kBase>, Double<kBase>>;
+  using Grade = PlainGrade<Real, kBase>;
   static constexpr double kRoundings = kBase == Base::e ? 3.35 : 3.17;
   static_assert(kRoundings + (Grade::kExpError + Grade::kAtanhError) / kUnit<Real> + 0.5 < 4);
 
-  // t is scaled by 2^kShift to keep it normal wherever it matters. Nothing then underflows but the
-  // result itself, which is more accurate and, on Intel cores, much faster.
-  static constexpr int kShift = Format<Real>::kPrecision + 8;
+  static constexpr int kShift = kPlainShift<Real>;
 
-  // The rounded gap only chooses n. Then r = (smaller - n log_base(2)) - larger, whose first
-  // difference is about larger + r. That is exact if larger is in [-7, 0]. Above, it is off by the
-  // share of r counted in the table, and by 2 u larger; below, by u |larger|. Those two are within
-  // the 3.5 u |larger| that S then has to spare.
+  // The rounded gap only chooses n. Then r = (bottom - n log_base(2)) - top, whose first difference
+  // is about top + r. That is exact if top is in [-7, 0]. Above, it is off by the share of r
+  // counted in the table, and by 2 u top; below, by u |top|. Those two are within the 3.5 u |top|
+  // that S then has to spare.
+  //
+  // The difference could always round to top, so r at most doubles. It leaves the polynomial's
+  // interval only by an error that S dwarfs, and t stays within 1.
   LOGADDEXP_INLINE void start(V x, V y) {
     V bottom = lesser(x, y);
     V top = greater(x, y);

@@ -32,11 +32,11 @@ using FirstFormula = std::conditional_t<
     std::conditional_t<kMode == Mode::fast, Fast<kBase, V>, AccurateDouble<kBase, V>>>;
 
 // Takes `count` formulas through their steps, one step at a time.
-template <int kStep = 0, class Formula>
+template <int kNext = 0, class Formula>
 LOGADDEXP_INLINE void take_steps(Formula* formulas, size_t count) {
-  if constexpr (kStep < Formula::kSteps) {
-    for (size_t i = 0; i < count; ++i) formulas[i].step(Step<kStep>());
-    take_steps<kStep + 1>(formulas, count);
+  if constexpr (kNext < Formula::kSteps) {
+    for (size_t i = 0; i < count; ++i) formulas[i].step(Step<kNext>());
+    take_steps<kNext + 1>(formulas, count);
   }
 }
 

@@ -25,14 +25,6 @@ struct Split {
   V low;
 };
 
-// a + b exactly, whichever is larger (Knuth).
-template <class V>
-LOGADDEXP_INLINE Split<V> two_sum(V a, V b) {
-  V sum = a + b;
-  V b_part = sum - a;
-  return {sum, (a - (sum - b_part)) + (b - b_part)};
-}
-
 // NaN if either operand is.
 template <class V>
 LOGADDEXP_INLINE V larger_of(V x, V y) {
@@ -66,6 +58,14 @@ LOGADDEXP_INLINE Split<V> exact_gap(V x, V y) {
   return {greater(high, lowest), if_less_or_zero(lowest, high, small - (high - big))};
 }
 
+// For formulas that work in their type's own precision: the polynomials, and a power of two that
+// scales t to keep it normal wherever it matters. Nothing then underflows but the result itself,
+// which is more accurate and, on Intel cores, much faster.
+template <class Real, Base kBase>
+using PlainGrade = std::conditional_t<sizeof(Real) == 4, Single<kBase>, Double<kBase>>;
+template <class Real>
+constexpr int kPlainShift = Format<Real>::kPrecision + 8;
+
 // Adding this rounds to an integer, which lands in the lowest bits of the sum.
 template <class Real>
 constexpr Real kRounder = Real{1.5} * kPowerOfTwo<Real, Format<Real>::kPrecision - 1>;
@@ -84,6 +84,8 @@ LOGADDEXP_INLINE V remainder(V a, V n) {
   return a - n;
 }
 
+// `gap` may have either sign here.
+//
 // r is exact: it is under 1/2 (at most 1/2 in base 2), and if n is not 0 then both gap and
 // n Ln2::kHigh are multiples of 2^-(precision + 1).
 template <Base kBase, int kShift, class V>

@@ -8,10 +8,10 @@ namespace logaddexp::math::LOGADDEXP_TARGET {
 template <Base kBase, class V>
 struct Power {
   using Real = Lane<V>;
-  using Grade = std::conditional_t<sizeof(Real) == 4, Single<kBase>, Double<kBase>>;
+  using Grade = PlainGrade<Real, kBase>;
   static_assert(1.4 + Grade::kExpError / kUnit<Real> < 1.5);
 
-  static constexpr int kShift = Format<Real>::kPrecision + 8;  // keeps the smallest t normal
+  static constexpr int kShift = kPlainShift<Real>;
 
   LOGADDEXP_INLINE void start(V x, V y) {
     Split<V> gap = exact_gap<Real, kBase>(x, y);

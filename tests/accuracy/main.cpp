@@ -36,14 +36,14 @@ struct Task {
         base(static_cast<Base>(options.choice("--base", {"e", "2"}))),
         mode(static_cast<Mode>(options.choice("--mode", {"accurate", "fast"}))),
         device(static_cast<Device>(options.choice("--device", {"cpu", "ascend-sim", "pipe"}))),
-        isa(cpu::choose_isa(options.text("--isa").c_str())) {
+        isa(cpu::choose_isa(options.text("--isa").c_str())),
+        lists_hardest(options.choice("--hardest", {"no", "yes"}) == 1) {
     std::vector<std::string> regions;
     for (const auto& named : samples::kRegions) regions.emplace_back(named.name);
     regions.insert(regions.end(), {"mixed", "every-pair"});
     region = options.choice("--region", regions);
-    batches = region == kEveryPair
-                  ? 1 << 16
-                  : std::llround(std::ceil(std::stod(options.text("--count")) / kBatch));
+    batches = region == kEveryPair ? 1 << 16
+                                   : std::llround(std::ceil(options.number("--count") / kBatch));
     if (!options.text("--isa").empty() && options.text("--isa") != name_of(isa)) {
       throw Error("this machine does not run " + options.text("--isa"));
     }
@@ -67,6 +67,7 @@ struct Task {
   Mode mode;
   Device device;
   cpu::Isa isa;
+  bool lists_hardest;
   size_t region;
   int64_t batches;
 };
@@ -92,7 +93,7 @@ struct Findings {
   double y = 0;
   double first_stage = 0;  // the worst error, as a share of its derived bound
   double second_stage = 0;
-  std::set<std::pair<double, double>> hardest;  // those that need the third stage
+  std::set<std::pair<double, double>> hardest;  // the studied pairs that need the third stage
 };
 
 template <class Bits>
@@ -144,6 +145,28 @@ void compute(const Task& task, int64_t index, Batch<Bits>& batch) {
   sim::run(launch);
 }
 
+// How many results change if the first stage is skipped, as it is after a stretch of doubts.
+template <class Bits>
+int64_t differences_without_first_stage(const Task& task, const Judge& judge,
+                                        const Batch<Bits>& batch) {
+  std::vector<Bits> out(kBatch);
+  core::visit(task.dtype, [&]<class T>(T) {
+    cpu::Doubts<T> doubts;
+    doubts.blocks_unscreened = kBatch;
+    const auto& kernel = cpu::kernels_if_available(task.isa)->get<T>(task.base, task.mode);
+    kernel.run(
+        {reinterpret_cast<const T*>(batch.x.data()), 1, reinterpret_cast<const T*>(batch.y.data()),
+         1, reinterpret_cast<T*>(out.data()), kBatch},
+        doubts);
+  });
+  int64_t count = 0;
+  for (int64_t i = 0; i < kBatch; ++i) {
+    if (out[i] == batch.out[i]) continue;
+    count += reference::identical(judge.value(out[i]), judge.value(batch.out[i])) ? 0 : 1;
+  }
+  return count;
+}
+
 template <class T, Base kBase>
 void study_stages(double x, double y, Findings& findings) {
   using namespace stage_error;
@@ -166,6 +189,9 @@ void study_stages(const Task& task, double x, double y, Findings& findings) {
 template <class Bits>
 void judge_batch(const Task& task, const Judge& judge, const Batch<Bits>& batch,
                  Findings& findings) {
+  if (task.must_round_correctly()) {
+    findings.faults += differences_without_first_stage(task, judge, batch);
+  }
   for (int64_t i = 0; i < kBatch; ++i) {
     const double x = judge.value(batch.x[i]);
     const double y = judge.value(batch.y[i]);
@@ -224,15 +250,16 @@ int run(const Options& options) {
                task.device == Device::cpu ? name_of(task.isa) : options.text("--device").c_str(),
                options.text("--region").c_str(), task.batches * kBatch);
   if (task.must_round_correctly()) {
-    std::fprintf(stderr,
-                 "%ld misrounded, %ld decided by MPFR, %zu in the third stage; "
-                 "the first two stages used %.2f and %.2f of their bounds; ",
-                 findings.faults, findings.by_mpfr, findings.hardest.size(), findings.first_stage,
-                 findings.second_stage);
+    std::fprintf(
+        stderr,
+        "%ld misrounded, %ld decided by MPFR, of those studied "
+        "%zu reach the third stage, and the first two used %.2f and %.2f of their bounds; ",
+        findings.faults, findings.by_mpfr, findings.hardest.size(), findings.first_stage,
+        findings.second_stage);
   }
   std::fprintf(stderr, "worst %.3f ULP of S at (%a, %a)\n", findings.worst, findings.x, findings.y);
   for (const auto& [x, y] : findings.hardest) {
-    if (options.choice("--hardest", {"no", "yes"}) == 0) break;
+    if (!task.lists_hardest) break;
     const auto bits = [&](double value) { return encode(task.format, value); };
     std::printf("%s,%s,third-stage,0x%lx,0x%lx,0x%lx\n", task.format.name,
                 options.text("--base").c_str(), bits(x), bits(y),

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
+#include <cstdlib>
 #include <map>
 #include <stdexcept>
 #include <string>
@@ -18,7 +20,8 @@ inline constexpr const char* kUsage = R"(usage: accuracy [--option value]...
   --isa     avx512, avx2, neon or scalar; default: the widest
   --region  mixed (default), every-pair (16-bit types), or one of those in support/samples.h
   --count   of pairs; default: 1e7
-  --hardest yes: write the pairs that need the third stage to stdout, as rows of cases.csv
+  --hardest yes: write the studied pairs that need the third stage to stdout, as rows of cases.csv
+The stages are studied on the closest calls and on one in 4,096 of the other pairs.
 Prints to stderr. Fails if a cpu or ascend-sim result breaks the contract.)";
 
 class Options {
@@ -31,6 +34,13 @@ class Options {
   }
 
   const std::string& text(const char* name) const { return values_.at(name); }
+
+  double number(const char* name) const {
+    char* end = nullptr;
+    const double value = std::strtod(text(name).c_str(), &end);
+    if (*end == '\0' && std::abs(value) < 1e18) return value;
+    throw std::invalid_argument(std::string(name) + " is " + text(name) + ", not a usable number");
+  }
 
   // The index of the option's value among `choices`.
   size_t choice(const char* name, const std::vector<std::string>& choices) const {

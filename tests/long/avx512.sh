@@ -25,7 +25,7 @@ compile "$work" log_add_exp_ut digest
 
 tests=$work/tests/ut/log_add_exp_ut
 filter='Settings.IsaIsTheExpectedOne:KnownTraps.*:Values/*:Layouts/*:*SkipTheFirst*'
-filter+='-*Sampled*:*RandomLarge*'
+filter+=':Backward/*SameBits*:*NothingBeyond*-*Sampled*:*RandomLarge*'
 on_skylake "$work/machine" "EXPECTED_ISA=avx512 '$tests' --gtest_color=no --gtest_filter='$filter'" \
   "$tests" "$PWD/tests/data/cases.csv"
 

@@ -1,9 +1,9 @@
-// usage: digest <float16|bfloat16> <e|2> <step>
 // Prints a hash of the results for every y and every step-th x, so that two instruction sets can be
 // compared where one is too slow to judge. Then prints the instruction set.
 
 #include <cstdint>
 #include <cstdio>
+#include <cstdlib>
 #include <numeric>
 #include <string>
 #include <string_view>
@@ -14,7 +14,11 @@
 namespace lae = logaddexp;
 
 int main(int count, char** words) {
-  if (count != 4) return 1;
+  const int step = count == 4 ? std::atoi(words[3]) : 0;
+  if (step < 1) {
+    std::fputs("usage: digest <float16|bfloat16> <e|2> <step>\n", stderr);
+    return EXIT_FAILURE;
+  }
   const bool is_float16 = std::string(words[1]) == "float16";
   const lae::DType type = is_float16 ? lae::DType::float16 : lae::DType::bfloat16;
   const uint16_t infinity = is_float16 ? 0x7c00 : 0x7f80;
@@ -23,7 +27,7 @@ int main(int count, char** words) {
   std::vector<uint16_t> results(kValues);
   std::iota(values.begin(), values.end(), 0);
   uint64_t hash = 0;
-  for (int i = 0; i < kValues; i += std::stoi(words[3])) {
+  for (int i = 0; i < kValues; i += step) {
     const lae::ConstView x(&values[i], type, {});
     const lae::ConstView y(values.data(), type, kValues);
     const lae::View out(results.data(), type, kValues);

@@ -145,6 +145,13 @@ bool meets_ascend_contract(const Format& format, double x, double y, double resu
   return round_to(format, below) <= result && result <= round_to(format, above);
 }
 
+bool is_between(Base base, double x, double y, double low, double high) {
+  Real term(384);
+  Real result(384);
+  evaluate(base, x, y, term, result);
+  return mpfr_cmp_d(result, low) > 0 && mpfr_cmp_d(result, high) < 0;
+}
+
 double error_in_term(Base base, double x, double y, double high, double low) {
   Real term(128);
   Real error(128);

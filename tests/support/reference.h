@@ -37,6 +37,9 @@ double error_in_ulps(const Format& format, Base base, double x, double y, double
 // 16-bit format what some such value rounds to.
 bool meets_ascend_contract(const Format& format, double x, double y, double result);
 
+// Whether low < true result < high, for finite inputs whose term is above 2^-200.
+bool is_between(Base base, double x, double y, double low, double high);
+
 // |(high + low) / term - 1|, for finite inputs.
 double error_in_term(Base base, double x, double y, double high, double low);
 

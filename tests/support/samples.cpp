@@ -42,6 +42,10 @@ Pair Sampler::ordered(Region region) {
       const uint64_t x = encode(format_, any_size(-precision - 4, precision + 3));
       return {x, x + random_() % 4};
     }
+    case Region::comparable: {
+      const double x = any_size(-10, 0);
+      return rounded(x, x - std::abs(any_size(-10, 1)));
+    }
     case Region::cancelling: {
       const double x = representable(-bit * std::abs(any_size(lowest, 0)));
       const Pair pair = rounded(x, partner(x, -x));

@@ -14,6 +14,7 @@ enum class Region {
   special,     // zeros, infinities, NaN and the ends of the range, with each other
   wide,        // an operand of any size, and a gap of any size that can matter
   close,       // equal, or a few ULP apart
+  comparable,  // a small gap and a result that is mostly term, whose errors then count in full
   cancelling,  // log p and log(1 - p), for p of any size
   midpoint,    // the term takes the larger operand next to a rounding midpoint
   subnormal,   // results around the smallest normal number and below it
@@ -30,7 +31,7 @@ inline constexpr NamedRegion kRegions[] = {
     {"special", Region::special},     {"wide", Region::wide},
     {"close", Region::close},         {"cancelling", Region::cancelling},
     {"midpoint", Region::midpoint},   {"subnormal", Region::subnormal},
-    {"reduction", Region::reduction},
+    {"reduction", Region::reduction}, {"comparable", Region::comparable},
 };
 
 // Bit patterns.

@@ -60,12 +60,31 @@ TYPED_TEST(Stages, TermErrorsAreWithinTheirDerivedBounds) {
   check.template operator()<Base::two>();
 }
 
+// Before narrowing, which hides nearly every bracket that is too tight.
+TYPED_TEST(Stages, FirstStageStrictlyEnclosesTheResult) {
+  using Real = FirstLane<TypeParam, Mode::accurate>;
+  const auto check = [&]<Base kBase>() {
+    for (const auto region : {samples::Region::normal, samples::Region::wide}) {
+      const auto pairs = sample<TypeParam>(region, kBase, 20'000, 6);
+      for (size_t i = 0; i < pairs.x.size(); ++i) {
+        const double x = value_of(pairs.x[i]);
+        const double y = value_of(pairs.y[i]);
+        if (!(-std::abs(x - y) > kLowestGap<TypeParam, kBase>)) continue;
+        const auto ends = evaluate<Screen<TypeParam, kBase, Real>, Real>(x, y);
+        ASSERT_TRUE(reference::is_between(reference_base(kBase), x, y, ends.first, ends.second))
+            << std::hexfloat << x << ' ' << y;
+      }
+    }
+  };
+  check.template operator()<Base::e>();
+  check.template operator()<Base::two>();
+}
+
 TYPED_TEST(Stages, SecondStageEnclosesTheResult) {
   this->template check_second_stage<Base::e>();
   this->template check_second_stage<Base::two>();
 }
 
-// A stretch of doubtful pairs makes the vector kernels skip the first stage for what follows.
 TYPED_TEST(Stages, AnyPairMaySkipTheFirstStage) {
   using T = TypeParam;
   constexpr size_t kCount = 1024;
@@ -83,6 +102,20 @@ TYPED_TEST(Stages, AnyPairMaySkipTheFirstStage) {
           ASSERT_TRUE(meets_contract(base, Mode::accurate, pairs.x[i], pairs.y[i], out[i]));
         }
       }
+    }
+  }
+}
+
+TEST(Doubts, AStretchOfThemMakesTheKernelsSkipTheFirstStage) {
+  constexpr int64_t kCount = 1024;
+  const float log_of_half = -0.6931472F;
+  for (const cpu::Isa isa : cpu::available_isas()) {
+    for (const float x : {log_of_half, 1.0F}) {
+      const auto& kernel = cpu::kernels_if_available(isa)->get<float>(Base::e, Mode::accurate);
+      std::vector<float> values(kCount, x);
+      cpu::Doubts<float> doubts;
+      kernel.run({values.data(), 1, &x, 0, values.data(), kCount}, doubts);
+      EXPECT_EQ(doubts.blocks_unscreened > 0, x == log_of_half && isa != cpu::Isa::scalar);
     }
   }
 }

@@ -110,6 +110,10 @@ TEST(KnownTraps, ProbabilitiesThatSumToOne) {
   EXPECT_EQ(logaddexp(-1.2039728F, -0.35667494F), -4.6109008e-10F);
 }
 
+TEST(KnownTraps, WorstKnownPairOfTheFastMode) {
+  expect_contract<float>({{-0x1.fffffep-7F}, {-0x1.5010f6p-6F}}, Base::two, Mode::fast);
+}
+
 TEST(KnownTraps, Float16) {
   EXPECT_EQ(value_of(logaddexp(nearest<float16>(12), nearest<float16>(12))), 12.6953125);
 }
