@@ -95,28 +95,32 @@ struct AccurateDouble : SplitQuotient<double, Faithful<kBase>, kBase, kFloat64Sh
       slope_part = slope_part * V(kFirst);
       low = mul_add(q, V(kFirstLow), mul_sub(q, V(kFirst), high)) + slope_part;
     }
-    this->quotient = {high * this->factor,
-                      mul_add(w, mul_add(q, horner<Grade::kAtanh, 1>(w), slope_part), low)};
+    lead = high * this->factor;
+    tail = mul_add(w, mul_add(q, horner<Grade::kAtanh, 1>(w), slope_part), low);
   }
 
   // Knuth's two-sum, with the errors kept scaled so that a subnormal result is rounded only once.
   LOGADDEXP_INLINE V finish() const {
     V up(kPowerOfTwo<double, kFloat64Shift - 1>);
     V down(kPowerOfTwo<double, 1 - kFloat64Shift>);
-    V high = this->quotient.high;
-    V sum = mul_add(high, down, this->larger);
+    V sum = mul_add(lead, down, this->larger);
     V added = sum - this->larger;
-    V error = mul_add(this->larger - (sum - added), up, neg_mul_add(added, up, high));
-    V low = mul_add(this->quotient.low, this->factor, error);
+    V error = mul_add(this->larger - (sum - added), up, neg_mul_add(added, up, lead));
+    V low = mul_add(tail, this->factor, error);
     return mul_add(greater(low, V(-0x1p300)), down, sum);  // low is NaN if the sum is not finite
   }
+
+  // lead + tail factor is the term, times 2^(kFloat64Shift - 1).
+  V lead;
+  V tail;
 };
 
-// The second stage for float32. Each of the two tails is off by 2^-71.2 of the term at most; the
-// atanh tail's half of that comes from ignoring the low part of w.
+// The second stage for float32. Each of the two tails is off by 2^-71.2 of the term at most. Half
+// of the atanh tail's error comes from ignoring the low part of w, (9 + 5 |gap|) u w at most; since
+// w falls like base^(2 gap), that matters most at gap 0.
 //
-// larger + term.high is exact where it cancels, so the sum's two roundings and the one in each end
-// come to 3 u |sum|; 4 u keeps the ends strictly beyond the true result.
+// Adding the term's high part is exact where it cancels, so the sum's two roundings and the one in
+// each end come to 3 u |sum|; 4 u keeps the ends strictly beyond the true result.
 template <Base kBase, class V>
 struct Refine : SplitQuotient<float, Refined<kBase>, kBase, 0, V> {
   using Grade = Refined<kBase>;

@@ -2,8 +2,9 @@
 
 namespace logaddexp::math::LOGADDEXP_TARGET {
 
-// With t = base^gap and s = t / (2 + t) in [0, 1/3], the term is 2 atanh(s) = t (1 - s) atanh(s) /
-// s. It is left as two factors, t and the rest, so that one fused multiply-add finishes the job.
+// With t = base^gap and s = t / (2 + t) in [0, 1/3],
+//   log(1 + t) = 2 atanh(s) = t (1 - s) atanh(s) / s.
+// That is left as two factors, t and the rest, so that one fused multiply-add finishes the job.
 //
 // Relative error of their exact product, in units u = 2^-precision:
 //   t     1.15 from Horner's rule (its last step, and |r| / base^r times the error of the one

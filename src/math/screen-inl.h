@@ -47,7 +47,8 @@ struct Screen {
     s = q / mul_add(mul_add(r, odd, even), factor, small_q);
   }
   LOGADDEXP_INLINE void step(Step<1>) {
-    V w = kShift == 0 ? s * s : mul_add(s, s, V(0x1p-100));  // which keeps it normal
+    // The addend keeps a tiny square from being subnormal, which is slow on Intel cores.
+    V w = kShift == 0 ? s * s : mul_add(s, s, V(0x1p-100));
     sum = mul_add(s, horner<Grade::kAtanh, 0, 1 - kShift, -2 * kShift>(w), larger);
   }
 
