@@ -112,8 +112,8 @@ HWY_INLINE void screen_block(const Run<T>& block, Doubts<T>& doubts) {
     doubts.out[size++] = block.out + i;
     return first;
   });
-  // Where this many are in doubt, screening and queueing cost more than they save. Trying again in
-  // every 32nd block adds 3% if nothing has changed.
+  // Where this many are in doubt, screening and queueing cost more than they save. Every 32nd block
+  // tries again, in case the data has changed.
   if (size - doubts.size > kBlock / 2) doubts.blocks_unscreened = 31;
   doubts.size = size;
 }
