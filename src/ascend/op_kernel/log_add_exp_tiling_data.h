@@ -12,9 +12,14 @@ constexpr uint32_t kInputs = 2;   // operands 0 and 1
 constexpr uint32_t kOutput = 2;   // operand 2
 constexpr uint32_t kOperands = 3;
 
+constexpr uint32_t kBlockBytes = 32;  // every operand in the unified buffer starts on a block
+
 // Global memory is fastest in pieces of this size, and the banks of the unified buffer repeat with
 // this period. Cores split the output at its multiples, and every buffer's size is one.
 constexpr uint32_t kLineBytes = 512;
+
+constexpr uint32_t kSpacerBytes = kLineBytes / 2;  // staggers the banks of the buffers after it
+constexpr uint32_t kDoubleBuffered = 2;
 
 constexpr uint32_t kMaxTileRows = 248;   // a repeat count has 8 bits, and Brcb takes rows by eights
 constexpr uint32_t kMinCapacity = 2304;  // holds a column of that many rows, and a block for each
@@ -27,7 +32,8 @@ struct TilingData {
   uint32_t by_rows;                       // which of the two ways in arch32/tiles.h
   uint32_t capacity;                      // elements in a tile
   uint32_t max_rows;                      // in a tile
-  uint32_t load_bytes[kInputs];           // of each queue buffer: two, or one if it keeps values
+  uint32_t load_buffers[kInputs];         // in the input's queue
+  uint32_t load_bytes[kInputs];           // of each of those
   uint32_t keeps_values[kInputs];         // the expanded tile is reused, so it has its own buffer
   uint32_t keeps_offsets[kInputs];        // likewise Gather's table
 };

@@ -30,6 +30,8 @@ class Planner {
     for (data_.capacity = kMaxCapacity; data_.capacity >= kMinCapacity; data_.capacity -= line) {
       for (uint32_t input = 0; input < kInputs; ++input) {
         data_.by_rows != 0 ? size_for_rows(input) : size_for_flat_tiles(input);
+        // An input that keeps its values seldom loads, so it has no load to overlap.
+        data_.load_buffers[input] = data_.keeps_values[input] != 0 ? 1 : kDoubleBuffered;
       }
       if (bytes_needed() <= buffer_bytes) return data_;
     }
@@ -82,7 +84,7 @@ class Planner {
   bool prefers_rows() const {
     if (extent(0) < kLongRow || extent(0) * extent(1) < kTypicalTile / 2) return false;
     const bool has_column = stride(0, 0) == 0 || stride(1, 0) == 0;
-    const bool is_padded = extent(0) * element_bytes_ % 32 != 0;
+    const bool is_padded = extent(0) * element_bytes_ % kBlockBytes != 0;
     return has_column || !is_padded || data_.rank > 2 || extent(0) > kTypicalTile / 8;
   }
 
@@ -127,10 +129,10 @@ class Planner {
   // Of what Kernel's constructor allocates.
   int64_t bytes_needed() const {
     int64_t float_buffers = element_bytes_ == 4 ? kScratchBuffers<4> : kScratchBuffers<2>;
-    int64_t bytes = kLineBytes / 2 + 2 * element_bytes_ * data_.capacity;
+    int64_t bytes = kSpacerBytes + kDoubleBuffered * element_bytes_ * data_.capacity;
     for (uint32_t input = 0; input < kInputs; ++input) {
       float_buffers += data_.keeps_values[input] + data_.keeps_offsets[input];
-      bytes += int64_t{data_.keeps_values[input] != 0 ? 1 : 2} * data_.load_bytes[input];
+      bytes += int64_t{data_.load_buffers[input]} * data_.load_bytes[input];
     }
     return bytes + float_buffers * 4 * data_.capacity;
   }

@@ -2,6 +2,7 @@
 #ifndef LOGADDEXP_ARCH32_BASICS_H
 #define LOGADDEXP_ARCH32_BASICS_H
 
+#include "../log_add_exp_tiling_data.h"
 #include "kernel_operator.h"
 
 namespace logaddexp {
@@ -10,7 +11,6 @@ namespace ascend {
 using Floats = AscendC::LocalTensor<float>;
 using Buffer = AscendC::TBuf<AscendC::TPosition::VECCALC>;
 
-constexpr uint32_t kBlockBytes = 32;  // every operand in the unified buffer starts on a block
 constexpr uint32_t kBlockFloats = 8;
 constexpr uint32_t kRepeatFloats = 64;  // what a vector instruction takes at a time
 
@@ -33,6 +33,16 @@ __aicore__ inline Int least(Int a, Int b) {
 
 __aicore__ inline uint32_t round_up(uint32_t value, uint32_t multiple) {
   return (value + multiple - 1) / multiple * multiple;
+}
+
+// `count` elements, padded to whole blocks.
+template <class T>
+__aicore__ inline uint32_t padded(uint32_t count) {
+  return round_up(count, kBlockBytes / sizeof(T));
+}
+
+__aicore__ inline int64_t stride_of(const TilingData& tiling, uint32_t operand, uint32_t axis) {
+  return tiling.strides[operand * kMaxAxes + axis];
 }
 
 // Vector instructions overlap in time, so one that touches what an earlier one wrote, or writes

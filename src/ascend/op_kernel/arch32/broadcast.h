@@ -2,7 +2,6 @@
 #ifndef LOGADDEXP_ARCH32_BROADCAST_H
 #define LOGADDEXP_ARCH32_BROADCAST_H
 
-#include "../log_add_exp_tiling_data.h"
 #include "basics.h"
 
 namespace logaddexp {
@@ -80,7 +79,7 @@ __aicore__ inline void make_offsets(const Floats& table, const Floats& quotients
   int64_t inside = 1;
   int64_t carried = 0;
   for (uint32_t axis = 0; axis < tiling.rank && inside < count; ++axis) {
-    const int64_t stride = tiling.strides[input * kMaxAxes + axis];
+    const int64_t stride = stride_of(tiling, input, axis);
     if (stride != carried) {
       count_up(quotients, count);
       AscendC::Muls(quotients, quotients, 1.0f / static_cast<float>(static_cast<int32_t>(inside)),

@@ -19,7 +19,7 @@ class Input {
 
   __aicore__ inline void allocate(AscendC::TPipe& pipe) {
     const uint32_t bytes = tiling_.capacity * sizeof(float);
-    pipe.InitBuffer(queue_, keeps_values() ? 1 : 2, tiling_.load_bytes[index_]);
+    pipe.InitBuffer(queue_, tiling_.load_buffers[index_], tiling_.load_bytes[index_]);
     if (keeps_values()) pipe.InitBuffer(values_, bytes);
     if (keeps_offsets()) pipe.InitBuffer(offsets_, bytes);
   }
@@ -58,8 +58,7 @@ class Input {
   }
 
  private:
-  static constexpr uint32_t kBlockElements = kBlockBytes / sizeof(T);
-
+  __aicore__ inline bool is_column() const { return stride_of(tiling_, index_, 0) == 0; }
   __aicore__ inline bool keeps_values() const { return tiling_.keeps_values[index_] != 0; }
   __aicore__ inline bool keeps_offsets() const { return tiling_.keeps_offsets[index_] != 0; }
 
@@ -74,18 +73,18 @@ class Input {
 
   // Rows are padded with zeros to whole blocks, so that no instruction reads undefined bytes.
   __aicore__ inline void load(Patch patch) {
-    if (tiling_.by_rows != 0 && tiling_.strides[index_ * kMaxAxes] == 0) {
+    if (tiling_.by_rows != 0 && is_column()) {
       patch.columns = patch.rows;  // a column is consecutive in memory
       patch.rows = 1;
     }
     AscendC::DataCopyPadExtParams<Bits<T>> padding;
     padding.isPad = true;
     padding.leftPadding = 0;
-    padding.rightPadding = round_up(patch.columns, kBlockElements) - patch.columns;
+    padding.rightPadding = padded<T>(patch.columns) - patch.columns;
     padding.paddingValue = 0;
     const AscendC::LocalTensor<Bits<T>> buffer = queue_.template AllocTensor<Bits<T>>();
     AscendC::DataCopyPad(buffer, global_[patch.offset],
-                         transfer<T>(patch, tiling_.strides[index_ * kMaxAxes + 1], true), padding);
+                         transfer<T>(patch, stride_of(tiling_, index_, 1), true), padding);
     queue_.EnQue(buffer);
     loaded_ = queue_.template DeQue<Bits<T>>();
     is_loaded_ = true;
@@ -106,11 +105,11 @@ class Input {
                                      const Scratch& scratch) {
     const Patch& patch = tile.patches[index_];
     const uint32_t rows = tile.patches[kOutput].rows;
-    const Floats source = widen(scratch.c, round_up(patch.rows * patch.columns, kBlockElements));
+    const Floats source = widen(scratch.c, padded<T>(patch.rows * patch.columns));
     vector_barrier();
-    if (tiling_.strides[index_ * kMaxAxes] == 0) {
+    if (is_column()) {
       repeat_column(values, rows, tile.pitch, source, patch.rows,
-                    scratch.c[round_up(kMaxTileRows, kBlockElements)]);
+                    scratch.c[padded<T>(kMaxTileRows)]);
     } else {
       repeat_row(values, rows, tile.pitch, source);
     }

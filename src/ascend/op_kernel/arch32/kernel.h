@@ -22,9 +22,9 @@ class Kernel {
     // write to one does not collide with a read of another.
     scratch_.a = allocate_floats(pipe, 0);
     x_.allocate(pipe);
-    pipe.InitBuffer(spacer_, kLineBytes / 2);
+    pipe.InitBuffer(spacer_, kSpacerBytes);
     y_.allocate(pipe);
-    pipe.InitBuffer(results_, 2, tiling.capacity * sizeof(T));
+    pipe.InitBuffer(results_, kDoubleBuffered, tiling.capacity * sizeof(T));
     scratch_.b = allocate_floats(pipe, 1);
     scratch_.c = allocate_floats(pipe, 2);
     if constexpr (sizeof(T) == 2) scratch_.sum = allocate_floats(pipe, 3);
@@ -78,7 +78,7 @@ class Kernel {
   __aicore__ inline void store(const Patch& patch) {
     AscendC::LocalTensor<Bits<T>> results = results_.template DeQue<Bits<T>>();
     AscendC::DataCopyPad(out_[patch.offset], results,
-                         transfer<T>(patch, tiling_.strides[kOutput * kMaxAxes + 1], false));
+                         transfer<T>(patch, stride_of(tiling_, kOutput, 1), false));
     results_.FreeTensor(results);
   }
 

@@ -2,7 +2,6 @@
 #ifndef LOGADDEXP_ARCH32_TILES_H
 #define LOGADDEXP_ARCH32_TILES_H
 
-#include "../log_add_exp_tiling_data.h"
 #include "basics.h"
 
 namespace logaddexp {
@@ -30,7 +29,7 @@ struct Position {
       index[axis] = flat - outer * tiling.extents[axis];
       flat = outer;
       for (uint32_t operand = 0; operand < kOperands; ++operand) {
-        offsets[operand] += index[axis] * tiling.strides[operand * kMaxAxes + axis];
+        offsets[operand] += index[axis] * stride_of(tiling, operand, axis);
       }
     }
   }
@@ -55,14 +54,14 @@ class RowTiles {
     }
     const uint32_t rows = static_cast<uint32_t>(least<int64_t>(tile_rows_, band_rows_ - row_));
     for (uint32_t operand = 0; operand < kOperands; ++operand) {
-      const int64_t column_stride = tiling_.strides[operand * kMaxAxes];
-      const int64_t row_stride = tiling_.strides[operand * kMaxAxes + 1];
+      const int64_t column_stride = stride_of(tiling_, operand, 0);
+      const int64_t row_stride = stride_of(tiling_, operand, 1);
       Patch& patch = tile.patches[operand];
       patch.offset = corner_.offsets[operand] + row_ * row_stride + column_ * column_stride;
       patch.rows = row_stride == 0 ? 1 : rows;
       patch.columns = column_stride == 0 ? 1 : strip_columns_;
     }
-    tile.pitch = round_up(strip_columns_, kBlockBytes / sizeof(T));
+    tile.pitch = padded<T>(strip_columns_);
     row_ += rows;
     return true;
   }
@@ -90,7 +89,7 @@ class RowTiles {
     const uint32_t capacity = tiling_.capacity;
     const uint32_t most_rows = static_cast<uint32_t>(least<int64_t>(tiling_.max_rows, band_rows_));
     strip_columns_ = static_cast<uint32_t>(least<int64_t>(capacity, band_columns_ - column_));
-    const uint32_t pitch = round_up(strip_columns_, kBlockBytes / sizeof(T));
+    const uint32_t pitch = padded<T>(strip_columns_);
     tile_rows_ = least(most_rows, capacity / pitch);
     if (tile_rows_ < most_rows && 10 * tile_rows_ * pitch < 9 * capacity) {
       ++tile_rows_;
@@ -128,7 +127,7 @@ class FlatTiles {
       const int64_t extent = tiling_.extents[axis];
       const int64_t taken = least(extent - first.index[axis], room / sizes[kOutput]);
       for (uint32_t operand = 0; operand < kOperands; ++operand) {
-        if (tiling_.strides[operand * kMaxAxes + axis] != 0) sizes[operand] *= taken;
+        if (stride_of(tiling_, operand, axis) != 0) sizes[operand] *= taken;
       }
       if (taken < extent) break;
     }
@@ -137,7 +136,7 @@ class FlatTiles {
       tile.patches[operand].rows = 1;
       tile.patches[operand].columns = static_cast<uint32_t>(sizes[operand]);
     }
-    tile.pitch = round_up(tile.patches[kOutput].columns, kBlockBytes / sizeof(T));
+    tile.pitch = padded<T>(tile.patches[kOutput].columns);
     next_ += sizes[kOutput];
     return true;
   }
