@@ -10,8 +10,9 @@ void run(const core::BackwardPlan& plan, Base base, Stream stream) {
     const core::BackwardPass& pass = plan.passes[i];
     for (const void* input : {pass.x, pass.y}) gpu.require_reachable("x or y", input);
     gpu.require_reachable("grad", pass.grad);
-    for (const void* output : {pass.grad_x, pass.grad_y})
+    for (const void* output : {pass.grad_x, pass.grad_y}) {
       gpu.require_reachable("a gradient", output);
+    }
   }
   dispatch(plan, base, gpu);
 }

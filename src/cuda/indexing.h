@@ -65,8 +65,9 @@ struct Axes {
   LOGADDEXP_INLINE Place<Index, kOperands> locate(Index number, uint32_t first,
                                                   uint32_t end) const {
     Place<Index, kOperands> place{{}, extent[first].value()};
-    LOGADDEXP_NO_UNROLL  // there are seldom more than two
-        for (uint32_t axis = first; axis < end; ++axis) {
+    // There are seldom more than two.
+    LOGADDEXP_NO_UNROLL
+    for (uint32_t axis = first; axis < end; ++axis) {
       const Index outer = axis + 1 == end ? 0 : extent[axis].quotient(number);
       const Index index = number - outer * extent[axis].value();
       if (axis == first) place.left_in_row -= index;

@@ -63,8 +63,9 @@ class PacketKernel {
     // With no branch between them, the loads are all in flight before the first is unpacked.
     if (all_whole) {
       LOGADDEXP_UNROLL
-      for (size_t i = 0; i < Op::kInputs; ++i)
+      for (size_t i = 0; i < Op::kInputs; ++i) {
         move_packet(&packets.of[i], operands_.at[i] + place.offset[i]);
+      }
       return;
     }
     LOGADDEXP_UNROLL

@@ -20,8 +20,9 @@ void Allocator::create_pipe() {
 int Allocator::add_buffer(int previous, uint32_t bytes, int queue) {
   if (previous != -1) violate("InitBuffer", "it is already initialised");
   if (bytes == 0) violate("InitBuffer", "the size is 0");
-  if (buffers_.size() == kMostBuffers)
+  if (buffers_.size() == kMostBuffers) {
     violate("InitBuffer", "more than ", kMostBuffers, " buffers");
+  }
   if (bytes > kUsableBufferBytes - used_bytes_) {
     violate("InitBuffer", bytes, " more bytes after ", used_bytes_, " exceed the unified buffer");
   }

@@ -85,8 +85,9 @@ void brcb(const Local& to, Strides to_strides, const Local& from, uint32_t repea
     for (uint64_t block = 0; block < kRepeatBlocks; ++block, word += kWordBytes) {
       std::byte* const filled =
           core.local.write(now, out, offset_of(to_strides, repeat, block), kBlockBytes);
-      for (size_t i = 0; i < kBlockBytes; i += kWordBytes)
+      for (size_t i = 0; i < kBlockBytes; i += kWordBytes) {
         std::memcpy(filled + i, word, kWordBytes);
+      }
     }
   }
 }
