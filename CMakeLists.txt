@@ -31,9 +31,11 @@ include(cmake/highway.cmake)
 find_package(Threads REQUIRED)
 
 add_subdirectory(src)
-add_subdirectory(bench)
 include(cmake/install.cmake)
 
+if(PROJECT_IS_TOP_LEVEL)
+  add_subdirectory(bench)
+endif()
 if(LOGADDEXP_BUILD_PYTHON)
   add_subdirectory(python)
 endif()

@@ -12,6 +12,9 @@ add_subdirectory(st)
 add_test(NAME install COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/install_test.sh ${PROJECT_SOURCE_DIR}
                               ${PROJECT_BINARY_DIR} ${CMAKE_CXX_COMPILER})
 
+add_test(NAME subproject COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/subproject_test.sh
+                                 ${PROJECT_SOURCE_DIR} ${CMAKE_CXX_COMPILER})
+
 add_executable(allocation_test allocation_test.cpp)
 target_link_libraries(allocation_test PRIVATE logaddexp logaddexp_acl GTest::gtest_main)
 foreach(device cpu ascend-sim)

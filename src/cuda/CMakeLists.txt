@@ -4,19 +4,26 @@ if(LOGADDEXP_CUDA)
   include(CheckLanguage)
   check_language(CUDA)
 endif()
+# Asked before enable_language(), which an nvcc too old for our architectures would abort.
+set(nvcc_release 0)
 if(LOGADDEXP_CUDA AND CMAKE_CUDA_COMPILER)
-  if(NOT CMAKE_CUDA_ARCHITECTURES)
-    set(CMAKE_CUDA_ARCHITECTURES 80-real 90) # the last with PTX, for later GPUs
+  execute_process(COMMAND ${CMAKE_CUDA_COMPILER} --version OUTPUT_VARIABLE banner)
+  if(banner MATCHES "release ([0-9]+)")
+    set(nvcc_release ${CMAKE_MATCH_1})
   endif()
-  enable_language(CUDA)
 endif()
 
-if(NOT CMAKE_CUDA_COMPILER_VERSION VERSION_GREATER_EQUAL 12)
+if(nvcc_release LESS 12)
   message(NOTICE "The CUDA back end is left out: it is turned off, or nvcc 12 or later was not found")
   add_library(logaddexp_cuda STATIC absent.cpp)
   target_link_libraries(logaddexp_cuda PUBLIC logaddexp_core)
   return()
 endif()
+
+if(NOT CMAKE_CUDA_ARCHITECTURES)
+  set(CMAKE_CUDA_ARCHITECTURES 80-real 90) # the last with PTX, for later GPUs
+endif()
+enable_language(CUDA)
 
 # CMake learnt this flag in 3.25.2.
 set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20 CACHE INTERNAL "")
