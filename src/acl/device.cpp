@@ -65,8 +65,10 @@ aclError aclGetDeviceCapability(uint32_t deviceId, aclDeviceInfo deviceInfo, int
 
 aclError aclrtGetMemInfo(aclrtMemAttr /*attr*/, size_t* free, size_t* total) {
   return status_of(__func__, kRuntime, [&] {
-    *non_null(free, "free") = bytes_in_pages(_SC_AVPHYS_PAGES);
-    *non_null(total, "total") = bytes_in_pages(_SC_PHYS_PAGES);
+    non_null(free, "free");
+    non_null(total, "total");
+    *free = bytes_in_pages(_SC_AVPHYS_PAGES);
+    *total = bytes_in_pages(_SC_PHYS_PAGES);
   });
 }
 

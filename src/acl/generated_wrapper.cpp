@@ -69,7 +69,16 @@ ConstView dense_input(const Tensor& input, char*& workspace) {
   return {std::exchange(workspace, workspace + bytes_to_copy(input)), input.dtype, input.shape};
 }
 
+// The client may have changed them since phase one. A device would not notice. Each input is
+// checked by itself, since the front function may have shrunk both along one axis.
+void check_addresses(const Operands& operands) {
+  const auto& [x, y, out] = operands;
+  core::make_plan(x.view(), out.view(), out.view());
+  core::make_plan(out.view(), y.view(), out.view());
+}
+
 void simulate(const sim::Tiling& tiling, const Operands& operands, void* workspace) {
+  check_addresses(operands);
   const cpu::DefaultFloatEnvironment environment;
   char* unused = static_cast<char*>(workspace) + tiling.workspace_bytes;
   const ConstView x = dense_input(operands[core::kX], unused);
@@ -125,7 +134,8 @@ aclnnStatus aclnnLogAddExpInnerGetWorkspaceSize(const aclTensor* x, const aclTen
 
 aclnnStatus aclnnLogAddExpInner(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor,
                                 aclrtStream stream) {
-  return run_executor(__func__, logaddexp::Base::e, workspace, workspaceSize, executor, stream);
+  return run_executor("aclnnLogAddExp", logaddexp::Base::e, workspace, workspaceSize, executor,
+                      stream);
 }
 
 aclIntArray* aclCreateIntArray(const int64_t* value, uint64_t size) {

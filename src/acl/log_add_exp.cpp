@@ -30,9 +30,8 @@ aclnnStatus phase_one(const char* call, Base base, const aclTensor* x, const acl
     non_null(workspace_size, "workspaceSize");
     non_null(handle, "executor");
     check_settings();
-    const Operands operands = read_operands(x, y, out);
     if (is_simulated()) throw Error("the Ascend operator has base e only");
-    hand_out(on_cpu(base, operands), workspace_size, handle);
+    hand_out(on_cpu(base, read_operands(x, y, out)), workspace_size, handle);
   });
 }
 

@@ -1,5 +1,5 @@
-// Objects behind opaque handles. A handle is a number that is never given out twice, so a stale
-// one, or one of another kind, is an Error and not a use after free.
+// Objects behind opaque handles. new_handle() never gives a number twice, so a stale handle, or one
+// of another kind, is an Error and not a use after free.
 #pragma once
 
 #include <mutex>

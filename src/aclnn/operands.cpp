@@ -17,8 +17,9 @@ constexpr size_t kMaxRank = 8;
 constexpr int64_t kMaxOffset = int64_t{1} << 56;  // beyond any address space, yet safe in bytes
 
 void check_getter(aclnnStatus status) {
-  if (status != OK)
+  if (status != OK) {
     throw std::runtime_error("reading a tensor failed with status " + std::to_string(status));
+  }
 }
 
 template <class T>

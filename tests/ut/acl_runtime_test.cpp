@@ -96,6 +96,9 @@ TEST_F(AclRuntime, RefusesNullResultPointers) {
   EXPECT_TRUE(fails(aclrtGetDeviceCount(nullptr), 100000, "count is null"));
   EXPECT_TRUE(fails(aclrtGetRunMode(nullptr), 100000, "runMode is null"));
   EXPECT_TRUE(fails(aclrtGetMemInfo(ACL_HBM_MEM, nullptr, nullptr), 100000, "free is null"));
+  size_t free = 0;
+  EXPECT_TRUE(fails(aclrtGetMemInfo(ACL_HBM_MEM, &free, nullptr), 100000, "total is null"));
+  EXPECT_EQ(free, 0U);
   EXPECT_TRUE(fails(aclrtCreateContext(nullptr, 0), 100000, "context is null"));
   EXPECT_TRUE(fails(aclrtGetCurrentContext(nullptr), 100000, "context is null"));
   EXPECT_TRUE(fails(aclrtCreateStream(nullptr), 100000, "stream is null"));

@@ -103,11 +103,25 @@ TEST_F(AscendFront, ARepeatableExecutorTakesNewAddresses) {
   EXPECT_EQ(aclDestroyAclOpExecutor(executor), 0);
 }
 
+TEST_F(AscendFront, NewAddressesAreCheckedBeforeAnythingIsWritten) {
+  const Tensor input = tensor(values, {3}, {1});
+  for (const size_t index : {0, 1}) {
+    aclSetRawTensorAddr(input.get(), values);
+    ASSERT_EQ(phase_one(input, input, tensor(results, {3}, {1})), 0);
+    ASSERT_EQ(aclSetInputTensorAddr(executor, index, input.get(), results + 1), 0);
+    EXPECT_EQ(aclnnLogAddExp(nullptr, 0, executor, nullptr), 161002);
+    EXPECT_THAT(aclGetRecentErrMsg(),
+                testing::AllOf(HasSubstr("aclnnLogAddExp: out"),
+                               HasSubstr(index == 0 ? "overlaps x" : "overlaps y")));
+    EXPECT_THAT(results, ElementsAre(0, 0, 0, 0));
+  }
+}
+
 TEST_F(AscendFront, AViolationComesBackAsAnError) {
-  const Tensor out = tensor(results, {4}, {1});
-  ASSERT_EQ(phase_one(tensor(values, {4}, {1}), tensor(&low, {}, {}), out), 0);
-  aclSetOutputTensorAddr(executor, 0, out.get(), reinterpret_cast<char*>(results) + 2);
-  EXPECT_EQ(aclnnLogAddExp(nullptr, 0, executor, nullptr), 361001);
+  ASSERT_EQ(phase_one(tensor(values, {2}, {2}), tensor(&low, {}, {}), tensor(results, {2}, {1})),
+            0);
+  std::vector<char> workspace(workspace_size + 2);
+  EXPECT_EQ(aclnnLogAddExp(workspace.data() + 2, workspace_size, executor, nullptr), 361001);
   EXPECT_THAT(aclGetRecentErrMsg(), HasSubstr("DataCopyPad: a global address is not aligned"));
 }
 
