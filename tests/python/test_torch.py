@@ -154,8 +154,17 @@ def test_out_gets_what_a_new_tensor_would(choose):
 
 def test_out_of_another_shape_is_resized_with_a_warning():
     x = torch.randn(2, 3).t()
-    with pytest.warns(UserWarning, match=r"resized from \[1\] to \[3, 2\]"):
+    with pytest.warns(UserWarning, match=r"resized from \[1\] to \[3, 2\]") as caught:
         assert logaddexp(x, x, out=torch.empty(1)).stride() == x.stride()
+    assert caught[0].filename == __file__
+
+
+def test_a_refused_call_does_not_resize_out():
+    misaligned = torch.frombuffer(bytearray(21), dtype=torch.float32, offset=1)
+    out = torch.ones(2)
+    with pytest.raises(ValueError, match="not aligned"):
+        logaddexp(misaligned, misaligned, out=out)
+    assert out.tolist() == [1, 1]
 
 
 def test_a_promoted_operand_is_not_resized():
@@ -269,3 +278,24 @@ def test_in_forked_children():
     assert list(loader) == [True, True]
     with multiprocessing.get_context("fork").Pool(1) as pool:
         assert pool.apply_async(long_call_is_right).get(60)
+
+
+def test_the_signatures_that_exported_programs_hold_do_not_change():
+    operators = torch.ops.logaddexp
+    assert str(operators.logaddexp.default._schema) == (
+        "logaddexp::logaddexp(Tensor x, Tensor y, bool base2, bool fast) -> Tensor"
+    )
+    assert str(operators.logaddexp_backward.default._schema) == (
+        "logaddexp::logaddexp_backward(Tensor grad, Tensor x, Tensor y, "
+        "bool base2, bool want_x, bool want_y) -> (Tensor, Tensor)"
+    )
+
+
+def test_an_exported_program_can_be_saved_and_loaded(tmp_path):
+    class Sum(torch.nn.Module):
+        def forward(self, x, y):
+            return logaddexp2(x, y)
+
+    x, y = torch.randn(2, 3), torch.randn(3)
+    torch.export.save(torch.export.export(Sum(), (x, y)), tmp_path / "sum.pt2")
+    assert torch.equal(torch.export.load(tmp_path / "sum.pt2").module()(x, y), logaddexp2(x, y))

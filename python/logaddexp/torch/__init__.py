@@ -49,6 +49,6 @@ def _call(x: Any, y: Any, out: Tensor | None, mode: str, base2: bool) -> Tensor:
     if out is None:
         return forward(x, y, base2, fast)
     _out.check(x, y, out)
-    if not (plain and _out.write_directly(x, y, out, in_place, base2, fast)):
+    if not (plain and _out.write_directly(x, y, out, base2, fast)):
         _out.copy(forward(x, y, base2, fast), out, in_place)
     return out

@@ -22,25 +22,14 @@ def check(x: Tensor, y: Tensor, out: Tensor) -> None:
         raise RuntimeError("out= does not support autograd, but an argument requires grad")
 
 
-def _resize(out: Tensor, in_place: bool, shape: _layout.Dims, strides: _layout.Dims) -> None:
-    if in_place:
-        raise RuntimeError(f"out is an operand of shape {list(out.shape)}, not {list(shape)}")
-    if out.numel():
-        warnings.warn(f"out was resized from {list(out.shape)} to {list(shape)}", stacklevel=5)
-    out.resize_(shape).as_strided_(shape, strides)
-
-
-def write_directly(
-    x: Tensor, y: Tensor, out: Tensor, in_place: bool, base2: bool, fast: bool
-) -> bool:
+def write_directly(x: Tensor, y: Tensor, out: Tensor, base2: bool, fast: bool) -> bool:
     """For plain x and y. False if the result has to go through a temporary."""
     # PyTorch's copy is left to refuse an inference tensor outside inference mode.
     if out.dtype != x.dtype or (out.is_inference() and not torch.is_inference_mode_enabled()):
         return False
-    shape, strides = _layout.concrete(x.shape, x.stride(), y.shape, y.stride())
-    if out.shape != shape:
-        _resize(out, in_place, shape, strides)
-    if not is_plain(x, out):
+    shape, _ = _layout.concrete(x.shape, x.stride(), y.shape, y.stride())
+    # Resizing waits for the result, so that a refused call leaves `out` as it was.
+    if out.shape != shape or not is_plain(x, out):
         return False
     try:
         native.forward(x, y, out, base2, fast)
@@ -52,5 +41,10 @@ def write_directly(
 
 def copy(result: Tensor, out: Tensor, in_place: bool) -> None:
     if out.shape != result.shape:
-        _resize(out, in_place, result.shape, result.stride())
+        old, new = list(out.shape), list(result.shape)
+        if in_place:
+            raise RuntimeError(f"out is an operand of shape {old}, not {new}")
+        if out.numel():
+            warnings.warn(f"out was resized from {old} to {new}", stacklevel=4)
+        out.resize_(result.shape).as_strided_(result.shape, result.stride())
     out.copy_(result)
