@@ -2,6 +2,10 @@
 // Every function may be called from several threads at once, and reports bad input as an Error.
 #pragma once
 
+#ifndef __cpp_concepts
+#error "logaddexp.h needs C++20: compile with -std=c++20"
+#endif
+
 #include <optional>
 #include <type_traits>
 
