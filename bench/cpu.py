@@ -67,6 +67,15 @@ def cpu_name() -> str:
     return next(names, os.uname().machine)
 
 
+def warm_up_peer() -> None:
+    """PyTorch's AVX-512 log1p reads its constants for special values under a mask. Until one of
+    those loads maps their page, each costs a microcode assist, and its logaddexp ten times as much.
+    """
+    special = torch.tensor([-0.0, -1, -2, torch.inf, torch.nan]).repeat(64)
+    for dtype in (torch.float32, torch.float64):
+        special.to(dtype).log1p()
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--threads", type=int, nargs="+", help="default: 1, then every CPU")
@@ -84,6 +93,7 @@ def main() -> None:
         f"NumPy {np.__version__}, which has one thread.\n"
         "Nanoseconds per element, call or frame, the best of many; `add` is the memory limit.\n"
     )
+    warm_up_peer()
     if options.sweep:
         return sweep(options.sweep, thread_counts, options.rounds)
     print_row(list(COLUMNS))
