@@ -1,10 +1,11 @@
-"""Writes the two constants.h files, or with --check fails if one is out of date."""
+"""Writes the headers of constants, or with --check fails if one is out of date."""
 
 import argparse
 import sys
 from dataclasses import dataclass
 from pathlib import Path
 
+import pieces
 from approximation import Fit, Function, error_bound, fit, fit_exp_ratio, rounded
 from mpmath import mp, mpf
 
@@ -57,6 +58,25 @@ PREAMBLE = """\
 // clang-format off
 namespace logaddexp::math {
 """
+
+PIECES_PREAMBLE = """\
+// Written by tools/generate_constants.py: change that, not this.
+//
+// The term in pieces, by position = |x - y| + kOffset. Its bits from kIndexShift up choose a piece:
+//   term ~ kIntercept + kSlope position + the sum of kResidual[k] (position - middle)^k
+// kError, in units of kErrorUnit, bounds the absolute error of Shortcut with all its roundings.
+#pragma once
+
+#include "core/base.h"
+
+// clang-format off
+namespace logaddexp::math {
+
+template <Base>
+struct Pieces;
+"""
+
+EPILOGUE = "}  // namespace logaddexp::math\n// clang-format on\n"
 
 ASCEND_TEMPLATE = """\
 // Written by tools/generate_constants.py: change that, not this.
@@ -159,7 +179,45 @@ def math_header() -> str:
     for grade in GRADES:
         parts.append(f"template <Base>\nstruct {grade.name};\n")
         parts += [grade_in_base(grade, "e", mpf(1)), grade_in_base(grade, "two", +mp.ln2)]
-    return "\n".join([*parts, "}  // namespace logaddexp::math\n// clang-format on\n"])
+    return "\n".join([*parts, EPILOGUE])
+
+
+def float_rows(values: list[mpf]) -> str:
+    literals = [literal(value, "float") for value in values]
+    return "".join(f"      {', '.join(literals[i : i + 4])},\n" for i in range(0, len(values), 4))
+
+
+def pieces_in_base(base: str, ln_base: mpf, offset: mpf) -> str:
+    fits = pieces.fit_pieces(ln_base, offset)
+    integers = {"kGridBits": pieces.GRID_BITS, "kIndexShift": pieces.INDEX_SHIFT}
+    reals = {
+        "kOffset": offset,
+        "kLastStart": pieces.starts(offset)[-1],
+        "kErrorUnit": pieces.ERROR_UNIT,
+    }
+    residuals = ([fit.residual[k] for fit in fits] for k in range(pieces.DEGREE + 1))
+    tables = {
+        "kIntercept": float_rows([fit.intercept for fit in fits]),
+        "kSlope": float_rows([fit.slope for fit in fits]),
+        "kError": float_rows([fit.error_in_units() for fit in fits]),
+        "kResidual[]": "".join(f"    {{\n{float_rows(values)}    }},\n" for values in residuals),
+    }
+    members = [
+        *(f"static constexpr int {name} = {value}" for name, value in integers.items()),
+        *(f"static constexpr float {name} = {literal(v, 'float')}" for name, v in reals.items()),
+        *(
+            f"alignas(64) static constexpr float {name}[{pieces.COUNT}] = {{\n{rows}  }}"
+            for name, rows in tables.items()
+        ),
+    ]
+    body = "".join(f"  {member};\n" for member in members)
+    return f"template <>\nstruct Pieces<Base::{base}> {{\n{body}}};\n"
+
+
+def pieces_header() -> str:
+    """A lower offset makes narrower pieces, but the last must start where the term is tiny."""
+    bases = pieces_in_base("e", mpf(1), mpf("1.5")), pieces_in_base("two", +mp.ln2, mpf(2))
+    return "\n".join([PIECES_PREAMBLE, *bases, EPILOGUE])
 
 
 def ascend_header() -> str:
@@ -186,6 +244,7 @@ def main() -> None:
     check = parser.parse_args().check
     for path, text in (
         (SOURCES / "math" / "constants.h", math_header()),
+        (SOURCES / "math" / "pieces.h", pieces_header()),
         (SOURCES / "ascend" / "op_kernel" / "arch32" / "constants.h", ascend_header()),
     ):
         if not check:

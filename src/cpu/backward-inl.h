@@ -37,12 +37,6 @@ HWY_INLINE int64_t backward_packs(const BackwardRun<T>& run, int64_t start) {
   return start;
 }
 
-template <class T, size_t kSize>
-HWY_INLINE const T* filled(T (&pack)[kSize], T value) {
-  std::fill_n(pack, kSize, value);
-  return pack;
-}
-
 template <class T, Base kBase>
 HWY_FLATTEN void backward(BackwardRun<T> run) {
   using Real = math::Widened<T>;

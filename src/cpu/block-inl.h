@@ -30,6 +30,12 @@ HWY_INLINE void store(V lane, T* to) {
   }
 }
 
+template <class T, size_t kSize>
+HWY_INLINE const T* filled(T (&pack)[kSize], T value) {
+  std::fill_n(pack, kSize, value);
+  return pack;
+}
+
 // Packs that go through a formula together: enough to hide the start of each loop, and few enough
 // for their state to stay in the L1 cache.
 constexpr size_t kBlockPacks = 16;

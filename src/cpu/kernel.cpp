@@ -6,8 +6,10 @@
 #include <array>
 #include <bit>
 #include <limits>
+#include <utility>
 
 #include "math/decide.h"
+#include "math/pieces.h"
 
 // Every target but AVX-512, AVX2, NEON and Highway's fallback, which holds our scalar loops.
 #define HWY_DISABLED_TARGETS (~(HWY_AVX3 | HWY_AVX2 | HWY_NEON | HWY_EMU128 | HWY_SCALAR))
@@ -20,16 +22,22 @@
 
 #define LOGADDEXP_TARGET HWY_NAMESPACE
 #define LOGADDEXP_VECTORS (HWY_TARGET != HWY_EMU128 && HWY_TARGET != HWY_SCALAR && HWY_HAVE_FLOAT64)
+#define LOGADDEXP_SHORTCUT (HWY_TARGET == HWY_AVX3)
 
 HWY_BEFORE_NAMESPACE();
 
 // clang-format off
 #include "math/pair-inl.h"
+#include "math/shortcut-inl.h"
 #if LOGADDEXP_VECTORS
 #include "cpu/lanes-inl.h"
 #endif
 #include "cpu/block-inl.h"
 #if LOGADDEXP_VECTORS
+#include "cpu/packs-inl.h"
+#if LOGADDEXP_SHORTCUT
+#include "cpu/shortcut-inl.h"
+#endif
 #include "cpu/run-inl.h"
 #endif
 #include "cpu/backward-inl.h"

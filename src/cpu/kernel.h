@@ -40,16 +40,27 @@ struct BackwardRun {
   int64_t size;
 };
 
-// Pairs whose rounding the first stage left in doubt. They wait here, across runs, until there are
-// enough to fill the second stage's vectors.
+// Pairs whose rounding a stage left in doubt. They wait here, across runs, until there are enough
+// to fill the next stage's vectors.
 template <class T>
-struct Doubts {
+struct Queue {
   static constexpr size_t kCapacity = 768;
   size_t size = 0;
-  int blocks_unscreened = 0;  // how many of the next blocks go straight to the second stage
+  int blocks_to_skip = 0;  // how many of the next blocks go straight to the next stage
   alignas(64) T x[kCapacity];
   alignas(64) T y[kCapacity];
   T* out[kCapacity];
+};
+
+template <class T>
+struct Doubts {
+  Queue<T> of_first_stage;
+};
+
+template <>
+struct Doubts<float> {
+  Queue<float> of_shortcut;  // used on AVX-512 alone
+  Queue<float> of_first_stage;
 };
 
 // `rows` times `columns` elements, to be copied between two layouts. Strides count elements.

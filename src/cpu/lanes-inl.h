@@ -123,6 +123,28 @@ HWY_INLINE Pack<T, n> shift_left(const Pack<T, n>& a) {
   LOGADDEXP_EACH(T, hn::ShiftLeft<kCount>(a.vectors[i]));
 }
 
+template <int kCount, class T, size_t n>
+HWY_INLINE Pack<T, n> shift_right(const Pack<T, n>& a) {
+  LOGADDEXP_EACH(T, hn::ShiftRight<kCount>(a.vectors[i]));
+}
+
+#if LOGADDEXP_SHORTCUT  // Highway 1.0.3 has neither operation
+
+template <int kBits, size_t n>
+HWY_INLINE Pack<float, n> round_to_bits(const Pack<float, n>& a) {
+  constexpr int kControl = kBits << 4 | _MM_FROUND_TO_NEAREST_INT | _MM_FROUND_NO_EXC;
+  LOGADDEXP_EACH(float, hn::Vec512<float>{_mm512_roundscale_ps(a.vectors[i].raw, kControl)});
+}
+
+template <size_t n>
+HWY_INLINE Pack<float, n> look_up(const float (&table)[32], const Pack<uint32_t, n>& index) {
+  LOGADDEXP_EACH(
+      float, hn::Vec512<float>{_mm512_permutex2var_ps(
+                 hn::Load(tag, table).raw, index.vectors[i].raw, hn::Load(tag, table + 16).raw)});
+}
+
+#endif
+
 // One vector of elements, widened like math::widen.
 template <class Tag, class T>
 HWY_INLINE hn::Vec<Tag> load_vector(Tag tag, const T* from) {

@@ -38,6 +38,21 @@ LOGADDEXP_INLINE Bits shift_left(Bits a) {
   return a << kCount;
 }
 
+template <int kCount, class Bits>
+LOGADDEXP_INLINE Bits shift_right(Bits a) {
+  return a >> kCount;
+}
+
+// The nearest multiple of 2^-kBits.
+template <int kBits>
+LOGADDEXP_INLINE float round_to_bits(float a) {
+  return static_cast<float>(std::nearbyint(static_cast<double>(a) * (1 << kBits)) / (1 << kBits));
+}
+
+LOGADDEXP_INLINE float look_up(const float (&table)[32], uint32_t index) {
+  return table[index % 32];
+}
+
 // a * b + c, a * b - c and c - a * b, rounded once. The error bounds depend on that.
 LOGADDEXP_INLINE float mul_add(float a, float b, float c) { return std::fma(a, b, c); }
 LOGADDEXP_INLINE double mul_add(double a, double b, double c) { return std::fma(a, b, c); }

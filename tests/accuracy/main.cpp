@@ -12,6 +12,7 @@
 #include "core/dtype.h"
 #include "cpu/backend.h"
 #include "cpu/thread_count.h"
+#include "support/entry.h"
 #include "support/samples.h"
 #include "support/stage_error.h"
 
@@ -76,6 +77,7 @@ struct Findings {
   void add(const Findings& other) {
     faults += other.faults;
     by_mpfr += other.by_mpfr;
+    shortcut = std::max(shortcut, other.shortcut);
     first_stage = std::max(first_stage, other.first_stage);
     second_stage = std::max(second_stage, other.second_stage);
     hardest.insert(other.hardest.begin(), other.hardest.end());
@@ -91,7 +93,8 @@ struct Findings {
   double worst = 0;
   double x = 0;
   double y = 0;
-  double first_stage = 0;  // the worst error, as a share of its derived bound
+  double shortcut = 0;  // the worst error, as a share of its derived bound
+  double first_stage = 0;
   double second_stage = 0;
   std::set<std::pair<double, double>> hardest;  // the studied pairs that need the third stage
 };
@@ -145,24 +148,24 @@ void compute(const Task& task, int64_t index, Batch<Bits>& batch) {
   sim::run(launch);
 }
 
-// How many results change if the first stage is skipped, as it is after a stretch of doubts.
+// How many results change with the stage that their pairs enter at.
 template <class Bits>
-int64_t differences_without_first_stage(const Task& task, const Judge& judge,
-                                        const Batch<Bits>& batch) {
+int64_t differences_by_entry(const Task& task, const Judge& judge, const Batch<Bits>& batch) {
   std::vector<Bits> out(kBatch);
-  core::visit(task.dtype, [&]<class T>(T) {
-    cpu::Doubts<T> doubts;
-    doubts.blocks_unscreened = kBatch;
-    const auto& kernel = cpu::kernels_if_available(task.isa)->get<T>(task.base, task.mode);
-    kernel.run(
-        {reinterpret_cast<const T*>(batch.x.data()), 1, reinterpret_cast<const T*>(batch.y.data()),
-         1, reinterpret_cast<T*>(out.data()), kBatch},
-        doubts);
-  });
   int64_t count = 0;
-  for (int64_t i = 0; i < kBatch; ++i) {
-    if (out[i] == batch.out[i]) continue;
-    count += reference::identical(judge.value(out[i]), judge.value(batch.out[i])) ? 0 : 1;
+  for (const test::Entry entry : test::kEntries) {
+    const bool has_shortcut = task.dtype == DType::float32 && task.isa == cpu::Isa::avx512;
+    if (entry == test::Entry::shortcut && !has_shortcut) continue;
+    core::visit(task.dtype, [&]<class T>(T) {
+      test::run_from(entry, cpu::kernels_if_available(task.isa)->get<T>(task.base, task.mode),
+                     reinterpret_cast<const T*>(batch.x.data()),
+                     reinterpret_cast<const T*>(batch.y.data()), reinterpret_cast<T*>(out.data()),
+                     kBatch);
+    });
+    for (int64_t i = 0; i < kBatch; ++i) {
+      if (out[i] == batch.out[i]) continue;
+      count += reference::identical(judge.value(out[i]), judge.value(batch.out[i])) ? 0 : 1;
+    }
   }
   return count;
 }
@@ -170,6 +173,11 @@ int64_t differences_without_first_stage(const Task& task, const Judge& judge,
 template <class T, Base kBase>
 void study_stages(double x, double y, Findings& findings) {
   using namespace stage_error;
+  // Beyond its last piece's start the shortcut knows only a range, which the term may fill.
+  using Table = math::Pieces<kBase>;
+  if (std::is_same_v<T, float> && std::abs(x - y) < Table::kLastStart - Table::kOffset - 0.01) {
+    findings.shortcut = std::max(findings.shortcut, shortcut<kBase>(x, y));
+  }
   findings.first_stage = std::max(findings.first_stage, first<T, kBase>(x, y));
   findings.second_stage = std::max(findings.second_stage, second<T, kBase>(x, y));
   const Bracket<double> ends = evaluate<SecondStage<T, kBase, double>>(x, y);
@@ -190,7 +198,7 @@ template <class Bits>
 void judge_batch(const Task& task, const Judge& judge, const Batch<Bits>& batch,
                  Findings& findings) {
   if (task.must_round_correctly()) {
-    findings.faults += differences_without_first_stage(task, judge, batch);
+    findings.faults += differences_by_entry(task, judge, batch);
   }
   for (int64_t i = 0; i < kBatch; ++i) {
     const double x = judge.value(batch.x[i]);
@@ -256,6 +264,7 @@ int run(const Options& options) {
         "%zu reach the third stage, and the first two used %.2f and %.2f of their bounds; ",
         findings.faults, findings.by_mpfr, findings.hardest.size(), findings.first_stage,
         findings.second_stage);
+    if (findings.shortcut != 0) std::fprintf(stderr, "the shortcut %.2f; ", findings.shortcut);
   }
   std::fprintf(stderr, "worst %.3f ULP of S at (%a, %a)\n", findings.worst, findings.x, findings.y);
   for (const auto& [x, y] : findings.hardest) {
@@ -265,7 +274,8 @@ int run(const Options& options) {
                 options.text("--base").c_str(), bits(x), bits(y),
                 bits(reference::logaddexp(task.format, task.reference_base(), x, y)));
   }
-  return findings.faults == 0 && std::max(findings.first_stage, findings.second_stage) < 1
+  return findings.faults == 0 &&
+                 std::max({findings.shortcut, findings.first_stage, findings.second_stage}) < 1
              ? EXIT_SUCCESS
              : EXIT_FAILURE;
 }

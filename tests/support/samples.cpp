@@ -66,6 +66,11 @@ Pair Sampler::ordered(Region region) {
       const double multiple = std::floor(std::abs(any_size(-1, std::log2(-tiniest)))) + 0.5;
       return rounded(x, representable(x) - bit * multiple);
     }
+    case Region::pieces: {
+      const double x = any_size(-14, random_() % 4 == 0 ? precision + 1 : 2);
+      const double edge = std::floor(std::abs(any_size(-1, 8))) / 8;
+      return rounded(x, representable(x) - edge + any_size(-16, -6));
+    }
   }
   return {};
 }

@@ -19,6 +19,7 @@ enum class Region {
   midpoint,    // the term takes the larger operand next to a rounding midpoint
   subnormal,   // results around the smallest normal number and below it
   reduction,   // gaps where the exponential's argument reduction changes its multiple
+  pieces,      // gaps at the edges of the shortcut's pieces, where its error is largest
 };
 
 struct NamedRegion {
@@ -32,6 +33,7 @@ inline constexpr NamedRegion kRegions[] = {
     {"close", Region::close},         {"cancelling", Region::cancelling},
     {"midpoint", Region::midpoint},   {"subnormal", Region::subnormal},
     {"reduction", Region::reduction}, {"comparable", Region::comparable},
+    {"pieces", Region::pieces},
 };
 
 // Bit patterns.

@@ -4,10 +4,12 @@
 #include <cmath>
 
 #include "math/decide.h"
+#include "math/pieces.h"
 #include "support/reference.h"
 
 #define LOGADDEXP_TARGET under_test
 #include "math/pair-inl.h"
+#include "math/shortcut-inl.h"
 
 namespace logaddexp::stage_error {
 
@@ -40,6 +42,19 @@ double of_screen(double x, double y) {
   // Here the term is rounded too, as the sum.
   bound += std::max(math::kUnit<Real>, Formula::kIsFloat ? 0x1p-150 / formula.sum : 0);
   return relative_error<T, kBase>(x, y, formula.sum, 0) / bound;
+}
+
+// Its bound is absolute, and holds for any gap.
+template <Base kBase>
+double shortcut(double x, double y) {
+  Shortcut<kBase, float> formula;
+  formula.start(static_cast<float>(x), static_cast<float>(y));
+  const auto base = kBase == Base::e ? reference::Base::e : reference::Base::two;
+  const double term = reference::logaddexp(reference::kFloat64, base, 0, -std::abs(x - y));
+  const double addend = term - (formula.sum - std::max(x, y));
+  const double low = formula.addend.first;
+  const double high = formula.addend.second;
+  return std::abs(2 * addend - low - high) / (high - low);
 }
 
 template <class T, Base kBase>

@@ -1,7 +1,11 @@
 // Each stage of correct rounding by itself: end-to-end tests seldom reach the later ones.
 
+#include <algorithm>
+#include <array>
 #include <cmath>
+#include <random>
 
+#include "support/entry.h"
 #include "support/stage_error.h"
 #include "ut/elements.h"
 
@@ -85,38 +89,84 @@ TYPED_TEST(Stages, SecondStageEnclosesTheResult) {
   this->template check_second_stage<Base::two>();
 }
 
-TYPED_TEST(Stages, AnyPairMaySkipTheFirstStage) {
+// At every position on its grid, with larger operands from 2^-14 to 2^26.
+TEST(Shortcut, ErrorIsWithinItsDerivedBound) {
+  const auto check = [&]<Base kBase>() {
+    std::mt19937_64 random(7);
+    std::uniform_real_distribution<double> uniform(-1, 1);
+    double worst = 0;
+    for (int step = 0; step < 30 << 12; ++step) {
+      const double exponent = step % 8 == 0 ? 6 + 20 * uniform(random) : 8 * uniform(random) - 6;
+      const auto x = static_cast<float>(std::copysign(std::exp2(exponent), uniform(random)));
+      const auto y = static_cast<float>(x - std::ldexp(step + uniform(random), -12));
+      const double share = stage_error::shortcut<kBase>(x, y);
+      ASSERT_LT(share, 1) << std::hexfloat << x << ' ' << y;
+      if (step < 16 << 12) worst = std::max(worst, share);
+    }
+    EXPECT_GT(worst, 0.5);  // or the bound is loose, and doubts needlessly common
+  };
+  check.operator()<Base::e>();
+  check.operator()<Base::two>();
+}
+
+TYPED_TEST(Stages, AnyPairMayEnterAtAnyStage) {
   using T = TypeParam;
-  constexpr size_t kCount = 1024;
-  for (const cpu::Isa isa : cpu::available_isas()) {
-    for (const Base base : {Base::e, Base::two}) {
-      const auto& kernel = cpu::kernels_if_available(isa)->get<T>(base, Mode::accurate);
-      for (const auto& [name, region] : samples::kRegions) {
-        const Pairs<T> pairs = sample<T>(region, base, kCount, 5);
-        std::vector<T> out = pairs.x;
-        cpu::Doubts<T> doubts;
-        doubts.blocks_unscreened = kCount;
-        kernel.run({out.data(), 1, pairs.y.data(), 1, out.data(), kCount - 1}, doubts);
-        ASSERT_EQ(doubts.size, 0U);
-        for (size_t i = 0; i < kCount - 1; ++i) {
-          ASSERT_TRUE(meets_contract(base, Mode::accurate, pairs.x[i], pairs.y[i], out[i]));
+  constexpr size_t kCount = 1023;
+  for (const Base base : {Base::e, Base::two}) {
+    for (const auto& [name, region] : samples::kRegions) {
+      const Pairs<T> pairs = sample<T>(region, base, kCount, 5);
+      std::vector<T> expected;
+      for (size_t i = 0; i < kCount; ++i) {
+        expected.push_back(nearest<T>(reference::logaddexp(
+            kFormat<T>, reference_base(base), value_of(pairs.x[i]), value_of(pairs.y[i]))));
+      }
+      for (const cpu::Isa isa : cpu::available_isas()) {
+        const auto& kernel = cpu::kernels_if_available(isa)->get<T>(base, Mode::accurate);
+        for (const Entry entry : kEntries) {
+          std::vector<T> out = pairs.x;
+          run_from(entry, kernel, out.data(), pairs.y.data(), out.data(), kCount);
+          ASSERT_TRUE(std::ranges::equal(out, expected, same<T>))
+              << name << ' ' << name_of(isa) << ' ' << static_cast<int>(entry);
         }
       }
     }
   }
 }
 
-TEST(Doubts, AStretchOfThemMakesTheKernelsSkipTheFirstStage) {
-  constexpr int64_t kCount = 1024;
-  const float log_of_half = -0.6931472F;
+TEST(Doubts, AStretchOfThemMakesTheKernelsSkipAStage) {
+  constexpr int64_t kCount = 2048;
+  constexpr float kLogOfHalf = -0.6931472F;
+  constexpr float kNearlyCancelling = -0.693F;
   for (const cpu::Isa isa : cpu::available_isas()) {
-    for (const float x : {log_of_half, 1.0F}) {
+    for (const float x : {kLogOfHalf, kNearlyCancelling, 1.0F}) {
       const auto& kernel = cpu::kernels_if_available(isa)->get<float>(Base::e, Mode::accurate);
       std::vector<float> values(kCount, x);
       cpu::Doubts<float> doubts;
       kernel.run({values.data(), 1, &x, 0, values.data(), kCount}, doubts);
-      EXPECT_EQ(doubts.blocks_unscreened > 0, x == log_of_half && isa != cpu::Isa::scalar);
+      EXPECT_EQ(doubts.of_shortcut.blocks_to_skip > 0, x != 1 && isa == cpu::Isa::avx512);
+      EXPECT_EQ(doubts.of_first_stage.blocks_to_skip > 0,
+                x == kLogOfHalf && isa != cpu::Isa::scalar);
     }
+  }
+}
+
+// Both queues fill many times over, from stretches that make stages come and go.
+TEST(Doubts, AnyShareOfThemSettlesInPlace) {
+  constexpr size_t kCount = 300'001;
+  const Pairs<float> hard = sample<float>(samples::Region::cancelling, Base::e, 997, 8);
+  Pairs<float> pairs = sample<float>(samples::Region::normal, Base::e, kCount, 9);
+  std::vector<float> expected;
+  for (size_t i = 0; i < kCount; ++i) {
+    if (i % std::array{1000, 20, 1, 3, 16, 1000}[i / 60'000] == 0) {
+      std::tie(pairs.x[i], pairs.y[i]) = std::pair(hard.x[i % 997], hard.y[i % 997]);
+    }
+    expected.push_back(nearest<float>(
+        reference::logaddexp(reference::kFloat32, reference::Base::e, pairs.x[i], pairs.y[i])));
+  }
+  for (const cpu::Isa isa : cpu::available_isas()) {
+    std::vector<float> out = pairs.y;
+    run_on(isa, pairs.x, out, out);
+    EXPECT_TRUE(std::ranges::equal(out, expected, same<float>)) << name_of(isa);
   }
 }
 
