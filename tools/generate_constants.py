@@ -63,8 +63,11 @@ PIECES_PREAMBLE = """\
 // Written by tools/generate_constants.py: change that, not this.
 //
 // The term in pieces, by position = |x - y| + kOffset. Its bits from kIndexShift up choose a piece:
-//   term ~ kIntercept + kSlope position + the sum of kResidual[k] (position - middle)^k
-// kError, in units of kErrorUnit, bounds the absolute error of Shortcut with all its roundings.
+//   coarse  the sum of kCubic[k] position^k
+//   fine    kIntercept + kSlope position + curve, the sum of kSeries[k] (position - kRoot)^(k + 1)
+// With the roundings of shortcut-inl.h, their absolute errors are at most
+//   coarse  kCubicError
+//   fine    kError kErrorUnit + kCurveError curve
 #pragma once
 
 #include "core/base.h"
@@ -187,20 +190,29 @@ def float_rows(values: list[mpf]) -> str:
     return "".join(f"      {', '.join(literals[i : i + 4])},\n" for i in range(0, len(values), 4))
 
 
+def polynomial_rows(polynomials: list[list[mpf]]) -> str:
+    by_power = zip(*polynomials, strict=True)
+    return "".join(f"    {{\n{float_rows(list(values))}    }},\n" for values in by_power)
+
+
 def pieces_in_base(base: str, ln_base: mpf, offset: mpf) -> str:
-    fits = pieces.fit_pieces(ln_base, offset)
+    table = pieces.Table(ln_base, offset)
+    coarse, fine = table.coarse(), table.fine()
     integers = {"kGridBits": pieces.GRID_BITS, "kIndexShift": pieces.INDEX_SHIFT}
     reals = {
         "kOffset": offset,
-        "kLastStart": pieces.starts(offset)[-1],
+        "kLastStart": table.starts()[-1],
+        "kCubicError": max(piece.error for piece in coarse),
+        "kCurveError": pieces.CURVE_ERROR,
         "kErrorUnit": pieces.ERROR_UNIT,
     }
-    residuals = ([fit.residual[k] for fit in fits] for k in range(pieces.DEGREE + 1))
     tables = {
-        "kIntercept": float_rows([fit.intercept for fit in fits]),
-        "kSlope": float_rows([fit.slope for fit in fits]),
-        "kError": float_rows([fit.error_in_units() for fit in fits]),
-        "kResidual[]": "".join(f"    {{\n{float_rows(values)}    }},\n" for values in residuals),
+        "kCubic[]": polynomial_rows([piece.cubic for piece in coarse]),
+        "kIntercept": float_rows([piece.intercept for piece in fine]),
+        "kSlope": float_rows([piece.slope for piece in fine]),
+        "kRoot": float_rows([piece.root for piece in fine]),
+        "kSeries[]": polynomial_rows([piece.series for piece in fine]),
+        "kError": float_rows([piece.error / pieces.ERROR_UNIT for piece in fine]),
     }
     members = [
         *(f"static constexpr int {name} = {value}" for name, value in integers.items()),

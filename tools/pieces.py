@@ -1,8 +1,16 @@
-"""The term as a piecewise function of the distance, for src/math/shortcut-inl.h."""
+"""The term as a piecewise function of the distance, for src/math/shortcut-inl.h.
 
+Each error is absolute: that of the fit, plus 2^-24 of every value that the shortcut rounds, times
+the result's sensitivity to that value.
+"""
+
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
+from itertools import pairwise
+from typing import TypeVar
 
-from approximation import chebyshev_points, horner, rounded
+from approximation import Function, chebyshev_points, horner, rounded
 from mpmath import mp, mpf
 
 COUNT = 32
@@ -13,83 +21,133 @@ GRID_BITS = 12
 GRID = mpf(2) ** -GRID_BITS
 UNIT = mpf(2) ** -24
 
-# The carry grows with the result and goes through three roundings. The shortcut adds
+# The carry grows with the result and goes through three roundings. The fine shortcut adds
 # ERROR_UNIT carry^2 to the error, and with CARRY_ERROR that is at least 3 UNIT |carry|.
 ERROR_UNIT = mpf(2) ** -8
 CARRY_ERROR = (3 * UNIT) ** 2 / (4 * ERROR_UNIT)
 
+# Most of the fine error is in proportion to the curve, which is small in most of a piece.
+CURVE_ERROR = 6 * UNIT
+
+Piece = TypeVar("Piece")
+
 
 @dataclass(frozen=True)
-class Piece:
-    """term ~ intercept + slope position + residual(position - middle)."""
+class Coarse:
+    """term ~ cubic(position)."""
+
+    cubic: list[mpf]  # constant term first
+    error: mpf
+
+
+@dataclass(frozen=True)
+class Fine:
+    """term ~ intercept + slope position + r series(r), with r = position - root."""
 
     intercept: mpf
     slope: mpf
-    residual: list[mpf]  # constant term first
-    error: mpf  # absolute
-
-    def error_in_units(self) -> mpf:
-        """With 1% for what lies between the samples, and for errors of the second order."""
-        return (self.error + CARRY_ERROR) * mpf("1.01") / ERROR_UNIT
+    root: mpf
+    series: list[mpf]
+    error: mpf  # beyond CURVE_ERROR r series(r)
 
 
-def to_multiple(value: mpf, step: mpf) -> mpf:
-    return mp.nint(value / step) * step
+def fit_absolute(function: Function, start: mpf, end: mpf, degree: int) -> list[mpf]:
+    return list(reversed(mp.chebyfit(function, [start, end], degree + 1)))
 
 
-def rounding_error(slope: mpf, residual: list[mpf], r: mpf) -> mpf:
-    """Each rounded value of the shortcut, times the result's sensitivity to it, times 2^-24."""
-    steps = [abs(horner(residual[k:], r) * r**k) for k in range(1, DEGREE)]
-    in_r = abs(mp.fsum(k * c * r**k for k, c in enumerate(residual)))
+def bound(error: Function, start: mpf, end: mpf) -> mpf:
+    """With 1% for what lies between the samples, and for errors of the second order."""
+    return max(map(error, chebyshev_points(start, end, 200))) * mpf("1.01")
+
+
+def horner_steps(coefficients: list[mpf], x: mpf) -> list[mpf]:
+    """What each step's result adds to the value, the last step first."""
+    return [abs(horner(coefficients[k:], x) * x**k) for k in range(len(coefficients) - 1)]
+
+
+def fine_roundings(slope: mpf, series: list[mpf], r: mpf) -> mpf:
     in_rest = 2 * abs(slope) * GRID
-    small = GRID / 2 + abs(slope) * GRID + abs(residual[0])  # rounded in five operations
-    return UNIT * (mp.fsum(steps) + in_r + in_rest + 5 * small + steps[0])
+    in_r = abs(mp.fsum(k * c * r**k for k, c in enumerate(series, 1)))
+    in_series = abs(r) * mp.fsum(horner_steps(series, r))
+    small = GRID / 2 + abs(slope) * GRID  # rounded three times, and then in the addend
+    in_addend = 2 * abs(r * horner(series, r)) + 4 * small
+    return UNIT * (in_rest + in_r + in_series + in_addend) + CARRY_ERROR
 
 
-def fit_piece(ln_base: mpf, offset: mpf, start: mpf, end: mpf) -> Piece:
-    def term(position: mpf) -> mpf:
-        return mp.log1p(mp.exp((offset - position) * ln_base)) / ln_base
+@dataclass(frozen=True)
+class Table:
+    ln_base: mpf
+    offset: mpf  # position = distance + offset
 
-    # The line is the tangent, rounded so that its value is a float wherever position is on the grid.
-    middle = (start + end) / 2
-    step = UNIT * mpf(2) ** mp.ceil(mp.log(term(start), 2))
-    slope = to_multiple(mp.diff(term, middle), step / GRID)
-    intercept = rounded(to_multiple(term(middle) - slope * middle, step), 24)
-    if max(abs(intercept + slope * position) for position in (start, end)) * UNIT > step:
-        raise ArithmeticError(f"the line from {start} to {end} is not exact")
+    def term(self, position: mpf) -> mpf:
+        return mp.log1p(mp.exp((self.offset - position) * self.ln_base)) / self.ln_base
 
-    def residual(r: mpf) -> mpf:
-        return term(middle + r) - intercept - slope * (middle + r)
+    def slope(self, position: mpf) -> mpf:
+        return -1 / (1 + mp.exp((position - self.offset) * self.ln_base))
 
-    reach = end - middle + GRID
-    series = [rounded(c, 24) for c in reversed(mp.chebyfit(residual, [-reach, reach], DEGREE + 1))]
-    error = max(
-        abs(horner(series, r) - residual(r)) + rounding_error(slope, series, r)
-        for r in chebyshev_points(-reach, reach, 200)
-    )
-    return Piece(intercept, slope, series, error)
+    def starts(self) -> list[mpf]:
+        """The positions where pieces begin: each binade is cut into equal parts."""
+        positions = [self.offset]
+        while len(positions) < COUNT:
+            _, exponent = mp.frexp(positions[-1])
+            positions.append(positions[-1] + mp.ldexp(1, exponent - 1) / PER_BINADE)
+        return positions
 
+    def half_of_tail(self) -> mpf:
+        """In the last piece, the term is only known to lie between 0 and twice this."""
+        return rounded(self.term(self.starts()[-1] - GRID) / 2, 24)
 
-def last_piece(ln_base: mpf, offset: mpf, start: mpf) -> Piece:
-    """From here on the term is only known to lie between 0 and its first value."""
-    half = rounded(mp.exp((offset - start + GRID) * ln_base) / ln_base / 2, 24)
-    series = [half] + [mpf(0)] * DEGREE
-    return Piece(mpf(0), mpf(0), series, half + rounding_error(mpf(0), series, mpf(0)))
+    def by_index(self, fit: Callable[[mpf, mpf], Piece], last: Piece) -> list[Piece]:
+        """The index is the five bits of a position from INDEX_SHIFT up, which are 0 at 2."""
+        pieces = [*(fit(start, end) for start, end in pairwise(self.starts())), last]
+        first = self.starts().index(mpf(2))
+        return pieces[first:] + pieces[:first]
 
+    def coarse(self) -> list[Coarse]:
+        half = self.half_of_tail()
+        return self.by_index(self.fit_coarse, Coarse([half] + [mpf(0)] * 3, half * mpf("1.01")))
 
-def starts(offset: mpf) -> list[mpf]:
-    """The positions where pieces begin: each binade is cut into equal parts."""
-    positions = [offset]
-    while len(positions) < COUNT:
-        _, exponent = mp.frexp(positions[-1])
-        positions.append(positions[-1] + mp.ldexp(1, exponent - 1) / PER_BINADE)
-    return positions
+    def fine(self) -> list[Fine]:
+        zero, half = mpf(0), self.half_of_tail()
+        series = [zero] * DEGREE
+        error = (half + fine_roundings(zero, series, zero)) * mpf("1.01")
+        return self.by_index(self.fit_fine, Fine(half, zero, zero, series, error))
 
+    def fit_coarse(self, start: mpf, end: mpf) -> Coarse:
+        cubic = [rounded(c, 24) for c in fit_absolute(self.term, start, end, 3)]
 
-def fit_pieces(ln_base: mpf, offset: mpf) -> list[Piece]:
-    """In the order of their index, the five bits of a position from INDEX_SHIFT up."""
-    edges = starts(offset)
-    pieces = [fit_piece(ln_base, offset, *edges[i : i + 2]) for i in range(COUNT - 1)]
-    pieces.append(last_piece(ln_base, offset, edges[-1]))
-    at_two = edges.index(mpf(2))
-    return pieces[at_two:] + pieces[:at_two]
+        def error(position: mpf) -> mpf:
+            in_position = abs(self.slope(position)) * (2 * position - self.offset)
+            in_ends = 2 * self.term(position)
+            roundings = in_position + mp.fsum(horner_steps(cubic, position)) + in_ends
+            return abs(horner(cubic, position) - self.term(position)) + UNIT * roundings
+
+        return Coarse(cubic, bound(error, start, end))
+
+    def fit_fine(self, start: mpf, end: mpf) -> Fine:
+        # The line is the tangent in the middle, rounded so that its values on the grid are multiples
+        # of `step`. It is raised to cross the term, so the series from there has no constant.
+        middle = (start + end) / 2
+        step = UNIT * mpf(2) ** mp.ceil(mp.log(self.term(start), 2))
+        slope = mp.nint(self.slope(middle) * GRID / step) * step / GRID
+        exact = self.term(middle) - slope * middle
+        spacing = max(step, UNIT * mpf(2) ** mp.ceil(mp.log(exact, 2)))
+        intercept = (mp.ceil(exact / spacing) + 1) * spacing
+        if max(abs(intercept + slope * position) for position in (start, end)) * UNIT > step:
+            raise ArithmeticError(f"the line from {start} to {end} does not fit a float")
+
+        def beyond_line(position: mpf) -> mpf:
+            return self.term(position) - intercept - slope * position
+
+        reach = start - GRID, end + GRID
+        fit = partial(horner, fit_absolute(beyond_line, *reach, DEGREE))
+        root = rounded(mp.findroot(fit, (middle, end), solver="bisect", tol=UNIT**2), 24)
+        series = [rounded(c, 24) for c in mp.taylor(fit, root, DEGREE)[1:]]
+
+        def error(position: mpf) -> mpf:
+            r = position - root
+            curve = r * horner(series, r)
+            whole = abs(curve - beyond_line(position)) + fine_roundings(slope, series, r)
+            return whole - CURVE_ERROR * curve * mpf("0.99")
+
+        return Fine(intercept, slope, root, series, bound(error, *reach))

@@ -44,7 +44,7 @@ struct BackwardRun {
 // to fill the next stage's vectors.
 template <class T>
 struct Queue {
-  static constexpr size_t kCapacity = 768;
+  static constexpr size_t kCapacity = sizeof(T) == 8 ? 1 : 768;  // float64 has no stages
   size_t size = 0;
   int blocks_to_skip = 0;  // how many of the next blocks go straight to the next stage
   alignas(64) T x[kCapacity];
@@ -54,13 +54,8 @@ struct Queue {
 
 template <class T>
 struct Doubts {
+  Queue<T> of_shortcut;  // used on AVX-512 alone
   Queue<T> of_first_stage;
-};
-
-template <>
-struct Doubts<float> {
-  Queue<float> of_shortcut;  // used on AVX-512 alone
-  Queue<float> of_first_stage;
 };
 
 // `rows` times `columns` elements, to be copied between two layouts. Strides count elements.

@@ -109,22 +109,27 @@ HWY_NOINLINE void settle_queue(Queue<T>& queue) {
   deliver(queue);
 }
 
-// The first stage, which queues the pairs that it leaves in doubt.
+// The first stage, which queues the pairs that it leaves in doubt. It returns how many elements it
+// took before the second stage was needed, so their blocks are never on the stack together.
 template <class T, Base kBase>
-HWY_INLINE void screen_block(const Run<T>& block, Queue<T>& queue) {
+HWY_NOINLINE HWY_FLATTEN int64_t screen(const Run<T> run, Queue<T>& queue) {
   using V = Lanes<arithmetic::FirstLane<T, Mode::accurate>>;
-  constexpr size_t kBlock = kBlockPacks * V::kLanes;
+  constexpr int64_t kBlock = kBlockPacks * V::kLanes;
   static_assert(kBlock < Queue<T>::kCapacity);
-  if (queue.size + block.size > queue.kCapacity) settle_queue<T, kBase>(queue);
-  size_t size = queue.size;
-  evaluate_block<arithmetic::FirstStage<T, kBase, V>, V>(block, [&](int64_t i, T first, T) {
-    enqueue(queue, size++, block, i);
-    return first;
-  });
-  // Where this many are in doubt, screening and queueing cost more than they save. Every 32nd block
-  // tries again, in case the data has changed.
-  if (size - queue.size > kBlock / 2) queue.blocks_to_skip = 31;
-  queue.size = size;
+  for (int64_t start = 0; start < run.size; start += kBlock) {
+    const Run<T> block = part_of(run, start, kBlock);
+    if (queue.blocks_to_skip != 0 || queue.size + block.size > queue.kCapacity) return start;
+    size_t size = queue.size;
+    evaluate_block<arithmetic::FirstStage<T, kBase, V>, V>(block, [&](int64_t i, T first, T) {
+      enqueue(queue, size++, block, i);
+      return first;
+    });
+    // Where this many are in doubt, screening and queueing cost more than they save. Every 32nd
+    // block tries again, in case the data has changed.
+    if (size - queue.size > kBlock / 2) queue.blocks_to_skip = 31;
+    queue.size = size;
+  }
+  return run.size;
 }
 
 // The size is a multiple of kPackSize.
@@ -132,15 +137,18 @@ template <class T, Base kBase, Mode kMode>
 HWY_NOINLINE HWY_FLATTEN void run_packs(const Run<T> run, Queue<T>& queue) {
   using V = Lanes<arithmetic::FirstLane<T, kMode>>;
   constexpr int64_t kBlock = kBlockPacks * V::kLanes;
-  for (int64_t start = 0; start < run.size; start += kBlock) {
+  for (int64_t start = 0; start < run.size;) {
     const Run<T> block = part_of(run, start, kBlock);
     if constexpr (!arithmetic::kCorrectlyRounded<T, kMode>) {
       evaluate_block<arithmetic::FirstFormula<T, kBase, kMode, V>, V>(block);
+      start += kBlock;
     } else if (queue.blocks_to_skip == 0) {
-      screen_block<T, kBase>(block, queue);
+      if (queue.size + block.size > queue.kCapacity) settle_queue<T, kBase>(queue);
+      start += screen<T, kBase>(part_of(run, start, run.size), queue);
     } else {
       --queue.blocks_to_skip;
       run_later_stages<T, kBase>(block);
+      start += kBlock;
     }
   }
 }

@@ -4,12 +4,10 @@ namespace logaddexp::cpu::HWY_NAMESPACE {
 
 template <class T, Base kBase>
 void settle(Doubts<T>& doubts) {
-#if LOGADDEXP_SHORTCUT
-  if constexpr (std::is_same_v<T, float>) {
-    if (doubts.of_shortcut.size != 0) settle_shortcut<kBase>(doubts);
-  }
-#endif
   if constexpr (arithmetic::kCorrectlyRounded<T, Mode::accurate>) {
+#if LOGADDEXP_SHORTCUT
+    if (doubts.of_shortcut.size != 0) settle_shortcut<T, kBase>(doubts);
+#endif
     if (doubts.of_first_stage.size != 0) settle_queue<T, kBase>(doubts.of_first_stage);
   }
 }
@@ -51,8 +49,8 @@ void run(const Run<T>& whole, Doubts<T>& doubts) {
   if (rest.x_step == 0) rest.x = filled(repeated[0], *rest.x);
   if (rest.y_step == 0) rest.y = filled(repeated[1], *rest.y);
 #if LOGADDEXP_SHORTCUT
-  if constexpr (std::is_same_v<T, float> && kMode == Mode::accurate) {
-    run_shortcut<kBase>(take_packs(rest, ShortcutPack::kLanes), doubts);
+  if constexpr (arithmetic::kCorrectlyRounded<T, kMode>) {
+    run_shortcut<T, kBase>(take_packs(rest, ShortcutPack::kLanes), doubts);
   }
 #endif
   run_packs<T, kBase, kMode>(take_packs(rest, kPackSize<T, kMode>), doubts.of_first_stage);

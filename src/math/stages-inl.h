@@ -3,16 +3,20 @@
 
 namespace logaddexp::math::LOGADDEXP_TARGET {
 
+template <class T, class V>
+LOGADDEXP_INLINE Bracket<V> ends_to_narrow(Bracket<V> ends) {
+  if constexpr (std::is_same_v<T, bfloat16>) {
+    // Narrowing only cuts off. Ties may go either way, since the result is strictly inside.
+    decltype(to_bits(ends.first)) half(0x8000U);
+    return {from_bits(to_bits(ends.first) + half), from_bits(to_bits(ends.second) + half)};
+  }
+  return ends;
+}
+
 template <class T, Base kBase, class V>
 struct FirstStage : Screen<T, kBase, V> {
   LOGADDEXP_INLINE Bracket<V> finish() const {
-    Bracket<V> ends = FirstStage::Screen::finish();
-    if constexpr (std::is_same_v<T, bfloat16>) {
-      // Narrowing only cuts off. Ties may go either way, since the result is strictly inside.
-      decltype(to_bits(ends.first)) half(0x8000U);
-      return {from_bits(to_bits(ends.first) + half), from_bits(to_bits(ends.second) + half)};
-    }
-    return ends;
+    return ends_to_narrow<T>(FirstStage::Screen::finish());
   }
 };
 

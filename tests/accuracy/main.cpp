@@ -154,8 +154,7 @@ int64_t differences_by_entry(const Task& task, const Judge& judge, const Batch<B
   std::vector<Bits> out(kBatch);
   int64_t count = 0;
   for (const test::Entry entry : test::kEntries) {
-    const bool has_shortcut = task.dtype == DType::float32 && task.isa == cpu::Isa::avx512;
-    if (entry == test::Entry::shortcut && !has_shortcut) continue;
+    if (entry == test::Entry::shortcut && task.isa != cpu::Isa::avx512) continue;
     core::visit(task.dtype, [&]<class T>(T) {
       test::run_from(entry, cpu::kernels_if_available(task.isa)->get<T>(task.base, task.mode),
                      reinterpret_cast<const T*>(batch.x.data()),
@@ -173,10 +172,10 @@ int64_t differences_by_entry(const Task& task, const Judge& judge, const Batch<B
 template <class T, Base kBase>
 void study_stages(double x, double y, Findings& findings) {
   using namespace stage_error;
-  // Beyond its last piece's start the shortcut knows only a range, which the term may fill.
+  // In its last piece the shortcut knows only a range, which the term may fill.
   using Table = math::Pieces<kBase>;
-  if (std::is_same_v<T, float> && std::abs(x - y) < Table::kLastStart - Table::kOffset - 0.01) {
-    findings.shortcut = std::max(findings.shortcut, shortcut<kBase>(x, y));
+  if (std::abs(x) < 0x1p64 && std::abs(x - y) < Table::kLastStart - Table::kOffset - 0.01) {
+    findings.shortcut = std::max(findings.shortcut, of_shortcut<T, kBase>(x, y));
   }
   findings.first_stage = std::max(findings.first_stage, first<T, kBase>(x, y));
   findings.second_stage = std::max(findings.second_stage, second<T, kBase>(x, y));
@@ -258,13 +257,12 @@ int run(const Options& options) {
                task.device == Device::cpu ? name_of(task.isa) : options.text("--device").c_str(),
                options.text("--region").c_str(), task.batches * kBatch);
   if (task.must_round_correctly()) {
-    std::fprintf(
-        stderr,
-        "%ld misrounded, %ld decided by MPFR, of those studied "
-        "%zu reach the third stage, and the first two used %.2f and %.2f of their bounds; ",
-        findings.faults, findings.by_mpfr, findings.hardest.size(), findings.first_stage,
-        findings.second_stage);
-    if (findings.shortcut != 0) std::fprintf(stderr, "the shortcut %.2f; ", findings.shortcut);
+    std::fprintf(stderr,
+                 "%ld misrounded, %ld decided by MPFR, of those studied "
+                 "%zu reach the third stage, and the shortcut and the first two stages used "
+                 "%.2f, %.2f and %.2f of their bounds; ",
+                 findings.faults, findings.by_mpfr, findings.hardest.size(), findings.shortcut,
+                 findings.first_stage, findings.second_stage);
   }
   std::fprintf(stderr, "worst %.3f ULP of S at (%a, %a)\n", findings.worst, findings.x, findings.y);
   for (const auto& [x, y] : findings.hardest) {

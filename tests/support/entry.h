@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <type_traits>
 
 #include "cpu/kernel.h"
 
@@ -19,9 +18,7 @@ void run_from(Entry entry, const cpu::Kernel<T>& kernel, const T* x, const T* y,
   constexpr int64_t kPart = 128;  // no stage is given up within so few
   cpu::Doubts<T> doubts;
   for (int64_t i = 0; i < size; i += kPart) {
-    if constexpr (std::is_same_v<T, float>) {
-      doubts.of_shortcut.blocks_to_skip = entry > Entry::shortcut ? kPart : 0;
-    }
+    doubts.of_shortcut.blocks_to_skip = entry > Entry::shortcut ? kPart : 0;
     doubts.of_first_stage.blocks_to_skip = entry > Entry::first_stage ? kPart : 0;
     kernel.run({x + i, 1, y + i, 1, out + i, std::min(kPart, size - i)}, doubts);
   }

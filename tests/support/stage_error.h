@@ -1,7 +1,9 @@
 // The real error in each formula's term, as a share of the bound derived beside that formula.
 #pragma once
 
+#include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "math/decide.h"
 #include "math/pieces.h"
@@ -44,17 +46,22 @@ double of_screen(double x, double y) {
   return relative_error<T, kBase>(x, y, formula.sum, 0) / bound;
 }
 
-// Its bound is absolute, and holds for any gap.
-template <Base kBase>
-double shortcut(double x, double y) {
-  Shortcut<kBase, float> formula;
-  formula.start(static_cast<float>(x), static_cast<float>(y));
+// Its bound is absolute, and holds for any gap. The larger operand is under 2^64 in magnitude.
+template <class T, Base kBase>
+double of_shortcut(double x, double y) {
+  const auto [a, b] = std::pair(static_cast<float>(x), static_cast<float>(y));
+  BracketedSum<float> found{};
+  if constexpr (sizeof(T) == 2) {
+    found.addend = coarse_shortcut<kBase>(a, b);
+  } else {
+    found = fine_shortcut<kBase>(a, b);
+  }
+  const double offset = found.sum - std::max(x, y);
+  const double low = offset + found.addend.first;
+  const double high = offset + found.addend.second;
   const auto base = kBase == Base::e ? reference::Base::e : reference::Base::two;
   const double term = reference::logaddexp(reference::kFloat64, base, 0, -std::abs(x - y));
-  const double addend = term - (formula.sum - std::max(x, y));
-  const double low = formula.addend.first;
-  const double high = formula.addend.second;
-  return std::abs(2 * addend - low - high) / (high - low);
+  return std::abs(2 * term - low - high) / (high - low);
 }
 
 template <class T, Base kBase>

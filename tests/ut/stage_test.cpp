@@ -90,7 +90,7 @@ TYPED_TEST(Stages, SecondStageEnclosesTheResult) {
 }
 
 // At every position on its grid, with larger operands from 2^-14 to 2^26.
-TEST(Shortcut, ErrorIsWithinItsDerivedBound) {
+TYPED_TEST(Stages, ShortcutErrorIsWithinItsDerivedBound) {
   const auto check = [&]<Base kBase>() {
     std::mt19937_64 random(7);
     std::uniform_real_distribution<double> uniform(-1, 1);
@@ -99,14 +99,14 @@ TEST(Shortcut, ErrorIsWithinItsDerivedBound) {
       const double exponent = step % 8 == 0 ? 6 + 20 * uniform(random) : 8 * uniform(random) - 6;
       const auto x = static_cast<float>(std::copysign(std::exp2(exponent), uniform(random)));
       const auto y = static_cast<float>(x - std::ldexp(step + uniform(random), -12));
-      const double share = stage_error::shortcut<kBase>(x, y);
+      const double share = stage_error::of_shortcut<TypeParam, kBase>(x, y);
       ASSERT_LT(share, 1) << std::hexfloat << x << ' ' << y;
       if (step < 16 << 12) worst = std::max(worst, share);
     }
     EXPECT_GT(worst, 0.5);  // or the bound is loose, and doubts needlessly common
   };
-  check.operator()<Base::e>();
-  check.operator()<Base::two>();
+  check.template operator()<Base::e>();
+  check.template operator()<Base::two>();
 }
 
 TYPED_TEST(Stages, AnyPairMayEnterAtAnyStage) {
