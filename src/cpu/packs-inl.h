@@ -118,7 +118,8 @@ HWY_NOINLINE HWY_FLATTEN int64_t screen(const Run<T> run, Queue<T>& queue) {
   static_assert(kBlock < Queue<T>::kCapacity);
   for (int64_t start = 0; start < run.size; start += kBlock) {
     const Run<T> block = part_of(run, start, kBlock);
-    if (queue.blocks_to_skip != 0 || queue.size + block.size > queue.kCapacity) return start;
+    const bool is_full = queue.size + block.size > queue.kCapacity;
+    if (HWY_UNLIKELY(is_full || queue.blocks_to_skip != 0)) return start;
     size_t size = queue.size;
     evaluate_block<arithmetic::FirstStage<T, kBase, V>, V>(block, [&](int64_t i, T first, T) {
       enqueue(queue, size++, block, i);

@@ -37,7 +37,7 @@ HWY_INLINE uint64_t write_certain(const arithmetic::Bracket<ShortcutPack>& ends,
 }
 
 // A branch on each doubt would be mispredicted. So they are listed this many at a time, whether
-// they exist or not, which is enough for 99% of packs of standard-normal pairs.
+// they exist or not, which is enough for nearly every pack of standard-normal pairs.
 template <class T>
 constexpr size_t kListedAtOnce = sizeof(T) == 2 ? 3 : 5;
 
@@ -58,7 +58,7 @@ constexpr size_t kFullQueue = Queue<T>::kCapacity - ShortcutPack::kLanes - kList
 
 // Where more than one pair in this many is in doubt, the first stage alone is faster.
 template <class T>
-constexpr int64_t kBreakEven = sizeof(T) == 2 ? 20 : 10;
+constexpr int64_t kBreakEven = sizeof(T) == 2 ? 20 : 12;
 
 // GCC keeps a pack's vectors interleaved only when asked to schedule them, which saves 15%.
 #if HWY_COMPILER_GCC_ACTUAL
