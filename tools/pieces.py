@@ -125,8 +125,8 @@ class Table:
         return Coarse(cubic, bound(error, start, end))
 
     def fit_fine(self, start: mpf, end: mpf) -> Fine:
-        # The line is the tangent in the middle, rounded so that its values on the grid are multiples
-        # of `step`. It is raised to cross the term, so the series from there has no constant.
+        # The line is the tangent in the middle, rounded so that its values on the grid are
+        # multiples of `step`. It is raised to cross the term, so a series there has no constant.
         middle = (start + end) / 2
         step = UNIT * mpf(2) ** mp.ceil(mp.log(self.term(start), 2))
         slope = mp.nint(self.slope(middle) * GRID / step) * step / GRID
