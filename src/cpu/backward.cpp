@@ -163,6 +163,20 @@ void run_elementwise(const BackwardPass& pass, const Kernel<T>& kernel, Parallel
   });
 }
 
+// Not inlined, or its walker's buffers would be on the stack beneath those of the parts.
+template <class T>
+[[gnu::noinline]] void write_sums_of_parts(const BackwardPass& pass, const Kernel<T>& kernel,
+                                           const Stacks& stacks, std::vector<double>& partial) {
+  Walker<T> walker(pass, stacks.tiling, kernel);
+  for (int64_t stack = 0; stack < stacks.count; ++stack) {
+    double* const sums = &partial[stack * stacks.parts * stacks.width];
+    for (int64_t part = 1; part < stacks.parts; ++part) {
+      for (int64_t i = 0; i < stacks.width; ++i) sums[i] += sums[part * stacks.width + i];
+    }
+    walker.write(stacks, stack, sums);
+  }
+}
+
 template <class T>
 void run_summing(const BackwardPass& pass, const Kernel<T>& kernel, ParallelFor pool, int threads) {
   const BackwardTiling tiling = make_tiling(pass.loops, sizeof(T), kLargestSummedTile);
@@ -187,14 +201,7 @@ void run_summing(const BackwardPass& pass, const Kernel<T>& kernel, ParallelFor 
       std::copy_n(sums, stacks.width, &partial[i * stacks.width]);
     }
   });
-  Walker<T> walker(pass, tiling, kernel);
-  for (int64_t stack = 0; stack < stacks.count; ++stack) {
-    double* const sums = &partial[stack * stacks.parts * stacks.width];
-    for (int64_t part = 1; part < stacks.parts; ++part) {
-      for (int64_t i = 0; i < stacks.width; ++i) sums[i] += sums[part * stacks.width + i];
-    }
-    walker.write(stacks, stack, sums);
-  }
+  write_sums_of_parts(pass, kernel, stacks, partial);
 }
 
 }  // namespace
