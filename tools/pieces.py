@@ -28,6 +28,7 @@ CARRY_ERROR = (3 * UNIT) ** 2 / (4 * ERROR_UNIT)
 
 # Most of the fine error is in proportion to the curve, which is small in most of a piece.
 CURVE_ERROR = 6 * UNIT
+assert CURVE_ERROR % (2 * UNIT) == 0, "1 + CURVE_ERROR must be a float"
 
 Piece = TypeVar("Piece")
 

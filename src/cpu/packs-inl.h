@@ -6,6 +6,9 @@ namespace logaddexp::cpu::HWY_NAMESPACE {
 template <class T, Mode kMode>
 constexpr int64_t kPackSize = Lanes<arithmetic::FirstLane<T, kMode>>::kLanes;
 
+// A stage that did not pay skips this many of its blocks, in case the data changes after them.
+constexpr int kBlocksBeforeRetry = 31;
+
 template <class T>
 HWY_INLINE Run<T> part_of(const Run<T>& run, int64_t start, int64_t most) {
   return {run.x + start * run.x_step,
@@ -125,9 +128,8 @@ HWY_NOINLINE HWY_FLATTEN int64_t screen(const Run<T> run, Queue<T>& queue) {
       enqueue(queue, size++, block, i);
       return first;
     });
-    // Where this many are in doubt, screening and queueing cost more than they save. Every 32nd
-    // block tries again, in case the data has changed.
-    if (size - queue.size > kBlock / 2) queue.blocks_to_skip = 31;
+    // Where this many are in doubt, screening and queueing cost more than they save.
+    if (size - queue.size > kBlock / 2) queue.blocks_to_skip = kBlocksBeforeRetry;
     queue.size = size;
   }
   return run.size;

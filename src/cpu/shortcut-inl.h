@@ -89,7 +89,10 @@ HWY_NOINLINE HWY_FLATTEN LOGADDEXP_SCHEDULED int64_t shortcut_block(const Run<T>
   }
   for (size_t i = first; i < size; ++i) enqueue(queue, i, block, queue.out[i] - block.out);
   queue.size = size;
-  if (static_cast<int64_t>(size - first) > done / kBreakEven<T> + 8) queue.blocks_to_skip = 31;
+  constexpr int64_t kChance = 8;  // so that a few doubts in a short block prove nothing
+  if (static_cast<int64_t>(size - first) > done / kBreakEven<T> + kChance) {
+    queue.blocks_to_skip = kBlocksBeforeRetry;
+  }
   return done;
 }
 

@@ -1,6 +1,6 @@
 // Brackets from a table of the term, in float lanes: cheaper than the first stage where a table
-// fits in registers. Their errors are absolute, so they leave small results in doubt. Included once
-// per target.
+// fits in registers. Their errors do not shrink with the result, so they leave small results in
+// doubt. Included once per target.
 //
 // tools/pieces.py adds up those errors from the operations below: change both together.
 
@@ -42,7 +42,7 @@ struct BracketedSum {
   Bracket<V> addend;
 };
 
-// For float32, with an error of about 2^-31. The operands' high parts are multiples of
+// For float32, with an error of about 2^-30. The operands' high parts are multiples of
 // 2^-kGridBits, and each piece has a line that is exact on those. What is left to round is under
 // 2^-8. The addend is NaN if an operand is, or if the larger is infinite.
 template <Base kBase, class V>

@@ -24,7 +24,7 @@ configure "$work" -DLOGADDEXP_BUILD_TESTS=ON -DLOGADDEXP_CUDA=OFF
 compile "$work" log_add_exp_ut digest
 
 tests=$work/tests/ut/log_add_exp_ut
-filter='Settings.IsaIsTheExpectedOne:KnownTraps.*:Values/*:Layouts/*:*AtAnyStage*:Doubts.*'
+filter='Settings.IsaIsTheExpectedOne:KnownTraps.*:Values/*:Layouts/*:*AtAnyStage*:*Doubts*'
 filter+=':Backward/*SameBits*:*NothingBeyond*-*Sampled*:*RandomLarge*'
 # Bochs rounds ties away from zero in converting to float16. Only gradients can tell.
 filter+=':Backward/0.*'

@@ -26,6 +26,7 @@ sanitize() {
   "$1/tests/ut/log_add_exp_ut" --gtest_brief=1 --gtest_filter="$3"
 }
 
-# Sanitizers reserve more address space than the starvation tests allow.
-ASAN_OPTIONS=allocator_may_return_null=1 sanitize build/address address,undefined '-*Starved*'
+# Sanitizers reserve more address space than the starvation tests allow, and enlarge stack frames.
+ASAN_OPTIONS=allocator_may_return_null=1 \
+  sanitize build/address address,undefined '-*Starved*:Stack*'
 TSAN_OPTIONS=die_after_fork=0 sanitize build/thread thread '*Thread*:*Forked*-*Starved*'

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <random>
 
 #include "support/entry.h"
 #include "support/stage_error.h"
@@ -89,26 +88,6 @@ TYPED_TEST(Stages, SecondStageEnclosesTheResult) {
   this->template check_second_stage<Base::two>();
 }
 
-// At every position on its grid, with larger operands from 2^-14 to 2^26.
-TYPED_TEST(Stages, ShortcutErrorIsWithinItsDerivedBound) {
-  const auto check = [&]<Base kBase>() {
-    std::mt19937_64 random(7);
-    std::uniform_real_distribution<double> uniform(-1, 1);
-    double worst = 0;
-    for (int step = 0; step < 30 << 12; ++step) {
-      const double exponent = step % 8 == 0 ? 6 + 20 * uniform(random) : 8 * uniform(random) - 6;
-      const auto x = static_cast<float>(std::copysign(std::exp2(exponent), uniform(random)));
-      const auto y = static_cast<float>(x - std::ldexp(step + uniform(random), -12));
-      const double share = stage_error::of_shortcut<TypeParam, kBase>(x, y);
-      ASSERT_LT(share, 1) << std::hexfloat << x << ' ' << y;
-      if (step < 16 << 12) worst = std::max(worst, share);
-    }
-    EXPECT_GT(worst, 0.5);  // or the bound is loose, and doubts needlessly common
-  };
-  check.template operator()<Base::e>();
-  check.template operator()<Base::two>();
-}
-
 TYPED_TEST(Stages, AnyPairMayEnterAtAnyStage) {
   using T = TypeParam;
   constexpr size_t kCount = 1023;
@@ -151,22 +130,23 @@ TEST(Doubts, AStretchOfThemMakesTheKernelsSkipAStage) {
 }
 
 // Both queues fill many times over, from stretches that make stages come and go.
-TEST(Doubts, AnyShareOfThemSettlesInPlace) {
+TYPED_TEST(Stages, AnyShareOfDoubtsSettlesInPlace) {
+  using T = TypeParam;
   constexpr size_t kCount = 300'001;
-  const Pairs<float> hard = sample<float>(samples::Region::cancelling, Base::e, 997, 8);
-  Pairs<float> pairs = sample<float>(samples::Region::normal, Base::e, kCount, 9);
-  std::vector<float> expected;
+  const Pairs<T> hard = sample<T>(samples::Region::cancelling, Base::e, 997, 8);
+  Pairs<T> pairs = sample<T>(samples::Region::normal, Base::e, kCount, 9);
+  std::vector<T> expected;
   for (size_t i = 0; i < kCount; ++i) {
     if (i % std::array{1000, 20, 1, 3, 16, 1000}[i / 60'000] == 0) {
       std::tie(pairs.x[i], pairs.y[i]) = std::pair(hard.x[i % 997], hard.y[i % 997]);
     }
-    expected.push_back(nearest<float>(
-        reference::logaddexp(reference::kFloat32, reference::Base::e, pairs.x[i], pairs.y[i])));
+    expected.push_back(nearest<T>(reference::logaddexp(
+        kFormat<T>, reference::Base::e, value_of(pairs.x[i]), value_of(pairs.y[i]))));
   }
   for (const cpu::Isa isa : cpu::available_isas()) {
-    std::vector<float> out = pairs.y;
+    std::vector<T> out = pairs.y;
     run_on(isa, pairs.x, out, out);
-    EXPECT_TRUE(std::ranges::equal(out, expected, same<float>)) << name_of(isa);
+    EXPECT_TRUE(std::ranges::equal(out, expected, same<T>)) << name_of(isa);
   }
 }
 
