@@ -113,7 +113,8 @@ TYPED_TEST(Stages, AnyPairMayEnterAtAnyStage) {
 }
 
 TEST(Doubts, AStretchOfThemMakesTheKernelsSkipAStage) {
-  constexpr int64_t kCount = 2048;
+  // Enough to overflow the shortcut's queue, yet too few for NEON's short blocks to reach a retry.
+  constexpr int64_t kCount = 1536;
   constexpr float kLogOfHalf = -0.6931472F;
   constexpr float kNearlyCancelling = -0.693F;
   for (const cpu::Isa isa : cpu::available_isas()) {
