@@ -37,17 +37,17 @@ need_packages() {
     apt-get install -qq -y --no-install-recommends "${missing[@]}" >&2
 }
 
-# Installs tools/requirements/<name>.txt into build/venv, and puts that first on the PATH.
+# Installs tools/requirements/<name>.txt into $VENV or build/venv, and puts that first on the PATH.
 need_python() {
-  local venv=$PWD/build/venv name
+  local venv=$PWD/${VENV:-build/venv} name
   if [[ ! -x $venv/bin/pip ]]; then
     python3 -c 'import ensurepip' 2>/dev/null || need_packages python3-venv
-    say "creating build/venv"
+    say "creating $venv"
     python3 -m venv "$venv"
   fi
   for name; do
     cmp -s "tools/requirements/$name.txt" "$venv/$name.txt" && continue
-    say "installing tools/requirements/$name.txt into build/venv"
+    say "installing tools/requirements/$name.txt into $venv"
     "$venv/bin/pip" install -q --no-compile -r "tools/requirements/$name.txt" >&2
     cp "tools/requirements/$name.txt" "$venv/$name.txt"
   done

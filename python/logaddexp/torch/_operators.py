@@ -7,12 +7,13 @@ of any order exist, and none meets inf - inf or 0 / 0.
 import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, ClassVar
 
 import torch
 from torch import Tensor
 from torch._functorch.utils import enable_single_level_autograd_function
-from torch.autograd import Function, forward_ad
+from torch.autograd import forward_ad
+from torch.autograd.function import _SingleLevelFunction
 
 from logaddexp._native import DEVICES
 from logaddexp.torch import _batching, _kernels
@@ -87,9 +88,22 @@ def _primals(ctx: Any) -> Iterator[list[Tensor]]:
         yield [forward_ad.unpack_dual(t, level=0).primal for t in ctx.saved_tensors]
 
 
-# These two only record a call, given as a tuple of its result and options. Were the result computed
-# in forward(), where autograd is off, the outer levels of torch.func would miss it.
-class LogAddExp(Function):
+class _Recorder(_SingleLevelFunction):
+    """Only records a call, given as a tuple of its result and options.
+
+    Were the result computed in forward(), where autograd is off, the outer levels of torch.func
+    would miss it. The public Function would take a detour through those levels, which the
+    dispatcher is already walking.
+    """
+
+    apply: ClassVar[Callable[..., Any]]
+
+    @staticmethod
+    def _compiled_autograd_key(ctx: Any) -> tuple[int]:
+        return (ctx._autograd_function_id,)
+
+
+class LogAddExp(_Recorder):
     @staticmethod
     def forward(ctx: Any, call: tuple[Tensor, bool, bool], x: Tensor, y: Tensor) -> Tensor:
         result, ctx.base2, _ = call
@@ -113,7 +127,7 @@ class LogAddExp(Function):
             return _slope(x, y, dx, dy, ctx.base2).to(dtype)
 
 
-class LogAddExpGradients(Function):
+class LogAddExpGradients(_Recorder):
     @staticmethod
     def forward(
         ctx: Any, call: tuple[Gradients, bool, bool, bool], grad: Tensor, x: Tensor, y: Tensor
@@ -146,11 +160,6 @@ class LogAddExpGradients(Function):
             )
 
 
-def _recorder(function: type[Function]) -> Callable[..., Any]:
-    """Function.apply without its detour through torch.func, whose levels the dispatcher walks."""
-    return super(Function, function).apply  # type: ignore[misc, no-any-return]
-
-
 def _register(
     name: str,
     signature: str,
@@ -177,7 +186,7 @@ def _register(
 
 
 _library = torch.library.Library("logaddexp", "DEF")
-_record_forward = _recorder(LogAddExp)
+_record_forward = LogAddExp.apply
 _register(
     "logaddexp",
     "(Tensor x, Tensor y, bool base2, bool fast) -> Tensor",
@@ -192,5 +201,5 @@ _register(
     _kernels.backward,
     _kernels.fake_backward,
     _batching.backward,
-    _recorder(LogAddExpGradients),
+    LogAddExpGradients.apply,
 )

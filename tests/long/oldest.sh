@@ -1,0 +1,9 @@
+#!/usr/bin/env bash
+# The Python tests on the oldest supported PyTorch, NumPy and ml_dtypes.
+set -euo pipefail
+cd "$(dirname "${BASH_SOURCE[0]}")/../.."
+source tools/setup.sh
+
+build_python
+VENV=build/venv-oldest need_python oldest
+pytest -q
