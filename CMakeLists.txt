@@ -28,6 +28,7 @@ add_compile_options(
 
 include(GNUInstallDirs)
 include(cmake/highway.cmake)
+include(cmake/operations.cmake)
 find_package(Threads REQUIRED)
 
 add_subdirectory(src)

@@ -27,6 +27,7 @@ build() {
 run_tests() {
   build_with_tests all
   build_python
+  need_packages sollya
   need_python test torch
   say "checking that the constants are what their generator writes"
   python tools/generate_constants.py --check

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <cstdint>
 
-#include "core/plan.h"
+#include "core/pairwise.h"
 #include "kernel_operator.h"
 
 namespace logaddexp::bench {
@@ -29,15 +29,15 @@ class SimpleKernel {
     const int64_t end = start_of(AscendC::GetBlockIdx() + 1);
     for (int64_t first = start_of(AscendC::GetBlockIdx()); first < end; first += tile_) {
       const int64_t count = std::min(tile_, end - first);
-      Tensor x = load(core::kX, plan_.x, first, count);
-      Tensor y = load(core::kY, plan_.y, first, count);
+      Tensor x = load(core::kX, plan_.data[core::kX], first, count);
+      Tensor y = load(core::kY, plan_.data[core::kY], first, count);
       Tensor results = results_.template AllocTensor<T>();
       compute(results, x, y, count);
       inputs_[core::kX].FreeTensor(x);
       inputs_[core::kY].FreeTensor(y);
       results_.EnQue(results);
       results = results_.template DeQue<T>();
-      AscendC::DataCopyPad(global(plan_.out)[first], results, one_row(count));
+      AscendC::DataCopyPad(global(plan_.data[core::kOut])[first], results, one_row(count));
       results_.FreeTensor(results);
     }
   }
@@ -59,7 +59,7 @@ class SimpleKernel {
   }
 
   // A broadcast input is fetched by the scalar unit, with an index computed for each element.
-  Tensor load(core::Operand input, const void* data, int64_t first, int64_t count) {
+  Tensor load(size_t input, const void* data, int64_t first, int64_t count) {
     const core::Loops& loops = plan_.loops;
     const bool is_broadcast = std::any_of(&loops.axes[0], &loops.axes[loops.rank],
                                           [&](auto& axis) { return axis.stride[input] == 0; });

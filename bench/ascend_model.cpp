@@ -6,11 +6,11 @@
 #include <string>
 #include <vector>
 
-#include "ascend/sim/cost_model.h"
-#include "ascend/sim/operator.h"
 #include "ascend_baseline.h"
 #include "core/dtype.h"
 #include "core/shape.h"
+#include "emulation/sim/cost_model.h"
+#include "emulation/sim/operator.h"
 
 namespace logaddexp::bench {
 namespace {
@@ -42,8 +42,10 @@ struct Call {
   }
 
   std::vector<sim::Trace> other(const std::function<void()>& kernel, uint32_t cores) const {
-    return sim::run(
-        {kernel, cores, {{plan.x, x.bytes}, {plan.y, y.bytes}}, {{plan.out, out.bytes}}});
+    return sim::run({kernel,
+                     cores,
+                     {{plan.data[core::kX], x.bytes}, {plan.data[core::kY], y.bytes}},
+                     {{plan.data[core::kOut], out.bytes}}});
   }
 
   Tensor x;
@@ -100,8 +102,8 @@ std::vector<Case> cases() {
 
 double baseline_seconds(const Call& call) {
   const auto kernel = [&] {
-    call.plan.dtype == DType::float32 ? eight_steps<float>(call.plan)
-                                      : eight_steps<half>(call.plan);
+    call.plan.dtype[core::kOut] == DType::float32 ? eight_steps<float>(call.plan)
+                                                  : eight_steps<half>(call.plan);
   };
   return estimate(call.other(kernel, sim::kVectorCores)).seconds;
 }

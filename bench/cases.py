@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, Literal
 
@@ -10,7 +10,9 @@ import ctc
 import numpy as np
 import torch
 from numpy.typing import NDArray
+from timing import Call
 from torch import Tensor
+from torch.testing import assert_close
 
 import logaddexp
 import logaddexp.torch
@@ -18,8 +20,7 @@ import logaddexp.torch
 SIDE = 1024
 N = SIDE * SIDE
 
-Call = Callable[[], Any]
-Add = Callable[[Tensor, Tensor], Tensor]
+Function = Callable[[Tensor, Tensor], Tensor]
 
 
 @dataclass
@@ -33,6 +34,24 @@ class Case:
     add: Call | None = None  # torch.add on the same tensors
     dense: Call | None = None  # ours, on dense copies of them
     before: Call | None = None  # runs before each call, untimed
+    check: Call | None = None  # raises unless both do the same work
+
+    @property
+    def repeats(self) -> int:
+        """A single short call is lost in the clock's own cost."""
+        return 100 if self.units == 1 else 1
+
+
+def logsubexp_formula(x: Tensor, y: Tensor, out: Tensor | None = None) -> Tensor:
+    """PyTorch has no logsubexp. This is x + torch.log(-torch.expm1(y - x)), with an `out`."""
+    return torch.add(x, torch.log(-torch.expm1(y - x)), out=out)
+
+
+PEERS: dict[str, Callable[..., Tensor]] = {
+    "logaddexp": torch.logaddexp,
+    "logaddexp2": torch.logaddexp2,
+    "logsubexp": logsubexp_formula,
+}
 
 
 def normal(*shape: int, dtype: torch.dtype = torch.float32) -> Tensor:
@@ -43,6 +62,14 @@ def complements(size: int, dtype: torch.dtype = torch.float32) -> tuple[Tensor, 
     """Log-probabilities that sum to one."""
     p = torch.rand(size, dtype=torch.float64)
     return p.log().to(dtype), (-p).log1p().to(dtype)
+
+
+def descending(x: Tensor, y: Tensor) -> tuple[Tensor, Tensor]:
+    return torch.maximum(x, y), torch.minimum(x, y)
+
+
+def masked(size: int) -> Tensor:
+    return normal(size).masked_fill(torch.rand(size) < 0.3, -math.inf)
 
 
 def type_name(tensor: Tensor) -> str:
@@ -59,11 +86,14 @@ def forward(
 ) -> Case:
     out = torch.zeros(torch.broadcast_shapes(x.shape, y.shape), dtype=x.dtype)
     ours = partial(getattr(logaddexp.torch, name), out=out, mode=mode)
-    theirs = getattr(torch, name)
-    tolerance = 16 * torch.finfo(x.dtype).eps
-    torch.testing.assert_close(
-        ours(x, y), theirs(x, y), rtol=tolerance, atol=tolerance, equal_nan=True
-    )
+    theirs = PEERS[name]
+
+    def check() -> None:
+        tolerance = 16 * torch.finfo(x.dtype).eps
+        # A formula gives NaN for two operands of -inf.
+        expected = theirs(x, y).masked_fill_(x.isneginf() & y.isneginf(), -math.inf)
+        assert_close(ours(x, y), expected, rtol=tolerance, atol=tolerance, equal_nan=True)
+
     case = Case(
         work,
         type_name(x) + (" fast" if mode == "fast" else ""),
@@ -71,6 +101,7 @@ def forward(
         partial(ours, x, y),
         partial(theirs, x, y, out=out),
         add=partial(torch.add, x, y, out=out),
+        check=check,
     )
     if against_dense:
         case.dense = partial(ours, x.expand_as(out).contiguous(), y.expand_as(out).contiguous())
@@ -98,9 +129,9 @@ def forward_cases() -> Iterator[Case]:
     yield forward("x sliced [::2]", normal(2 * N)[::2], normal(N), against_dense=True)
     yield forward("x transposed", normal(SIDE, SIDE).t(), normal(SIDE, SIDE), against_dense=True)
 
-    masked = [normal(N).masked_fill(torch.rand(N) < 0.3, -math.inf) for _ in range(2)]
-    yield forward("30% -inf", masked[0], masked[1])
-    yield forward("30% NaN", masked[0].nan_to_num(neginf=math.nan), normal(N))
+    x = masked(N)
+    yield forward("30% -inf", x, masked(N))
+    yield forward("30% NaN", x.nan_to_num(neginf=math.nan), normal(N))
     yield forward("subnormal results", torch.zeros(N), -88 - 15 * torch.rand(N))
     for dtype in (torch.float16, torch.float32):
         yield forward("log p, log(1-p)", *complements(N, dtype))
@@ -112,26 +143,27 @@ def forward_cases() -> Iterator[Case]:
     yield case
 
 
-def with_each_library(work: str, like: Tensor, units: int, make: Callable[[Add], Call]) -> Case:
-    return Case(
-        work, type_name(like), units, make(logaddexp.torch.logaddexp), make(torch.logaddexp)
-    )
+def with_each_library(
+    work: str, like: Tensor, units: int, make: Callable[[Function], Call], name: str = "logaddexp"
+) -> Case:
+    ours, theirs = make(getattr(logaddexp.torch, name)), make(PEERS[name])
+    return Case(work, type_name(like), units, ours, theirs)
 
 
-def backward(work: str, x: Tensor, y: Tensor) -> Case:
+def backward(work: str, x: Tensor, y: Tensor, name: str = "logaddexp") -> Case:
     inputs = x.requires_grad_(), y.requires_grad_()
     grad = (x + y).detach()
 
-    def make(add: Add) -> Call:
-        return partial(torch.autograd.grad, add(*inputs), inputs, grad, retain_graph=True)
+    def make(function: Function) -> Call:
+        return partial(torch.autograd.grad, function(*inputs), inputs, grad, retain_graph=True)
 
-    return with_each_library(f"backward {work}", x, grad.numel(), make)
+    return with_each_library(f"backward {work}", x, grad.numel(), make, name)
 
 
 def both_passes(size: int) -> Case:
     x, y, grad = normal(size).requires_grad_(), normal(size).requires_grad_(), normal(size)
 
-    def make(add: Add) -> Call:
+    def make(add: Function) -> Call:
         return lambda: torch.autograd.grad(add(x, y), (x, y), grad)
 
     return with_each_library(f"both passes, call of {size}", x, 1, make)
@@ -140,7 +172,7 @@ def both_passes(size: int) -> Case:
 def ctc_case() -> Case:
     logits, targets = ctc.problem()
 
-    def make(add: Add) -> Call:
+    def make(add: Function) -> Call:
         return lambda: torch.autograd.grad(
             ctc.ctc_loss(logits.log_softmax(2), targets, add), logits
         )
@@ -176,7 +208,31 @@ def numpy_cases() -> Iterator[Case]:
     yield numpy_case("ufunc a[1:] to a[:-1]", N, lambda f, a, b: f(a[1:], b, a[:-1]), x, y[1:])
 
 
+def logsubexp_cases() -> Iterator[Case]:
+    def pairs(size: int = N, dtype: torch.dtype = torch.float32) -> tuple[Tensor, Tensor]:
+        return descending(normal(size, dtype=dtype), normal(size, dtype=dtype))
+
+    row = partial(forward, name="logsubexp")
+    for dtype in (torch.float16, torch.bfloat16, torch.float32, torch.float64):
+        yield row("dense 1M", *pairs(N, dtype))
+    for dtype in (torch.float32, torch.float64):
+        yield row("dense 1M", *pairs(N, dtype), "fast")
+    yield row("30% -inf", *descending(masked(N), masked(N)))
+    log_p, _ = complements(N)
+    yield row("log(1-p)", torch.zeros(()), log_p)
+    x = normal(N)
+    yield row("1 ULP apart", x, x.nextafter(x - 1))
+    yield row("log(1+p), log p", log_p.double().exp().log1p().float(), log_p)
+    for dtype in (torch.bfloat16, torch.float32, torch.float64):
+        yield backward("1M", *pairs(N, dtype), "logsubexp")
+    x, y = pairs(16)
+    yield with_each_library("call of 16", x, 1, lambda f: partial(f, x, y), "logsubexp")
+
+
 def cases() -> Iterator[Case]:
     yield from forward_cases()
     yield from autograd_cases()
     yield from numpy_cases()
+    if hasattr(logaddexp, "logsubexp"):  # the other build in a comparison may be older
+        for case in logsubexp_cases():
+            yield replace(case, work=f"logsubexp {case.work}", peer="formula")

@@ -2,13 +2,16 @@
 
 import argparse
 import os
+import sys
 from pathlib import Path
 
 import numpy as np
 import torch
-from cases import SIDE, Call, Case, cases
+from cases import SIDE, Case, cases
+from compare import compare
+from process import keep_freed_memory, return_freed_memory, start_pass, warm_up_peer
 from sweep import sweep
-from timing import best_times
+from timing import Call, best_times
 
 import logaddexp
 import logaddexp.torch
@@ -27,9 +30,10 @@ COLUMNS = {
 
 
 def measure(case: Case, rounds: int) -> list[str]:
+    if case.check:
+        case.check()
     calls = [call for call in (case.ours, case.theirs, case.add, case.dense) if call]
-    repeats = 100 if case.units == 1 else 1  # a single short call is lost in the clock's own cost
-    times = [t * 1e9 / case.units for t in best_times(calls, case.before, repeats, rounds)]
+    times = [t * 1e9 / case.units for t in best_times(calls, case.before, case.repeats, rounds)]
     ours, theirs, *add = (f"{t:.2f}" if t < 100 else f"{t:.0f}" for t in times[:3])
     speed_up = f"{times[1] / times[0]:.2f}x"
     over_dense = f"{times[0] / times[3]:.2f}" if case.dense else ""
@@ -54,6 +58,7 @@ def print_memory() -> None:
     }
     print("\nPeak memory beyond a result of 128 MiB, from a transposed and a broadcast operand:")
     for name, call in calls.items():
+        return_freed_memory()
         Path("/proc/self/clear_refs").write_text("5")  # resets the peak
         before = peak_kib()
         result = call()
@@ -67,41 +72,42 @@ def cpu_name() -> str:
     return next(names, os.uname().machine)
 
 
-def warm_up_peer() -> None:
-    """PyTorch's AVX-512 log1p reads its constants for special values under a mask. Until one of
-    those loads maps their page, each costs a microcode assist, and its logaddexp ten times as much.
-    """
-    special = torch.tensor([-0.0, -1, -2, torch.inf, torch.nan]).repeat(64)
-    for dtype in (torch.float32, torch.float64):
-        special.to(dtype).log1p()
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--threads", type=int, nargs="+", help="default: 1, then every CPU")
     parser.add_argument("--only", default="", help="only work whose name contains this")
     parser.add_argument("--rounds", type=int, default=10)
-    parser.add_argument(
+    instead = parser.add_mutually_exclusive_group()
+    instead.add_argument(
         "--sweep", type=Path, metavar="FILE.svg", help="instead, plot throughput against size"
     )
+    instead.add_argument(
+        "--against",
+        type=Path,
+        metavar="FOLDER",
+        help="instead, time this build beside the package in FOLDER, and fail if a row is slower",
+    )
     options = parser.parse_args()
+    if options.against and not (options.against / "logaddexp").is_dir():
+        parser.error(f"{options.against} holds no logaddexp package")
     thread_counts = options.threads or sorted({1, len(os.sched_getaffinity(0))})
 
     print(
         f"{cpu_name()}; logaddexp on {logaddexp.info().isa}; "
         f"PyTorch {torch.__version__} on {torch.backends.cpu.get_cpu_capability()}; "
-        f"NumPy {np.__version__}, which has one thread.\n"
-        "Nanoseconds per element, call or frame, the best of many; `add` is the memory limit.\n"
+        f"NumPy {np.__version__}, which has one thread."
     )
+    if options.against:
+        sys.exit(compare(options.against, thread_counts, options.only, options.rounds))
+    print("Nanoseconds per element, call or frame, the best of many; `add` is the memory limit.\n")
+    keep_freed_memory()
     warm_up_peer()
     if options.sweep:
         return sweep(options.sweep, thread_counts, options.rounds)
     print_row(list(COLUMNS))
     print_row(["---"] * len(COLUMNS))
     for threads in thread_counts:
-        torch.manual_seed(0)
-        torch.set_num_threads(threads)
-        logaddexp.set_num_threads(threads)
+        start_pass(threads)
         for case in cases():
             if options.only in case.work:
                 print_row([str(threads), *measure(case, options.rounds)])

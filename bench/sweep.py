@@ -4,10 +4,10 @@ from functools import partial
 from pathlib import Path
 
 import torch
-from cases import Call, complements, normal
+from cases import complements, normal
 from matplotlib import rc_context
 from matplotlib.figure import Figure
-from timing import best_times
+from timing import Call, best_times
 from torch import Tensor
 
 import logaddexp

@@ -8,19 +8,29 @@ find_package(nanobind CONFIG REQUIRED)
 nanobind_add_module(_native NOMINSIZE NB_SUPPRESS_WARNINGS native/module.cpp native/tensors.cpp
                     native/torch_pool.cpp native/ufuncs.cpp)
 target_compile_options(nanobind-static PRIVATE -Wno-shadow)
-target_link_libraries(_native PRIVATE logaddexp_api logaddexp_cpu logaddexp_cuda Python::NumPy
+target_link_libraries(_native PRIVATE logaddexp_api logaddexp_dispatch Python::NumPy
                                       ${CMAKE_DL_LIBS})
 target_link_options(_native PRIVATE LINKER:--exclude-libs,ALL)
 
+set(package ${CMAKE_CURRENT_BINARY_DIR}/logaddexp)
+set_target_properties(_native PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${package})
+nanobind_add_stub(_native_stub MODULE _native OUTPUT ${package}/_native.pyi PYTHON_PATH ${package}
+                  PATTERN_FILE ${CMAKE_CURRENT_SOURCE_DIR}/stub_patterns.txt DEPENDS _native)
+
 if(SKBUILD)
   install(TARGETS _native DESTINATION logaddexp COMPONENT python)
+  install(FILES ${package}/_native.pyi DESTINATION logaddexp COMPONENT python)
   return()
 endif()
 
-# For the tests and the benchmark, this build folder holds the whole package.
-set(package ${CMAKE_CURRENT_BINARY_DIR}/logaddexp)
-set_target_properties(_native PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${package})
+# For the tests, the benchmark and mypy, this build folder holds the whole package.
 file(MAKE_DIRECTORY ${package})
+file(GLOB entries ${package}/*)
+foreach(entry ${entries})
+  if(NOT EXISTS ${entry}) # a link whose source is gone, which a build could write through
+    file(REMOVE ${entry})
+  endif()
+endforeach()
 file(GLOB entries CONFIGURE_DEPENDS logaddexp/*)
 foreach(entry ${entries})
   cmake_path(GET entry FILENAME name)

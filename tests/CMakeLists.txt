@@ -2,12 +2,19 @@ find_package(GTest REQUIRED)
 find_library(MPFR_LIBRARY mpfr REQUIRED)
 find_path(MPFR_INCLUDE_DIR mpfr.h REQUIRED)
 
+# all_formulas.h includes every operation's formulas, so that no test has to list them.
+list(TRANSFORM operations REPLACE ".+" "#include \"ops/\\0/formulas-inl.h\"\n" OUTPUT_VARIABLE formulas)
+string(JOIN "" formulas ${formulas})
+file(GENERATE OUTPUT generated/all_formulas.h CONTENT "${formulas}")
+
 add_library(logaddexp_reference STATIC support/reference.cpp support/samples.cpp)
-target_include_directories(logaddexp_reference PUBLIC . PRIVATE ${MPFR_INCLUDE_DIR})
+target_include_directories(logaddexp_reference PUBLIC . ${CMAKE_CURRENT_BINARY_DIR}/generated
+                                               PRIVATE ${MPFR_INCLUDE_DIR})
 target_link_libraries(logaddexp_reference PRIVATE ${MPFR_LIBRARY})
 
 add_subdirectory(ut)
 add_subdirectory(st)
+add_subdirectory(structure)
 
 add_test(NAME install COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/install_test.sh ${PROJECT_SOURCE_DIR}
                               ${PROJECT_BINARY_DIR} ${CMAKE_CXX_COMPILER})
@@ -26,10 +33,12 @@ add_executable(huge_output EXCLUDE_FROM_ALL long/huge_output.cpp)
 target_link_libraries(huge_output PRIVATE logaddexp_acl logaddexp_reference)
 
 add_executable(digest EXCLUDE_FROM_ALL long/digest.cpp)
-target_link_libraries(digest PRIVATE logaddexp)
+target_link_libraries(digest PRIVATE logaddexp logaddexp_core)
 
 add_test(NAME scripts COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/scripts_test.sh)
 
 add_executable(accuracy accuracy/main.cpp)
-target_link_libraries(accuracy PRIVATE logaddexp_cpu logaddexp_sim logaddexp_reference)
-add_test(NAME accuracy COMMAND accuracy --count 2e6)
+target_link_libraries(accuracy PRIVATE logaddexp_dispatch logaddexp_sim logaddexp_reference)
+foreach(op ${operations})
+  add_test(NAME accuracy-${op} COMMAND accuracy --op ${op} --count 2e6)
+endforeach()

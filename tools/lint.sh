@@ -21,6 +21,7 @@ say ruff
 ruff check
 ruff format --check
 say mypy
+compile build _native_stub
 mypy
 say clang-tidy
 files '*.cpp' | xargs -P "$(nproc)" -n 1 clang-tidy -p build --quiet 2> >(grep -v 'generated\.$' >&2)

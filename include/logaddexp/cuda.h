@@ -2,7 +2,7 @@
 //
 // Each queues its work on `stream`, which belongs to the calling thread's current device, and
 // returns without waiting. So each can be captured in a CUDA graph. A CUDA error, a missing driver
-// or a build without CUDA is an Error. This header needs none of CUDA's.
+// or a build without CUDA is a DeviceError. This header needs none of CUDA's.
 #pragma once
 
 #include <optional>
@@ -22,6 +22,8 @@ LOGADDEXP_API void logaddexp(const ConstView& x, const ConstView& y, const View&
                              Mode mode = Mode::accurate);
 LOGADDEXP_API void logaddexp2(const ConstView& x, const ConstView& y, const View& out,
                               Stream stream, Mode mode = Mode::accurate);
+LOGADDEXP_API void logsubexp(const ConstView& x, const ConstView& y, const View& out, Stream stream,
+                             Mode mode = Mode::accurate);
 
 // A sum over broadcast axes has the same bits in every run, but not always the CPU's. It may take
 // up to 4 MiB from the device's stream-ordered pool.
@@ -31,5 +33,8 @@ LOGADDEXP_API void logaddexp_backward(const ConstView& grad, const ConstView& x,
 LOGADDEXP_API void logaddexp2_backward(const ConstView& grad, const ConstView& x,
                                        const ConstView& y, const std::optional<View>& grad_x,
                                        const std::optional<View>& grad_y, Stream stream);
+LOGADDEXP_API void logsubexp_backward(const ConstView& grad, const ConstView& x, const ConstView& y,
+                                      const std::optional<View>& grad_x,
+                                      const std::optional<View>& grad_y, Stream stream);
 
 }  // namespace logaddexp::cuda

@@ -1,4 +1,7 @@
-// logaddexp(x, y) = log(e^x + e^y) and logaddexp2(x, y) = log2(2^x + 2^y).
+// logaddexp(x, y)  = log(e^x + e^y)
+// logaddexp2(x, y) = log2(2^x + 2^y)
+// logsubexp(x, y)  = log(e^x - e^y), which is NaN if x < y or both are +inf
+//
 // Every function may be called from several threads at once, and reports bad input as an Error.
 #pragma once
 
@@ -15,11 +18,13 @@ namespace logaddexp {
 
 // Element by element, with NumPy's broadcasting. The three views share one type, and `out` has the
 // shape broadcast_shape(x.shape, y.shape). `out` may be the very same view as an input; sharing
-// memory with one in any other way is an Error.
+// memory with one in any other way is an OverlapError.
 LOGADDEXP_API void logaddexp(const ConstView& x, const ConstView& y, const View& out,
                              Mode mode = Mode::accurate);
 LOGADDEXP_API void logaddexp2(const ConstView& x, const ConstView& y, const View& out,
                               Mode mode = Mode::accurate);
+LOGADDEXP_API void logsubexp(const ConstView& x, const ConstView& y, const View& out,
+                             Mode mode = Mode::accurate);
 
 // One pair, with the same bits as the calls above.
 LOGADDEXP_API float16 logaddexp(float16 x, float16 y, Mode mode = Mode::accurate);
@@ -30,6 +35,10 @@ LOGADDEXP_API float16 logaddexp2(float16 x, float16 y, Mode mode = Mode::accurat
 LOGADDEXP_API bfloat16 logaddexp2(bfloat16 x, bfloat16 y, Mode mode = Mode::accurate);
 LOGADDEXP_API float logaddexp2(float x, float y, Mode mode = Mode::accurate);
 LOGADDEXP_API double logaddexp2(double x, double y, Mode mode = Mode::accurate);
+LOGADDEXP_API float16 logsubexp(float16 x, float16 y, Mode mode = Mode::accurate);
+LOGADDEXP_API bfloat16 logsubexp(bfloat16 x, bfloat16 y, Mode mode = Mode::accurate);
+LOGADDEXP_API float logsubexp(float x, float y, Mode mode = Mode::accurate);
+LOGADDEXP_API double logsubexp(double x, double y, Mode mode = Mode::accurate);
 
 namespace detail {
 template <class T>
@@ -45,6 +54,10 @@ template <detail::FitsDouble X, detail::FitsDouble Y>
 double logaddexp2(X x, Y y, Mode mode = Mode::accurate) {
   return logaddexp2(static_cast<double>(x), static_cast<double>(y), mode);
 }
+template <detail::FitsDouble X, detail::FitsDouble Y>
+double logsubexp(X x, Y y, Mode mode = Mode::accurate) {
+  return logsubexp(static_cast<double>(x), static_cast<double>(y), mode);
+}
 
 // Conversions for the 16-bit types. Narrowing rounds to nearest, ties to even.
 LOGADDEXP_API float to_float(float16 value);
@@ -54,13 +67,16 @@ LOGADDEXP_API bfloat16 to_bfloat16(float value);
 
 // The gradients of x and y, given `grad`, that of the result. Each has its input's shape, and is
 // summed over the axes along which that was broadcast; std::nullopt leaves it out. A gradient may
-// be the very same view as `grad`; sharing memory in any other way is an Error.
+// be the very same view as `grad`; sharing memory in any other way is an OverlapError.
 LOGADDEXP_API void logaddexp_backward(const ConstView& grad, const ConstView& x, const ConstView& y,
                                       const std::optional<View>& grad_x,
                                       const std::optional<View>& grad_y);
 LOGADDEXP_API void logaddexp2_backward(const ConstView& grad, const ConstView& x,
                                        const ConstView& y, const std::optional<View>& grad_x,
                                        const std::optional<View>& grad_y);
+LOGADDEXP_API void logsubexp_backward(const ConstView& grad, const ConstView& x, const ConstView& y,
+                                      const std::optional<View>& grad_x,
+                                      const std::optional<View>& grad_y);
 
 LOGADDEXP_API Dims broadcast_shape(const Dims& x, const Dims& y);
 

@@ -13,14 +13,34 @@
 
 namespace logaddexp {
 
-// Bad input or a bad setting. The message names the cause, and the output is left untouched.
+// What every function throws, as one of the kinds below. The message names the cause, and the
+// output is left untouched.
 class LOGADDEXP_API Error : public std::invalid_argument {
  public:
   using std::invalid_argument::invalid_argument;
 };
 
+// A bad type, shape, stride, address or setting.
+class LOGADDEXP_API ArgumentError : public Error {
+ public:
+  using Error::Error;
+};
+
+// An output shares memory with itself or another operand. The call would work on a fresh output.
+class LOGADDEXP_API OverlapError : public Error {
+ public:
+  using Error::Error;
+};
+
+// A device is missing from the machine or the build, or has failed.
+class LOGADDEXP_API DeviceError : public Error {
+ public:
+  using Error::Error;
+};
+
 // Where a result is not correctly rounded, its error is counted in ULPs of the larger of the result
-// and log(1 + base^-|x-y|). Relative to a result that cancels to near zero, it can be far larger.
+// and its distance from the larger operand. Relative to a result that cancels to near zero, it can
+// be far larger.
 enum class Mode {
   accurate,  // correctly rounded; float64 within 1 ULP
   fast,      // float32 and float64 within 4 ULP; the 16-bit types as in `accurate`
@@ -64,7 +84,9 @@ class Dims {
   }
 
   void push_back(int64_t value) {
-    if (size_ == kMaxRank) throw Error("the rank is above the limit of " + std::to_string(size_));
+    if (size_ == kMaxRank) {
+      throw ArgumentError("the rank is above the limit of " + std::to_string(size_));
+    }
     values_[size_++] = value;
   }
 

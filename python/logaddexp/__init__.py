@@ -1,13 +1,15 @@
-"""Correctly rounded log(e**x + e**y), as NumPy ufuncs. For PyTorch, import logaddexp.torch."""
+"""Correctly rounded arithmetic on logarithms, as NumPy ufuncs. For PyTorch, see logaddexp.torch."""
 
 from typing import NamedTuple
 
 from logaddexp import _native, _ufuncs, fast
 
-__all__ = ["Info", "fast", "info", "logaddexp", "logaddexp2", "set_num_threads"]
+__all__ = ["Info", "fast", "info", "logaddexp", "logaddexp2", "logsubexp", "set_num_threads"]
 __version__: str = _native.version()
 
-logaddexp, logaddexp2 = _ufuncs.make(__name__, fast=False)
+logaddexp = _ufuncs.make("logaddexp", __name__, fast=False)
+logaddexp2 = _ufuncs.make("logaddexp2", __name__, fast=False)
+logsubexp = _ufuncs.make("logsubexp", __name__, fast=False)
 
 
 class Info(NamedTuple):

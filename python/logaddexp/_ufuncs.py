@@ -1,3 +1,5 @@
+"""Makes an operation into a NumPy ufunc."""
+
 import numpy as np
 
 from logaddexp import _native
@@ -12,10 +14,9 @@ def _bfloat16_type() -> int:
     return int(np.dtype(ml_dtypes.bfloat16).num)
 
 
-def make(module: str, *, fast: bool) -> tuple[np.ufunc, np.ufunc]:
-    """logaddexp and logaddexp2, to be kept under those names in `module`."""
-    ufuncs = _native.make_ufuncs(fast, _bfloat16_type())
-    for ufunc in ufuncs:
-        # Tells pickle where to look. Before NumPy 2.2 a ufunc has no attributes; pickle searches.
-        getattr(ufunc, "__dict__", {}).update(__module__=module, __qualname__=ufunc.__name__)
-    return ufuncs
+def make(name: str, module: str, *, fast: bool) -> np.ufunc:
+    """The operation's ufunc, to be kept under that name in `module`."""
+    ufunc = _native.OPERATIONS[name].make_ufunc(fast, _bfloat16_type())
+    # Tells pickle where to look. Before NumPy 2.2 a ufunc has no attributes; pickle searches.
+    getattr(ufunc, "__dict__", {}).update(__module__=module, __qualname__=name)
+    return ufunc

@@ -2,6 +2,8 @@
 
 from logaddexp import _ufuncs
 
-__all__ = ["logaddexp", "logaddexp2"]
+__all__ = ["logaddexp", "logaddexp2", "logsubexp"]
 
-logaddexp, logaddexp2 = _ufuncs.make(__name__, fast=True)
+logaddexp = _ufuncs.make("logaddexp", __name__, fast=True)
+logaddexp2 = _ufuncs.make("logaddexp2", __name__, fast=True)
+logsubexp = _ufuncs.make("logsubexp", __name__, fast=True)

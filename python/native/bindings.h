@@ -2,11 +2,14 @@
 
 #include <nanobind/nanobind.h>
 
+#include "dispatch/operation.h"
+
 namespace logaddexp::python {
 
 namespace nb = nanobind;
 
-void bind_ufuncs(nb::module_& module);
+// Gives operations their make_ufunc().
+void bind_ufuncs(nb::class_<dispatch::Operation>& operation);
 void bind_tensors(nb::module_& module);
 
 }  // namespace logaddexp::python

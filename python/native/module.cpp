@@ -1,8 +1,38 @@
 // logaddexp._native, the private extension behind the Python package.
 
+#include <numbers>
+
 #include "bindings.h"
-#include "cuda/backend.h"
+#include "dispatch/dispatch.h"
 #include "logaddexp/logaddexp.h"
+
+namespace logaddexp::python {
+namespace {
+
+// An ArgumentError is a plain ValueError, and every kind can be caught as one.
+void bind_errors(nb::module_& module) {
+  const nb::exception<OverlapError> overlap(module, "OverlapError", PyExc_ValueError);
+  const nb::exception<DeviceError> device(
+      module, "DeviceError",
+      nb::make_tuple(nb::handle(PyExc_RuntimeError), nb::handle(PyExc_ValueError)));
+}
+
+void bind_operations(nb::module_& module) {
+  using dispatch::Operation;
+  nb::class_<Operation> operation(module, "Operation");
+  operation.def_ro("has_pole", &Operation::has_pole)
+      .def_prop_ro("ln_base",
+                   [](const Operation& op) { return op.base == Base::e ? 1 : std::numbers::ln2; });
+  bind_ufuncs(operation);
+  const nb::dict by_name;
+  for (const Operation* op : dispatch::kOperations) {
+    by_name[op->name] = nb::cast(op, nb::rv_policy::reference);
+  }
+  module.attr("OPERATIONS") = by_name;
+}
+
+}  // namespace
+}  // namespace logaddexp::python
 
 NB_MODULE(_native, module) {
   // A ufunc's loop cannot raise, so the settings must make sense from the start.
@@ -12,10 +42,11 @@ NB_MODULE(_native, module) {
   nanobind::set_leak_warnings(false);
 
   module.def("version", &logaddexp::version);
-  module.def("has_cuda", &logaddexp::cuda::is_built);
+  module.def("has_cuda", &logaddexp::dispatch::has_cuda_back_end);
   module.def("isa", &logaddexp::isa);
   module.def("num_threads", &logaddexp::num_threads);
   module.def("set_num_threads", &logaddexp::set_num_threads);
-  logaddexp::python::bind_ufuncs(module);
+  logaddexp::python::bind_errors(module);
+  logaddexp::python::bind_operations(module);
   logaddexp::python::bind_tensors(module);
 }

@@ -1,21 +1,21 @@
 // The kernels, on PyTorch's tensors.
 
 #include <algorithm>
+#include <functional>
+#include <numeric>
 #include <optional>
-#include <span>
 #include <string>
 #include <utility>
 
 #include "bindings.h"
-#include "cpu/backend.h"
-#include "cuda/backend.h"
+#include "dispatch/dispatch.h"
 #include "dlpack.h"
 #include "torch_pool.h"
 
 namespace logaddexp::python {
 namespace {
 
-// The two places that know the devices: this list, and Kernels::run().
+// The two places that know the devices: this list, and Kernels::device_of().
 constexpr std::pair<int32_t, const char*> kDevices[] = {{dlpack::kCpu, "cpu"},
                                                         {dlpack::kCuda, "cuda"}};
 
@@ -42,8 +42,8 @@ std::optional<DType> dtype_of(const dlpack::Tensor& tensor) {
 // view: PyTorch allows any number of them, and Dims has room for all the others.
 View view_of(const dlpack::Tensor& tensor, const dlpack::Tensor& whole) {
   const std::optional<DType> dtype = dtype_of(tensor);
-  if (!dtype) throw Error("the kernels take float16, bfloat16, float32 and float64");
-  if (!same_device(tensor, whole)) throw Error("the tensors must be on one device");
+  if (!dtype) throw ArgumentError("the kernels take float16, bfloat16, float32 and float64");
+  if (!same_device(tensor, whole)) throw ArgumentError("the tensors must be on one device");
   View view(static_cast<char*>(tensor.data) + tensor.byte_offset, *dtype, {});
   for (int32_t axis = 0; axis < tensor.rank; ++axis) {
     const int32_t in_whole = axis + whole.rank - tensor.rank;
@@ -54,8 +54,15 @@ View view_of(const dlpack::Tensor& tensor, const dlpack::Tensor& whole) {
   return view;
 }
 
-bool is_empty(const dlpack::Tensor& tensor) {
-  return std::ranges::count(std::span(tensor.shape, tensor.rank), 0) != 0;
+int64_t size_of(const dlpack::Tensor& tensor) {
+  return std::reduce(tensor.shape, tensor.shape + tensor.rank, int64_t{1}, std::multiplies());
+}
+
+// Short calls keep the GIL, since taking it back can cost more than they do. So does a GPU's, which
+// only queues work.
+std::optional<nb::gil_scoped_release> release_for(const dlpack::Tensor& whole) {
+  if (whole.device_type != dlpack::kCpu || size_of(whole) < 4096) return std::nullopt;
+  return std::optional<nb::gil_scoped_release>(std::in_place);
 }
 
 // forward() and backward() write nothing if the broadcast shape is empty.
@@ -90,48 +97,46 @@ class Kernels {
            std::equal(a.strides, a.strides + a.rank, b.strides);
   }
 
-  void forward(nb::handle x, nb::handle y, nb::handle out, bool base2, bool fast) const {
+  void forward(const dispatch::Operation& op, nb::handle x, nb::handle y, nb::handle out,
+               bool fast) const {
     const dlpack::Tensor whole = describe(out);
-    if (is_empty(whole)) return;
-    const core::Plan plan = core::make_plan(view_of(describe(x), whole),
-                                            view_of(describe(y), whole), view_of(whole, whole));
-    run(whole, plan.loops.size, plan, base2 ? Base::two : Base::e,
-        fast ? Mode::fast : Mode::accurate);
+    if (size_of(whole) == 0) return;
+    const View views[] = {view_of(describe(x), whole), view_of(describe(y), whole),
+                          view_of(whole, whole)};
+    const dispatch::Device device = device_of(whole);
+    const auto release = release_for(whole);
+    dispatch::forward(op, views[0], views[1], views[2], fast ? Mode::fast : Mode::accurate, device);
   }
 
-  void backward(nb::handle grad, nb::handle x, nb::handle y, nb::handle grad_x, nb::handle grad_y,
-                bool base2) const {
+  void backward(const dispatch::Operation& op, nb::handle grad, nb::handle x, nb::handle y,
+                nb::handle grad_x, nb::handle grad_y) const {
     const dlpack::Tensor whole = describe(grad);
-    if (is_empty(whole)) return;
+    if (size_of(whole) == 0) return;
     const auto if_wanted = [&](nb::handle gradient) -> std::optional<View> {
       if (gradient.is_none()) return std::nullopt;
       return view_of(describe(gradient), whole);
     };
-    const core::BackwardPlan plan =
-        core::make_backward_plan(view_of(whole, whole), view_of(describe(x), whole),
-                                 view_of(describe(y), whole), if_wanted(grad_x), if_wanted(grad_y));
-    if (plan.pass_count == 0) return;
-    run(whole, plan.passes[0].loops.size, plan, base2 ? Base::two : Base::e);
+    const ConstView inputs[] = {view_of(whole, whole), view_of(describe(x), whole),
+                                view_of(describe(y), whole)};
+    const std::optional<View> gradients[] = {if_wanted(grad_x), if_wanted(grad_y)};
+    const dispatch::Device device = device_of(whole);
+    const auto release = release_for(whole);
+    dispatch::backward(op, inputs[0], inputs[1], inputs[2], gradients[0], gradients[1], device);
   }
 
  private:
-  template <class... PlanAndOptions>
-  void run(const dlpack::Tensor& whole, int64_t size, const PlanAndOptions&... call) const {
-    if (whole.device_type == dlpack::kCuda) return run_on_gpu(whole.device_index, call...);
-    // Short calls keep the GIL: taking it back can cost more than they do.
-    std::optional<nb::gil_scoped_release> release;
-    if (size >= 4096) release.emplace();
-    if (whole.device_type == dlpack::kCpu) return cpu::run(call..., cpu::default_kernels(), pool_);
-    throw Error("no kernels for DLPack's device type " + std::to_string(whole.device_type));
-  }
-
-  // On PyTorch's current stream. It only queues work, so it keeps the GIL.
-  template <class... PlanAndOptions>
-  void run_on_gpu(int32_t device, const PlanAndOptions&... call) const {
+  // A GPU comes with PyTorch's current stream.
+  dispatch::Device device_of(const dlpack::Tensor& tensor) const {
+    if (tensor.device_type == dlpack::kCpu) return cpu_;
+    if (tensor.device_type != dlpack::kCuda) {
+      throw DeviceError("no kernels for DLPack's device type " +
+                        std::to_string(tensor.device_type));
+    }
     void* stream = nullptr;
-    if (api_->current_stream(dlpack::kCuda, device, &stream) != 0) throw nb::python_error();
-    const cuda::DeviceScope scope(device);
-    cuda::run(call..., static_cast<cuda::Stream>(stream));
+    if (api_->current_stream(dlpack::kCuda, tensor.device_index, &stream) != 0) {
+      throw nb::python_error();
+    }
+    return dispatch::Gpu{static_cast<CUstream_st*>(stream), tensor.device_index};
   }
 
   dlpack::Tensor describe(nb::handle object) const {
@@ -141,7 +146,7 @@ class Kernels {
   }
 
   const dlpack::ExchangeApi* api_;
-  cpu::ParallelFor pool_ = borrow_torch_pool();
+  dispatch::Cpu cpu_{.pool = borrow_torch_pool()};
 };
 
 }  // namespace
@@ -155,8 +160,8 @@ void bind_tensors(nb::module_& module) {
       .def("accept", &Kernels::accept)
       .def("same_layout", &Kernels::same_layout)
       .def("forward", &Kernels::forward)
-      .def("backward", &Kernels::backward, nb::arg(), nb::arg(), nb::arg(), nb::arg().none(),
-           nb::arg().none(), nb::arg());
+      .def("backward", &Kernels::backward, nb::arg(), nb::arg(), nb::arg(), nb::arg(),
+           nb::arg().none(), nb::arg().none());
 }
 
 }  // namespace logaddexp::python

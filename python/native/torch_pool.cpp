@@ -25,7 +25,7 @@ void on_torch_threads(int threads, int64_t count, void (*task)(const void*, int6
   uint32_t limit = 1;
   torch_get_num_threads(&limit);
   threads = std::min(threads, static_cast<int>(limit));
-  if (forked) return cpu::parallel_for(threads, count, task, context);
+  if (forked) return dispatch::parallel_for(threads, count, task, context);
 
   std::atomic<int64_t> next = 0;
   auto work = [&] {
@@ -43,12 +43,12 @@ bool look_up(void* library, const char* name, Function& function) {
 
 }  // namespace
 
-cpu::ParallelFor borrow_torch_pool() {
+dispatch::ParallelFor borrow_torch_pool() {
   void* const library = dlopen("libtorch_cpu.so", RTLD_LAZY | RTLD_NOLOAD);
   const bool found = library != nullptr &&
                      look_up(library, "torch_get_num_threads", torch_get_num_threads) &&
                      look_up(library, "torch_parallel_for", torch_parallel_for);
-  return found ? on_torch_threads : cpu::parallel_for;
+  return found ? on_torch_threads : dispatch::parallel_for;
 }
 
 }  // namespace logaddexp::python

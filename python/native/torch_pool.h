@@ -2,11 +2,11 @@
 // of our own would have to fight them for the cores.
 #pragma once
 
-#include "cpu/thread_pool.h"
+#include "dispatch/dispatch.h"
 
 namespace logaddexp::python {
 
 // Uses no more threads than torch.get_num_threads(). PyTorch must have been imported.
-cpu::ParallelFor borrow_torch_pool();
+dispatch::ParallelFor borrow_torch_pool();
 
 }  // namespace logaddexp::python

@@ -7,47 +7,40 @@
 #include <numpy/arrayobject.h>
 #include <numpy/ufuncobject.h>
 
+#include <array>
 #include <cfenv>
-#include <cmath>
 #include <limits>
-#include <numbers>
+#include <map>
 
-#include "ufunc_loop.h"
+#include "dispatch/sequential_loop.h"
 
 namespace logaddexp::python {
 namespace {
 
+using dispatch::Operation;
+
 // NumPy aligns the operands, so their steps are whole elements.
 template <class T>
-cpu::Strided<T> operand(char** data, const npy_intp* steps, int i) {
+dispatch::Strided<T> operand(char** data, const npy_intp* steps, int i) {
   return {reinterpret_cast<T*>(data[i]), steps[i] / npy_intp{sizeof(T)}};
 }
 
-template <class T, Base kBase, Mode kMode>
-void loop(char** data, const npy_intp* size, const npy_intp* steps, void* /*unused*/) noexcept {
+template <class T, Mode kMode>
+void loop(char** data, const npy_intp* size, const npy_intp* steps, void* op) noexcept {
   if (*size == 0) return;
-  UfuncLoop<T>(kBase, kMode)
+  dispatch::SequentialLoop<T>(*static_cast<const Operation*>(op), kMode)
       .run(operand<const T>(data, steps, 0), operand<const T>(data, steps, 1),
            operand<T>(data, steps, 2), *size);
 }
 
-template <Base kBase>
-long double long_double_pair(long double x, long double y) {
-  if (std::isnan(x) || std::isnan(y)) return x + y;
-  const long double gap = x == y ? 0 : -std::abs(x - y);
-  if (kBase == Base::e) return std::max(x, y) + std::log1p(std::exp(gap));
-  return std::max(x, y) + std::log1p(std::exp2(gap)) / std::numbers::ln2_v<long double>;
-}
-
-template <Base kBase>
-void long_double_loop(char** data, const npy_intp* size, const npy_intp* steps,
-                      void* /*unused*/) noexcept {
+void long_double_loop(char** data, const npy_intp* size, const npy_intp* steps, void* op) noexcept {
+  const auto formula = static_cast<const Operation*>(op)->in_long_double;
   const auto x = operand<const long double>(data, steps, 0);
   const auto y = operand<const long double>(data, steps, 1);
   const auto out = operand<long double>(data, steps, 2);
   std::fenv_t environment;
   std::feholdexcept(&environment);
-  for (npy_intp i = 0; i < *size; ++i) out[i] = long_double_pair<kBase>(x[i], y[i]);
+  for (npy_intp i = 0; i < *size; ++i) out[i] = formula(x[i], y[i]);
   std::fesetenv(&environment);
 }
 
@@ -64,9 +57,10 @@ int promote_python_number(PyObject* /*ufunc*/, PyArray_DTypeMeta* const given[],
   return 0;
 }
 
-void add_bfloat16(nb::handle ufunc, int type_number, PyUFuncGenericFunction bfloat16_loop) {
+void add_bfloat16(nb::handle ufunc, int type_number, PyUFuncGenericFunction bfloat16_loop,
+                  void* op) {
   if (PyUFunc_RegisterLoopForType(reinterpret_cast<PyUFuncObject*>(ufunc.ptr()), type_number,
-                                  bfloat16_loop, nullptr, nullptr) < 0) {
+                                  bfloat16_loop, nullptr, op) < 0) {
     throw nb::python_error();
   }
   const nb::object dtype =
@@ -83,43 +77,42 @@ void add_bfloat16(nb::handle ufunc, int type_number, PyUFuncGenericFunction bflo
   }
 }
 
-template <Base kBase, Mode kMode>
-nb::object make_ufunc(const char* name, const char* doc, int bfloat16_type) {
+template <Mode kMode>
+nb::object make_ufunc(const Operation& op, int bfloat16_type) {
   // NumPy keeps these pointers. It takes the first loop to which the inputs cast safely.
-  static PyUFuncGenericFunction loops[] = {loop<float16, kBase, kMode>, loop<float, kBase, kMode>,
-                                           loop<double, kBase, kMode>, long_double_loop<kBase>};
-  static void* no_data[std::size(loops)] = {};
+  static PyUFuncGenericFunction loops[] = {loop<float16, kMode>, loop<float, kMode>,
+                                           loop<double, kMode>, long_double_loop};
   // clang-format off
   static char types[] = {NPY_HALF,       NPY_HALF,       NPY_HALF,
                          NPY_FLOAT,      NPY_FLOAT,      NPY_FLOAT,
                          NPY_DOUBLE,     NPY_DOUBLE,     NPY_DOUBLE,
                          NPY_LONGDOUBLE, NPY_LONGDOUBLE, NPY_LONGDOUBLE};
   // clang-format on
-  const nb::float_ identity(-std::numeric_limits<double>::infinity());
-  nb::object ufunc = nb::steal(PyUFunc_FromFuncAndDataAndSignatureAndIdentity(
-      loops, no_data, types, std::size(loops), 2, 1, PyUFunc_IdentityValue, name, doc, 0, nullptr,
-      identity.ptr()));
-  if (!ufunc.is_valid()) throw nb::python_error();
-  if (bfloat16_type >= 0) add_bfloat16(ufunc, bfloat16_type, loop<bfloat16, kBase, kMode>);
-  return ufunc;
-}
+  static std::map<const Operation*, std::array<void*, std::size(loops)>> data_of;
+  auto& data = data_of[&op];
+  data.fill(const_cast<Operation*>(&op));
 
-template <Mode kMode>
-nb::tuple make_ufuncs(int bfloat16_type) {
-  return nb::make_tuple(
-      make_ufunc<Base::e, kMode>("logaddexp", "log(e**x1 + e**x2), elementwise.", bfloat16_type),
-      make_ufunc<Base::two, kMode>("logaddexp2", "log2(2**x1 + 2**x2), elementwise.",
-                                   bfloat16_type));
+  const nb::float_ zero(-std::numeric_limits<double>::infinity());
+  nb::object ufunc = nb::steal(PyUFunc_FromFuncAndDataAndSignatureAndIdentity(
+      loops, data.data(), types, std::size(loops), 2, 1,
+      op.is_sum ? PyUFunc_IdentityValue : PyUFunc_None, op.name, op.doc, 0, nullptr,
+      op.is_sum ? zero.ptr() : nullptr));
+  if (!ufunc.is_valid()) throw nb::python_error();
+  if (bfloat16_type >= 0) add_bfloat16(ufunc, bfloat16_type, loop<bfloat16, kMode>, data[0]);
+  return ufunc;
 }
 
 }  // namespace
 
-void bind_ufuncs(nb::module_& module) {
+void bind_ufuncs(nb::class_<Operation>& operation) {
   if (PyArray_ImportNumPyAPI() < 0 || PyUFunc_ImportUFuncAPI() < 0) throw nb::python_error();
-  module.def("make_ufuncs", [](bool fast, int bfloat16_type) {
-    return fast ? make_ufuncs<Mode::fast>(bfloat16_type)
-                : make_ufuncs<Mode::accurate>(bfloat16_type);
-  });
+  operation.def(
+      "make_ufunc",
+      [](const Operation& op, bool fast, int bfloat16_type) {
+        return fast ? make_ufunc<Mode::fast>(op, bfloat16_type)
+                    : make_ufunc<Mode::accurate>(op, bfloat16_type);
+      },
+      nb::sig("def make_ufunc(self, fast: bool, bfloat16_type: int, /) -> numpy.ufunc"));
 }
 
 }  // namespace logaddexp::python

@@ -1,32 +1,10 @@
-// What an aclnn call may be given. C++17, and tensors are read only through the public getters, so
-// this compiles against CANN's headers too.
+// What an aclnn call may be given, on any device. C++17.
 #pragma once
 
-#include <array>
-#include <cstdint>
-
 #include "aclnn/acl_meta.h"
-#include "logaddexp/types.h"
+#include "cann/tensor.h"
 
 namespace logaddexp::acl {
-
-// A checked copy of an aclTensor.
-struct Tensor {
-  const char* name;
-  DType dtype;
-  Dims shape;
-  Dims strides;
-  int64_t offset;
-  void* storage;
-
-  // Throws NullPointer if there are elements but no storage.
-  View view() const;
-};
-
-// Makes the checks that need no other tensor.
-Tensor read_tensor(const char* name, const aclTensor* source);
-
-using Operands = std::array<Tensor, 3>;  // x, y, out
 
 // Makes every check of phase one. Throws NullPointer for 161001 and any other Error for 161002.
 Operands read_operands(const aclTensor* x, const aclTensor* y, const aclTensor* out);

@@ -1,28 +1,22 @@
 #include "logaddexp/cuda.h"
 
-#include "api/mode.h"
-#include "cuda/backend.h"
+#include "dispatch/dispatch.h"
 
 namespace logaddexp::cuda {
 
-bool is_available() { return has_device(); }
+bool is_available() { return dispatch::has_gpu(); }
 
-void logaddexp(const ConstView& x, const ConstView& y, const View& out, Stream stream, Mode mode) {
-  run(core::make_plan(x, y, out), Base::e, checked(mode), stream);
-}
-void logaddexp2(const ConstView& x, const ConstView& y, const View& out, Stream stream, Mode mode) {
-  run(core::make_plan(x, y, out), Base::two, checked(mode), stream);
-}
+#define LOGADDEXP_DEFINE(name, Op)                                                               \
+  void name(const ConstView& x, const ConstView& y, const View& out, Stream stream, Mode mode) { \
+    dispatch::forward(dispatch::kOperation<ops::Op>, x, y, out, mode, dispatch::Gpu{stream});    \
+  }                                                                                              \
+  void name##_backward(const ConstView& grad, const ConstView& x, const ConstView& y,            \
+                       const std::optional<View>& grad_x, const std::optional<View>& grad_y,     \
+                       Stream stream) {                                                          \
+    dispatch::backward(dispatch::kOperation<ops::Op>, grad, x, y, grad_x, grad_y,                \
+                       dispatch::Gpu{stream});                                                   \
+  }
 
-void logaddexp_backward(const ConstView& grad, const ConstView& x, const ConstView& y,
-                        const std::optional<View>& grad_x, const std::optional<View>& grad_y,
-                        Stream stream) {
-  run(core::make_backward_plan(grad, x, y, grad_x, grad_y), Base::e, stream);
-}
-void logaddexp2_backward(const ConstView& grad, const ConstView& x, const ConstView& y,
-                         const std::optional<View>& grad_x, const std::optional<View>& grad_y,
-                         Stream stream) {
-  run(core::make_backward_plan(grad, x, y, grad_x, grad_y), Base::two, stream);
-}
+LOGADDEXP_FOR_EACH_OPERATION(LOGADDEXP_DEFINE)
 
 }  // namespace logaddexp::cuda

@@ -1,51 +1,28 @@
 #include "logaddexp/logaddexp.h"
 
-#include "api/mode.h"
-#include "core/backward_plan.h"
-#include "core/plan.h"
 #include "core/shape.h"
-#include "cpu/backend.h"
-#include "cpu/isa.h"
-#include "cpu/thread_count.h"
+#include "dispatch/dispatch.h"
 
 namespace logaddexp {
-namespace {
 
-void on_views(Base base, const ConstView& x, const ConstView& y, const View& out, Mode mode) {
-  cpu::run(core::make_plan(x, y, out), base, checked(mode), cpu::default_kernels());
-}
+#define LOGADDEXP_DEFINE_PAIR(name, Op, T) \
+  T name(T x, T y, Mode mode) { return dispatch::pair(dispatch::kOperation<ops::Op>, x, y, mode); }
 
-template <class T>
-T on_pair(Base base, T x, T y, Mode mode) {
-  return cpu::run_pair(x, y, base, checked(mode), cpu::default_kernels());
-}
+#define LOGADDEXP_DEFINE(name, Op)                                                             \
+  LOGADDEXP_DEFINE_PAIR(name, Op, float16)                                                     \
+  LOGADDEXP_DEFINE_PAIR(name, Op, bfloat16)                                                    \
+  LOGADDEXP_DEFINE_PAIR(name, Op, float)                                                       \
+  LOGADDEXP_DEFINE_PAIR(name, Op, double)                                                      \
+  void name(const ConstView& x, const ConstView& y, const View& out, Mode mode) {              \
+    dispatch::forward(dispatch::kOperation<ops::Op>, x, y, out, mode, dispatch::Cpu{});        \
+  }                                                                                            \
+  void name##_backward(const ConstView& grad, const ConstView& x, const ConstView& y,          \
+                       const std::optional<View>& grad_x, const std::optional<View>& grad_y) { \
+    dispatch::backward(dispatch::kOperation<ops::Op>, grad, x, y, grad_x, grad_y,              \
+                       dispatch::Cpu{});                                                       \
+  }
 
-}  // namespace
-
-void logaddexp(const ConstView& x, const ConstView& y, const View& out, Mode mode) {
-  on_views(Base::e, x, y, out, mode);
-}
-void logaddexp2(const ConstView& x, const ConstView& y, const View& out, Mode mode) {
-  on_views(Base::two, x, y, out, mode);
-}
-
-float16 logaddexp(float16 x, float16 y, Mode mode) { return on_pair(Base::e, x, y, mode); }
-bfloat16 logaddexp(bfloat16 x, bfloat16 y, Mode mode) { return on_pair(Base::e, x, y, mode); }
-float logaddexp(float x, float y, Mode mode) { return on_pair(Base::e, x, y, mode); }
-double logaddexp(double x, double y, Mode mode) { return on_pair(Base::e, x, y, mode); }
-float16 logaddexp2(float16 x, float16 y, Mode mode) { return on_pair(Base::two, x, y, mode); }
-bfloat16 logaddexp2(bfloat16 x, bfloat16 y, Mode mode) { return on_pair(Base::two, x, y, mode); }
-float logaddexp2(float x, float y, Mode mode) { return on_pair(Base::two, x, y, mode); }
-double logaddexp2(double x, double y, Mode mode) { return on_pair(Base::two, x, y, mode); }
-
-void logaddexp_backward(const ConstView& grad, const ConstView& x, const ConstView& y,
-                        const std::optional<View>& grad_x, const std::optional<View>& grad_y) {
-  cpu::run(core::make_backward_plan(grad, x, y, grad_x, grad_y), Base::e, cpu::default_kernels());
-}
-void logaddexp2_backward(const ConstView& grad, const ConstView& x, const ConstView& y,
-                         const std::optional<View>& grad_x, const std::optional<View>& grad_y) {
-  cpu::run(core::make_backward_plan(grad, x, y, grad_x, grad_y), Base::two, cpu::default_kernels());
-}
+LOGADDEXP_FOR_EACH_OPERATION(LOGADDEXP_DEFINE)
 
 Dims broadcast_shape(const Dims& x, const Dims& y) {
   core::element_count("x", x);
@@ -55,9 +32,9 @@ Dims broadcast_shape(const Dims& x, const Dims& y) {
   return shape;
 }
 
-int num_threads() { return cpu::thread_limit(); }
-void set_num_threads(int count) { cpu::set_thread_limit(count); }
-const char* isa() { return cpu::name_of(cpu::default_isa()); }
+int num_threads() { return dispatch::thread_limit(); }
+void set_num_threads(int count) { dispatch::set_thread_limit(count); }
+const char* isa() { return dispatch::isa_name(); }
 const char* version() { return LOGADDEXP_VERSION; }
 
 }  // namespace logaddexp

@@ -21,7 +21,8 @@ set(ASCEND_COMPUTE_UNIT ascend910b)
 find_package(ASC REQUIRED HINTS $ENV{ASCEND_HOME_PATH}/lib64/cmake)
 include(sources.cmake)
 file(GLOB core_sources ${root}/src/core/*.cpp)
-file(GLOB aclnn_sources ${root}/src/aclnn/*.cpp)
+file(GLOB cann_sources ${root}/src/cann/*.cpp)
+set(aclnn_sources ${root}/src/aclnn/ascend.cpp ${root}/src/aclnn/operands.cpp)
 set(host_sources ${LOGADDEXP_OP_HOST_SOURCES} ${core_sources})
 set(generated ${ASCEND_AUTOGEN_PATH})
 
@@ -44,7 +45,7 @@ configure_file(${root}/include/logaddexp-acl/aclnn_log_add_exp.h ${public}/aclnn
 include_directories(${root}/src ${root}/include)
 npu_op_library(cust_optiling TILING ${host_sources})
 npu_op_library(cust_op_proto GRAPH ${host_sources} ${generated}/op_proto.cc)
-npu_op_library(cust_opapi ACLNN op_api/aclnn_log_add_exp.cpp ${aclnn_sources} ${core_sources}
+npu_op_library(cust_opapi ACLNN ${aclnn_sources} ${cann_sources} ${core_sources}
                ${generated}/aclnn_log_add_exp_inner.cpp)
 # CANN keeps opdev/op_errno.h under include/aclnn.
 target_include_directories(cust_opapi PRIVATE ${public} ${generated}

@@ -1,4 +1,4 @@
-// Run-time facts about element types.
+// The traits of the element types, at compile time and at run time.
 #pragma once
 
 #include <cstdint>
@@ -7,6 +7,36 @@
 #include "logaddexp/types.h"
 
 namespace logaddexp::core {
+
+template <class BitsType, int kPrecisionBits, int kSmallestNormalExponent>
+struct Layout {
+  using Bits = BitsType;
+  static constexpr int kPrecision = kPrecisionBits;  // the hidden bit included
+  static constexpr int kMinExponent = kSmallestNormalExponent;
+  static constexpr Bits kSign = Bits{1} << (8 * sizeof(Bits) - 1);
+};
+
+template <class T>
+struct Format;
+template <>
+struct Format<float16> : Layout<uint16_t, 11, -14> {
+  static constexpr const char* kName = "float16";
+};
+template <>
+struct Format<bfloat16> : Layout<uint16_t, 8, -126> {
+  static constexpr const char* kName = "bfloat16";
+};
+template <>
+struct Format<float> : Layout<uint32_t, 24, -126> {
+  static constexpr const char* kName = "float32";
+};
+template <>
+struct Format<double> : Layout<uint64_t, 53, -1022> {
+  static constexpr const char* kName = "float64";
+};
+
+template <class T>
+constexpr DType kDType = detail::dtype_of(static_cast<T*>(nullptr));
 
 // Calls `function` with a value of the C++ type that `dtype` names.
 template <class Function>
@@ -21,20 +51,15 @@ auto visit(DType dtype, Function&& function) {
     case DType::float64:
       return function(double{});
   }
-  throw Error("unknown element type " + std::to_string(static_cast<int>(dtype)));
+  throw ArgumentError("unknown element type " + std::to_string(static_cast<int>(dtype)));
 }
-
-template <class T>
-constexpr DType kDType = detail::dtype_of(static_cast<T*>(nullptr));
 
 inline int64_t size_of(DType dtype) {
   return visit(dtype, [](auto element) { return static_cast<int64_t>(sizeof(element)); });
 }
 
 inline std::string name_of(DType dtype) {
-  constexpr const char* kNames[] = {"float16", "bfloat16", "float32", "float64"};
-  return visit(dtype,
-               [&](auto element) { return kNames[static_cast<int>(kDType<decltype(element)>)]; });
+  return visit(dtype, [](auto element) { return Format<decltype(element)>::kName; });
 }
 
 }  // namespace logaddexp::core

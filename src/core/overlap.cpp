@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdlib>
 #include <numeric>
 
 namespace logaddexp::core {
@@ -68,7 +69,7 @@ class Equation {
     return Overlap::none;
   }
 
-  std::array<Term, 2 * Dims::kMaxRank> terms_;
+  std::array<Term, 2 * Dims::kMaxRank + 1> terms_;
   size_t size_ = 0;
   int64_t target_;
   int64_t widest_ = 0;
@@ -77,36 +78,49 @@ class Equation {
 
 }  // namespace
 
-Overlap output_self_overlap(const Loops& loops) {
+Overlap self_overlap(const Dims& shape, const Dims& strides) {
+  struct Step {
+    int64_t stride;
+    int64_t last;  // index
+  };
+  std::array<Step, Dims::kMaxRank> steps;
+  size_t rank = 0;
+  for (size_t axis = shape.size(); axis-- > 0;) {
+    if (shape[axis] != 1) steps[rank++] = {std::abs(strides[axis]), shape[axis] - 1};
+  }
+  std::sort(steps.data(), steps.data() + rank,
+            [](const Step& a, const Step& b) { return a.stride < b.stride; });
   // Two indices collide if their difference maps to offset 0. Let `top` be the last axis on which
   // they differ, and order them so that the difference there is positive.
   int64_t reach_below = 0;
-  for (size_t top = 0; top < loops.rank; ++top) {
-    const Axis& axis = loops.axes[top];
-    if (axis.stride[kOut] <= reach_below) {
+  for (size_t top = 0; top < rank; ++top) {
+    if (steps[top].stride <= reach_below) {
       Equation equation(0);
-      equation.add_term(axis.stride[kOut], 1, axis.extent - 1);
+      equation.add_term(steps[top].stride, 1, steps[top].last);
       for (size_t i = 0; i < top; ++i) {
-        const int64_t last = loops.axes[i].extent - 1;
-        equation.add_term(loops.axes[i].stride[kOut], -last, last);
+        equation.add_term(steps[i].stride, -steps[i].last, steps[i].last);
       }
       if (const Overlap overlap = equation.solve(); overlap != Overlap::none) return overlap;
     }
-    reach_below += axis.stride[kOut] * (axis.extent - 1);
+    reach_below += steps[top].stride * steps[top].last;
   }
   return Overlap::none;
 }
 
-Overlap overlap_with_output(const Loops& loops, Operand input, int64_t distance) {
-  Equation equation(distance);
-  bool same_view = distance == 0;
+// In bytes. The two are aligned, so elements overlap only if the smaller starts within the larger.
+Overlap overlap_between(const Loops& loops, const Footprint& a, const Footprint& b) {
+  Equation equation(reinterpret_cast<intptr_t>(b.first) - reinterpret_cast<intptr_t>(a.first));
+  if (a.element_bytes > b.element_bytes) {
+    equation.add_term(b.element_bytes, 0, a.element_bytes / b.element_bytes - 1);
+  } else if (a.element_bytes < b.element_bytes) {
+    equation.add_term(-a.element_bytes, 0, b.element_bytes / a.element_bytes - 1);
+  }
   for (size_t i = 0; i < loops.rank; ++i) {
     const Axis& axis = loops.axes[i];
-    same_view = same_view && axis.stride[input] == axis.stride[kOut];
-    equation.add_term(axis.stride[input], 0, axis.extent - 1);
-    equation.add_term(-axis.stride[kOut], 0, axis.extent - 1);
+    equation.add_term(axis.stride[a.operand] * a.element_bytes, 0, axis.extent - 1);
+    equation.add_term(-axis.stride[b.operand] * b.element_bytes, 0, axis.extent - 1);
   }
-  return same_view ? Overlap::none : equation.solve();
+  return equation.solve();
 }
 
 }  // namespace logaddexp::core

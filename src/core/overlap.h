@@ -1,20 +1,26 @@
 // Whether strided views share an element, decided exactly so that interleaved views are accepted.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 
-#include "core/plan.h"
+#include "core/loops.h"
 
 namespace logaddexp::core {
 
 // The problem is NP-hard in the rank, so a contrived case can exhaust the search: `undecided`.
 enum class Overlap { none, some, undecided };
 
-// Whether two indices name one output element. The axes are ordered as in Loops.
-Overlap output_self_overlap(const Loops& loops);
+// Whether two indices name one element of a view that is not empty.
+Overlap self_overlap(const Dims& shape, const Dims& strides);
 
-// Whether an input shares elements with an output that starts `distance` elements after it.
-// An input that is the output itself, index for index, counts as `none`.
-Overlap overlap_with_output(const Loops& loops, Operand input, int64_t distance);
+// Where an operand of some loops lies. Its elements are aligned to their size, a power of two.
+struct Footprint {
+  size_t operand;
+  const void* first;
+  int64_t element_bytes;
+};
+
+Overlap overlap_between(const Loops& loops, const Footprint& a, const Footprint& b);
 
 }  // namespace logaddexp::core

@@ -2,32 +2,49 @@
 #pragma once
 
 #include <cstddef>
+#include <initializer_list>
+#include <optional>
 
 #include "core/loops.h"
 #include "logaddexp/types.h"
 
 namespace logaddexp::core {
 
-enum Operand : size_t { kX, kY, kOut };
+// An output shares no element with itself or another operand, except that it may be the very same
+// view as a reusable input.
+enum class Role { input, reusable_input, output };
 
-using Axis = BasicAxis<3>;
+struct Operand {
+  const char* name;       // for error messages
+  const ConstView* view;  // null if the operand is absent
+  Role role;
+};
 
-// Over the output's elements. Its strides are positive and ascending, and no two axes could be
-// merged.
-using Loops = BasicLoops<3>;
+// Inputs first. Each shape has passed element_count(), and broadcasts to the shape of the loops. An
+// output that would be broadcast is reduced along those axes instead.
+using Operands = std::initializer_list<Operand>;
 
-// Checks types, shapes and strides, and never looks at `data`.
-Loops make_loops(const ConstView& x, const ConstView& y, const ConstView& out);
+// Checks the strides, and never looks at `data`.
+Loops make_loops(const Dims& shape, Operands operands);
 
 struct Plan {
   Loops loops;
-  DType dtype;
-  const void* x;  // the first element visited
-  const void* y;
-  void* out;
+  size_t inputs;
+  PerOperand<const char*> name;
+  PerOperand<DType> dtype;
+  PerOperand<void*> data;  // the first element visited, or null for an absent operand
+
+  // The first output that is reduced. Its stride is 0 on the reduced axes.
+  std::optional<size_t> reduced;
+
+  // False in the plan of a reduction over an empty axis, which loops over the output alone.
+  bool has_terms;
 };
 
-// Checks addresses and overlap as well: each input is `out` itself or shares no element with it.
-Plan make_plan(const ConstView& x, const ConstView& y, const View& out);
+// Checks addresses and overlap as well. If the shape is empty, so is the plan.
+Plan make_plan(const Dims& shape, Operands operands);
+
+// The same plan with an operand absent.
+Plan without(Plan plan, size_t operand);
 
 }  // namespace logaddexp::core

@@ -14,7 +14,7 @@ std::string to_string(const Dims& dims) {
 
 int64_t element_count(const char* name, const Dims& shape) {
   const auto bad_shape = [&](const char* fault) {
-    return Error(std::string(name) + " has shape " + to_string(shape) + fault);
+    return ArgumentError(std::string(name) + " has shape " + to_string(shape) + fault);
   };
   int64_t count = 1;
   bool empty = false;
@@ -37,7 +37,7 @@ Dims broadcast(const Dims& x, const Dims& y) {
     if (extent == 1) {
       extent = shorter[axis];
     } else if (shorter[axis] != 1 && shorter[axis] != extent) {
-      throw Error("shapes " + to_string(x) + " and " + to_string(y) + " do not broadcast");
+      throw ArgumentError("shapes " + to_string(x) + " and " + to_string(y) + " do not broadcast");
     }
   }
   return shape;
@@ -46,8 +46,8 @@ Dims broadcast(const Dims& x, const Dims& y) {
 Dims strides_or_dense(const char* name, const Dims& shape, const Dims& strides) {
   if (strides.size() == shape.size()) return strides;
   if (!strides.empty()) {
-    throw Error(std::string(name) + " has shape " + to_string(shape) + " but strides " +
-                to_string(strides) + ": give one stride per axis, or none");
+    throw ArgumentError(std::string(name) + " has shape " + to_string(shape) + " but strides " +
+                        to_string(strides) + ": give one stride per axis, or none");
   }
   Dims dense = shape;
   int64_t stride = 1;
@@ -65,8 +65,8 @@ Reach reach_of(const char* name, const Dims& shape, const Dims& strides) {
     int64_t span = 0;
     const bool overflows = __builtin_mul_overflow(shape[axis] - 1, strides[axis], &span);
     if (overflows || span > kLimit - reach.highest || span < -kLimit - reach.lowest) {
-      throw Error(std::string(name) + " has shape " + to_string(shape) + " and strides " +
-                  to_string(strides) + ", whose offsets overflow the address space");
+      throw ArgumentError(std::string(name) + " has shape " + to_string(shape) + " and strides " +
+                          to_string(strides) + ", whose offsets overflow the address space");
     }
     (span < 0 ? reach.lowest : reach.highest) += span;
   }

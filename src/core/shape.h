@@ -1,4 +1,4 @@
-// Shapes and strides. Each function throws an Error that names the tensor and its values.
+// Shapes and strides. Each function throws an ArgumentError that names the tensor and its values.
 #pragma once
 
 #include <cstdint>

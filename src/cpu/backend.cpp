@@ -1,51 +1,92 @@
+// Joins the kernels to the engines.
 #include "cpu/backend.h"
 
 #include "core/dtype.h"
-#include "cpu/thread_count.h"
-#include "cpu/tile.h"
-#include "cpu/tiling.h"
+#include "core/pairwise.h"
+#include "cpu/engine/map.h"
+#include "cpu/engine/reduce.h"
+#include "cpu/simd/sum.h"
+#include "math/format.h"
 
 namespace logaddexp::cpu {
 namespace {
 
-// One thread's way through some tiles: gather what needs it, run the kernel, scatter.
 template <class T>
-void walk(const core::Plan& plan, const Tiling<3>& tiling, const Kernel<T>& kernel,
-          int64_t first_tile, int64_t end_tile) {
-  const DefaultFloatEnvironment environment;
-  T* const result = static_cast<T*>(plan.out);
-  Tile<T, 3> tile(tiling, kernel);
-  Doubts<T> doubts;
-  for (int64_t number = first_tile; number < end_tile; ++number) {
-    tile.locate(number);
-    const Rows<const T> x = tile.gather(core::kX, plan.x);
-    const Rows<const T> y = tile.gather(core::kY, plan.y);
-    const Rows<T> out = tile.rows_of(core::kOut, result);
+class Values {
+ public:
+  explicit Values(const Kernel<T>& kernel) : kernel_(kernel) {}
+
+  void compute(const Tile& tile) {
+    const Rows<T> x = tile.rows_of<T>(core::kX);
+    const Rows<T> y = tile.rows_of<T>(core::kY);
+    const Rows<T> out = tile.rows_of<T>(core::kOut);
     const int64_t size = tile.row_size();
     for (int64_t row = 0; row < tile.row_count(); ++row) {
-      kernel.run({x[row], x.step, y[row], y.step, out[row], size}, doubts);
+      kernel_.run({x.input(row), y.input(row), out[row], size}, backlog_);
     }
-    if (tiling.buffered[core::kOut]) kernel.settle(doubts);
-    tile.scatter(core::kOut, result);
   }
-  kernel.settle(doubts);
-}
+
+  void flush() { kernel_.flush(backlog_); }
+
+ private:
+  const Kernel<T>& kernel_;
+  Backlog<T> backlog_;
+};
+
+// A Worker, and a Reducer that sums one gradient in double.
+template <class T>
+class Gradients {
+ public:
+  using Term = math::Widened<T>;
+  using State = double;
+  using Result = T;
+
+  Gradients(const Kernel<T>& kernel, const core::Plan& pass)
+      : kernel_(kernel), sums_(Sums<Term>::on(kernel.isa)), summed_(pass.reduced) {}
+
+  void compute(const Tile& tile, Term* terms = nullptr) const {
+    const Rows<T> x = tile.rows_of<T>(core::kX);
+    const Rows<T> y = tile.rows_of<T>(core::kY);
+    const Rows<T> grad = tile.rows_of<T>(core::kGrad);
+    const int64_t size = tile.row_size();
+    const auto gradient = [&](size_t operand, int64_t row) -> typename BackwardRun<T>::Gradient {
+      if (operand == summed_) return {nullptr, terms + row * size};
+      return {tile.rows_of<T>(operand)[row], nullptr};
+    };
+    for (int64_t row = 0; row < tile.row_count(); ++row) {
+      kernel_.backward({x.input(row), y.input(row), grad.input(row), gradient(core::kGradX, row),
+                        gradient(core::kGradY, row), size});
+    }
+  }
+
+  static void flush() {}
+
+  void add_all(double& sum, const Term* terms, int64_t count) const {
+    sum += sums_.of(terms, count);
+  }
+  void add_each(double* sums, const Term* terms, int64_t count) const {
+    sums_.add(sums, terms, count);
+  }
+  static void merge(double& sum, double other) { sum += other; }
+  static T result(double sum) { return math::round_from_double<T>(sum); }
+
+ private:
+  const Kernel<T>& kernel_;
+  const Sums<Term>& sums_;
+  std::optional<size_t> summed_;
+};
 
 }  // namespace
 
-const Kernels& default_kernels() {
-  static const Kernels* const kernels = kernels_if_available(default_isa());
-  return *kernels;
+void forward(const Kernels& kernels, const core::Plan& plan, Mode mode, const Context& context) {
+  core::visit(plan.dtype[core::kOut],
+              [&]<class T>(T) { map<Values<T>>(plan, context, kernels.get<T>(mode)); });
 }
 
-void run(const core::Plan& plan, Base base, Mode mode, const Kernels& kernels, ParallelFor pool) {
-  const int threads = threads_for(plan.loops.size, kLeastShare);
-  if (plan.loops.size == 0) return;
-  core::visit(plan.dtype, [&]<class T>(T) {
-    const Tiling<3> tiling = make_tiling(plan.loops, sizeof(T));
-    share_out(pool, threads, tiling.tile_count, [&](int64_t first, int64_t end) {
-      walk(plan, tiling, kernels.get<T>(base, mode), first, end);
-    });
+void backward(const Kernels& kernels, const core::Plan& pass, const Context& context) {
+  core::visit(pass.dtype[pass.reduced.value_or(core::kGrad)], [&]<class T>(T) {
+    const Gradients<T> gradients(kernels.get<T>(Mode::accurate), pass);
+    pass.reduced ? reduce(pass, context, gradients) : map<Gradients<T>>(pass, context, gradients);
   });
 }
 

@@ -1,27 +1,14 @@
-// The CPU back end's entry points.
+// The CPU back end's entry points, for the plans of core/pairwise.h.
 #pragma once
 
-#include "core/backward_plan.h"
-#include "core/base.h"
 #include "core/plan.h"
-#include "cpu/float_environment.h"
-#include "cpu/kernel.h"
-#include "cpu/thread_pool.h"
+#include "cpu/engine/kernel.h"
+#include "cpu/runtime/context.h"
 
 namespace logaddexp::cpu {
 
-// Those of default_isa().
-const Kernels& default_kernels();
-
-void run(const core::Plan& plan, Base base, Mode mode, const Kernels& kernels,
-         ParallelFor pool = parallel_for);
-void run(const core::BackwardPlan& plan, Base base, const Kernels& kernels,
-         ParallelFor pool = parallel_for);
-
-template <class T>
-T run_pair(T x, T y, Base base, Mode mode, const Kernels& kernels) {
-  const DefaultFloatEnvironment environment;
-  return kernels.get<T>(base, mode).pair(x, y);
-}
+// The kernels are those of the context's instruction set.
+void forward(const Kernels& kernels, const core::Plan& plan, Mode mode, const Context& context);
+void backward(const Kernels& kernels, const core::Plan& pass, const Context& context);
 
 }  // namespace logaddexp::cpu

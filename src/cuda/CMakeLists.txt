@@ -29,11 +29,16 @@ enable_language(CUDA)
 set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20 CACHE INTERNAL "")
 set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20 CACHE INTERNAL "")
 
+# Never built. It gives the linter the flags for that file.
+add_library(logaddexp_no_cuda OBJECT EXCLUDE_FROM_ALL absent.cpp)
+target_link_libraries(logaddexp_no_cuda PRIVATE logaddexp_core)
+
 find_package(CUDAToolkit REQUIRED)
-add_library(logaddexp_cuda STATIC backward.cu device.cu forward.cu)
+# As on the CPU, nothing may be fused or flushed.
+add_compile_options(--fmad=false --ftz=false --prec-div=true)
+set(CMAKE_CUDA_RUNTIME_LIBRARY None)
+set(CMAKE_CUDA_VISIBILITY_PRESET hidden)
+add_library(logaddexp_cuda STATIC device.cu)
+add_for_each_operation(logaddexp_cuda kernels.cu)
 # The static runtime looks for the driver only when called, so the library loads without one.
 target_link_libraries(logaddexp_cuda PUBLIC logaddexp_core CUDA::cudart_static)
-# As on the CPU, nothing may be fused or flushed.
-target_compile_options(logaddexp_cuda PRIVATE --fmad=false --ftz=false --prec-div=true)
-set_target_properties(logaddexp_cuda PROPERTIES CUDA_RUNTIME_LIBRARY None
-                                                CUDA_VISIBILITY_PRESET hidden)

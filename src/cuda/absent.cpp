@@ -1,11 +1,12 @@
 // The CUDA back end of a build without nvcc.
 #include "cuda/backend.h"
+#include "ops/all.h"
 
 namespace logaddexp::cuda {
 namespace {
 
 [[noreturn]] void refuse() {
-  throw Error("this logaddexp has no CUDA back end: build it again with nvcc on the PATH");
+  throw DeviceError("this logaddexp has no CUDA back end: build it again with nvcc on the PATH");
 }
 
 }  // namespace
@@ -13,8 +14,19 @@ namespace {
 bool is_built() { return false; }
 bool has_device() { return false; }
 
-void run(const core::Plan& /*plan*/, Base /*base*/, Mode /*mode*/, Stream /*stream*/) { refuse(); }
-void run(const core::BackwardPlan& /*plan*/, Base /*base*/, Stream /*stream*/) { refuse(); }
+template <class Op>
+void Kernels<Op>::forward(const core::Plan& /*plan*/, Mode /*mode*/, CUstream_st* /*stream*/) {
+  refuse();
+}
+
+template <class Op>
+void Kernels<Op>::backward(const core::BackwardPasses& /*passes*/, CUstream_st* /*stream*/) {
+  refuse();
+}
+
+#define LOGADDEXP_INSTANTIATE(name, Op) template struct Kernels<ops::Op>;
+LOGADDEXP_FOR_EACH_OPERATION(LOGADDEXP_INSTANTIATE)
+
 DeviceScope::DeviceScope(int /*device*/) { refuse(); }
 DeviceScope::~DeviceScope() = default;
 

@@ -1,18 +1,23 @@
-// The CUDA back end's entry points. The .cu files have them, or absent.cpp in a build without nvcc.
+// The CUDA back end's entry points, for the plans of core/pairwise.h. The .cu files have them, or
+// absent.cpp in a build without nvcc.
 #pragma once
 
-#include "core/backward_plan.h"
-#include "core/base.h"
-#include "core/plan.h"
-#include "logaddexp/cuda.h"
+#include "core/pairwise.h"
+#include "logaddexp/types.h"
+
+struct CUstream_st;
 
 namespace logaddexp::cuda {
 
 bool is_built();
 bool has_device();
 
-void run(const core::Plan& plan, Base base, Mode mode, Stream stream);
-void run(const core::BackwardPlan& plan, Base base, Stream stream);
+// The build compiles kernels.cu for each operation.
+template <class Op>
+struct Kernels {
+  static void forward(const core::Plan& plan, Mode mode, CUstream_st* stream);
+  static void backward(const core::BackwardPasses& passes, CUstream_st* stream);
+};
 
 // Makes a device current while it lives.
 class DeviceScope {

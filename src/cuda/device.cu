@@ -11,7 +11,7 @@ template <class Function>
 Function* from_driver(const char* name) {
   void* const driver = dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD);
   void* const symbol = driver != nullptr ? dlsym(driver, name) : nullptr;
-  if (symbol == nullptr) throw Error(std::string("the CUDA driver has no ") + name);
+  if (symbol == nullptr) throw DeviceError(std::string("the CUDA driver has no ") + name);
   return reinterpret_cast<Function*>(symbol);
 }
 

@@ -1,4 +1,4 @@
-// The Device of dispatch.h that is a real GPU.
+// The Device of engine.h that is a real GPU.
 #pragma once
 
 #include <cuda_runtime.h>
@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "core/plan.h"
 #include "cuda/grid.h"
 #include "logaddexp/types.h"
 
@@ -14,8 +15,8 @@ namespace logaddexp::cuda {
 inline void check(cudaError_t status, const char* action) {
   if (status == cudaSuccess) return;
   cudaGetLastError();  // or it would be blamed on a later call
-  throw Error(std::string("CUDA could not ") + action + ": " + cudaGetErrorString(status) + " (" +
-              cudaGetErrorName(status) + ")");
+  throw DeviceError(std::string("CUDA could not ") + action + ": " + cudaGetErrorString(status) +
+                    " (" + cudaGetErrorName(status) + ")");
 }
 
 template <int kPhase, class Kernel>
@@ -49,23 +50,28 @@ class Gpu {
   static constexpr bool is_wide() { return false; }
 
   // A kernel that touched other memory would fail later, and take the whole context with it.
+  void require_reachable(const core::Plan& plan) const {
+    for (size_t i = 0; i < plan.loops.operands; ++i) require_reachable(plan.name[i], plan.data[i]);
+  }
+
   void require_reachable(const char* name, const void* data) const {
     if (data == nullptr) return;
     cudaPointerAttributes memory{};
     check(cudaPointerGetAttributes(&memory, data), "look up an address");
     if (memory.type == cudaMemoryTypeUnregistered) {
-      throw Error(std::string(name) + " is in ordinary host memory, not on the GPU");
+      throw ArgumentError(std::string(name) + " is in ordinary host memory, not on the GPU");
     }
     if (memory.type == cudaMemoryTypeDevice && memory.device != device_) {
-      throw Error(std::string(name) + " is on GPU " + std::to_string(memory.device) +
-                  ", but the current device is " + std::to_string(device_));
+      throw ArgumentError(std::string(name) + " is on GPU " + std::to_string(memory.device) +
+                          ", but the current device is " + std::to_string(device_));
     }
   }
 
   template <class Kernel>
   void launch(Kernel kernel) {
     static_assert(sizeof kernel <= 4096, "the limit on a kernel's parameters");
-    if (kernel.blocks() > INT32_MAX) throw Error("the tensors are too large for one CUDA launch");
+    if (kernel.blocks() > INT32_MAX)
+      throw ArgumentError("the tensors are too large for one CUDA launch");
     void* parameters[] = {&kernel};
     check(cudaLaunchKernel(entry<Kernel>, static_cast<unsigned>(kernel.blocks()), kThreads,
                            parameters, 0, stream_),

@@ -54,8 +54,8 @@ struct Axes {
   static constexpr size_t kMost = sizeof(Index) == 4 ? 32 : 48;
 
   // Innermost first.
-  void append(const core::BasicAxis<kOperands>& axis) {
-    if (rank == kMost) throw Error("the tensors are too large for one CUDA launch");
+  void append(const core::Axis& axis) {
+    if (rank == kMost) throw ArgumentError("the tensors are too large for one CUDA launch");
     extent[rank] = Divisor<Index>(axis.extent);
     for (size_t i = 0; i < kOperands; ++i) stride[rank][i] = static_cast<Index>(axis.stride[i]);
     ++rank;
@@ -88,10 +88,9 @@ struct Axes {
 };
 
 // Whether every number and offset does, with room for the threads beyond the last element.
-template <size_t kOperands>
-bool fits_32_bits(const core::BasicLoops<kOperands>& loops) {
+inline bool fits_32_bits(const core::Loops& loops) {
   constexpr int64_t kLimit = INT32_MAX - (int64_t{1} << 24);
-  for (size_t i = 0; i < kOperands; ++i) {
+  for (size_t i = 0; i < loops.operands; ++i) {
     int64_t reach = 0;
     for (size_t axis = 0; axis < loops.rank; ++axis) {
       reach += (loops.axes[axis].extent - 1) * std::abs(loops.axes[axis].stride[i]);

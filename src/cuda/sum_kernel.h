@@ -1,14 +1,11 @@
-// Gradients summed over broadcast axes, in double and with no atomics. The order of each sum
+// Sums over the reduced axes, in double and with no atomics. The order of each sum
 // depends on the layout alone, so it has the same bits in every run and on every GPU.
 #pragma once
 
 #include <algorithm>
 #include <bit>
 
-#include "core/backward_plan.h"
 #include "cuda/indexing.h"
-#include "cuda/operations.h"
-#include "math/format.h"
 
 namespace logaddexp::cuda {
 
@@ -117,45 +114,6 @@ class SumKernel {
   SumGrid grid_;
   Divisor<Index> groups_;
   double* partial_sums_;
-};
-
-// The terms of grad_y. Each also writes its element of grad_x, if that is wanted.
-template <class Op, class Index>
-struct GradientTerms {
-  using T = typename Op::Element;
-  using Offsets = Place<Index, Op::kOperands>;
-
-  LOGADDEXP_INLINE Offsets start(Index sum) const { return axes.locate(sum, 0, kept_rank); }
-
-  struct Fetched {
-    T x;
-    T y;
-    T grad;
-    Index grad_x;  // an offset
-  };
-
-  LOGADDEXP_INLINE Fetched fetch(const Offsets& start, Index n) const {
-    Offsets at = axes.locate(n, kept_rank, axes.rank);
-    LOGADDEXP_UNROLL
-    for (size_t i = 0; i < Op::kOperands; ++i) at.offset[i] += start.offset[i];
-    return {operands.at[core::kX][at.offset[core::kX]], operands.at[core::kY][at.offset[core::kY]],
-            operands.at[core::kGrad][at.offset[core::kGrad]], at.offset[core::kGradX]};
-  }
-
-  LOGADDEXP_INLINE double term(const Fetched& fetched) const {
-    const auto products = Op::products(fetched.x, fetched.y, fetched.grad);
-    T* const grad_x = operands.at[core::kGradX];
-    if (grad_x != nullptr) grad_x[fetched.grad_x] = math::nearest<T>(products.x);
-    return products.y;
-  }
-
-  LOGADDEXP_INLINE void write(Index sum, double total) const {
-    operands.at[core::kGradY][start(sum).offset[core::kGradY]] = math::round_from_double<T>(total);
-  }
-
-  Operands<Op> operands;
-  uint32_t kept_rank;  // the axes of grad_y come first, then those summed over
-  Axes<Index, Op::kOperands> axes;
 };
 
 // The slices' sums, as the terms of the whole.

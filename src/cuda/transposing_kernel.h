@@ -7,34 +7,32 @@
 #include <optional>
 
 #include "cuda/indexing.h"
-#include "cuda/operations.h"
+#include "cuda/work.h"
 
 namespace logaddexp::cuda {
 
 // With less along either axis, most of a tile would be empty.
 inline constexpr int64_t kLeastToTranspose = 16;
 
-template <size_t kOperands>
-bool is_transposed(const core::BasicLoops<kOperands>& loops, size_t operand, size_t cross) {
+inline bool is_transposed(const core::Loops& loops, size_t operand, size_t cross) {
   return std::abs(loops.axes[0].stride[operand]) > 1 &&
          std::abs(loops.axes[cross].stride[operand]) == 1;
 }
 
-template <size_t kOperands>
-std::optional<size_t> cross_axis(const core::BasicLoops<kOperands>& loops) {
+inline std::optional<size_t> cross_axis(const core::Loops& loops) {
   for (size_t axis = 1; axis < loops.rank; ++axis) {
     if (std::min(loops.axes[0].extent, loops.axes[axis].extent) < kLeastToTranspose) continue;
-    for (size_t i = 0; i < kOperands; ++i) {
+    for (size_t i = 0; i < loops.operands; ++i) {
       if (is_transposed(loops, i, axis)) return axis;
     }
   }
   return std::nullopt;
 }
 
-template <class Op, class Index>
+template <class Work, class Index>
 class TransposingKernel {
  public:
-  using T = typename Op::Element;
+  using T = typename Work::Element;
   static constexpr int kSize = Packet<T>::kSize;
   static constexpr int kRows = 32;  // a warp
   static constexpr int kRowPackets = kThreads / kRows;
@@ -42,12 +40,11 @@ class TransposingKernel {
 
   // The odd row keeps both ways through a tile free of bank conflicts.
   struct Shared {
-    T tiles[Op::kOperands][kColumns][kRows + 1];
+    T tiles[Work::kOperands][kColumns][kRows + 1];
   };
   static constexpr int kPhases = 3;
 
-  TransposingKernel(const Operands<Op>& operands, const core::BasicLoops<Op::kOperands>& loops,
-                    size_t cross)
+  TransposingKernel(const Operands<Work>& operands, const core::Loops& loops, size_t cross)
       : operands_(operands),
         columns_(static_cast<Index>(loops.axes[0].extent)),
         rows_(static_cast<Index>(loops.axes[cross].extent)),
@@ -55,7 +52,7 @@ class TransposingKernel {
         row_tiles_(ceil_div(rows_, kRows)),
         blocks_(ceil_div(columns_, kColumns) * ceil_div(rows_, kRows) *
                 (loops.size / columns_ / rows_)) {
-    for (size_t i = 0; i < Op::kOperands; ++i) {
+    for (size_t i = 0; i < Work::kOperands; ++i) {
       column_stride_[i] = static_cast<Index>(loops.axes[0].stride[i]);
       row_stride_[i] = static_cast<Index>(loops.axes[cross].stride[i]);
       is_staged_[i] = is_transposed(loops, i, cross);
@@ -80,7 +77,7 @@ class TransposingKernel {
 
  private:
   struct Tile {
-    Index offset[Op::kOperands];
+    Index offset[Work::kOperands];
     int rows;
     int columns;
   };
@@ -91,12 +88,12 @@ class TransposingKernel {
     const Index plane = row_tiles_.quotient(band);
     const Index column = (block - band * column_tiles_.value()) * kColumns;
     const Index row = (band - plane * row_tiles_.value()) * kRows;
-    const Place<Index, Op::kOperands> place = outer_.locate(plane);
+    const Place<Index, Work::kOperands> place = outer_.locate(plane);
     Tile tile{{},
               static_cast<int>(math::lesser<Index>(kRows, rows_ - row)),
               static_cast<int>(math::lesser<Index>(kColumns, columns_ - column))};
     LOGADDEXP_UNROLL
-    for (size_t i = 0; i < Op::kOperands; ++i) {
+    for (size_t i = 0; i < Work::kOperands; ++i) {
       tile.offset[i] = place.offset[i] + row * row_stride_[i] + column * column_stride_[i];
     }
     return tile;
@@ -115,8 +112,8 @@ class TransposingKernel {
     const int count = (tile.columns - column + kRowPackets - 1) / kRowPackets;
     constexpr Index kSharedStride = Index{kRowPackets} * (kRows + 1);
     LOGADDEXP_UNROLL
-    for (size_t i = 0; i < Op::kOperands; ++i) {
-      if (!is_staged_[i] || (i < Op::kInputs) != kInputs) continue;
+    for (size_t i = 0; i < Work::kOperands; ++i) {
+      if (!is_staged_[i] || (i < Work::kInputs) != kInputs) continue;
       T* const global = address(tile, i, row, column);
       T* const staged = &shared.tiles[i][column][row];
       const Index stride = kRowPackets * column_stride_[i];
@@ -143,30 +140,30 @@ class TransposingKernel {
   LOGADDEXP_INLINE void compute(const Tile& tile, Thread thread, Shared& shared) const {
     const auto [row, column, count] = packet_of(tile, thread);
     if (row >= tile.rows || count <= 0) return;
-    Packets<Op> packets;
+    Packets<Work> packets;
     LOGADDEXP_UNROLL
-    for (size_t i = 0; i < Op::kInputs; ++i) {
+    for (size_t i = 0; i < Work::kInputs; ++i) {
       packets.of[i] = is_staged_[i] ? load(&shared.tiles[i][column][row], kRows + 1, count)
                                     : load(address(tile, i, row, column), column_stride_[i], count);
     }
-    const uint32_t doubtful = Op::apply(packets);
-    if constexpr (Op::kMayDoubt) {
-      if (doubtful != 0) return settle_and_store(packets, doubtful, thread, shared);
+    const uint32_t hard = Work::apply(packets);
+    if constexpr (Work::kHasHardCases) {
+      if (hard != 0) return settle_and_store(packets, hard, thread, shared);
     }
     store_outputs(packets, tile, thread, shared);
   }
 
-  LOGADDEXP_RARE void settle_and_store(Packets<Op> packets, uint32_t doubtful, Thread thread,
+  LOGADDEXP_RARE void settle_and_store(Packets<Work> packets, uint32_t hard, Thread thread,
                                        Shared& shared) const {
-    Op::settle(packets, doubtful);
+    Work::settle(packets, hard);
     store_outputs(packets, locate(thread), thread, shared);
   }
 
-  LOGADDEXP_INLINE void store_outputs(const Packets<Op>& packets, const Tile& tile, Thread thread,
+  LOGADDEXP_INLINE void store_outputs(const Packets<Work>& packets, const Tile& tile, Thread thread,
                                       Shared& shared) const {
     const auto [row, column, count] = packet_of(tile, thread);
     LOGADDEXP_UNROLL
-    for (size_t i = Op::kInputs; i < Op::kOperands; ++i) {
+    for (size_t i = Work::kInputs; i < Work::kOperands; ++i) {
       if (is_staged_[i]) {
         store(packets.of[i], &shared.tiles[i][column][row], kRows + 1, count);
       } else if (operands_.at[i] != nullptr) {
@@ -175,16 +172,16 @@ class TransposingKernel {
     }
   }
 
-  Operands<Op> operands_;
+  Operands<Work> operands_;
   Index columns_;
   Index rows_;
   Divisor<Index> column_tiles_;
   Divisor<Index> row_tiles_;
   int64_t blocks_;
-  Index column_stride_[Op::kOperands];
-  Index row_stride_[Op::kOperands];
-  bool is_staged_[Op::kOperands];
-  Axes<Index, Op::kOperands> outer_;
+  Index column_stride_[Work::kOperands];
+  Index row_stride_[Work::kOperands];
+  bool is_staged_[Work::kOperands];
+  Axes<Index, Work::kOperands> outer_;
 };
 
 }  // namespace logaddexp::cuda

@@ -1,31 +1,14 @@
-// The four floating-point formats, and scalar conversions between them.
+// Constants of the floating-point formats, and scalar conversions between them.
 #pragma once
 
 #include <cstdint>
 
-#include "logaddexp/types.h"
+#include "core/dtype.h"
 #include "math/scalar.h"
 
 namespace logaddexp::math {
 
-template <class BitsType, int kPrecisionBits, int kSmallestNormalExponent>
-struct Layout {
-  using Bits = BitsType;
-  static constexpr int kPrecision = kPrecisionBits;  // the hidden bit included
-  static constexpr int kMinExponent = kSmallestNormalExponent;
-  static constexpr Bits kSign = Bits{1} << (8 * sizeof(Bits) - 1);
-};
-
-template <class T>
-struct Format;
-template <>
-struct Format<float16> : Layout<uint16_t, 11, -14> {};
-template <>
-struct Format<bfloat16> : Layout<uint16_t, 8, -126> {};
-template <>
-struct Format<float> : Layout<uint32_t, 24, -126> {};
-template <>
-struct Format<double> : Layout<uint64_t, 53, -1022> {};
+using core::Format;
 
 template <class Real>
 constexpr Real power_of_two(int exponent) {
@@ -71,17 +54,18 @@ LOGADDEXP_INLINE float widen(float16 a) {
 template <class T>
 using Widened = decltype(widen(T{}));
 
-// To nearest, ties to even, except that bfloat16 is cut off: its callers round first.
+// What the hardware's conversion does: to nearest, ties to even, except that bfloat16 is cut off.
+// Callers allow for that first.
 template <class T>
-LOGADDEXP_INLINE T narrow(float a);
+LOGADDEXP_INLINE T demote(float a);
 
 template <>
-LOGADDEXP_INLINE float narrow<float>(float a) {
+LOGADDEXP_INLINE float demote<float>(float a) {
   return a;
 }
 
 template <>
-LOGADDEXP_INLINE bfloat16 narrow<bfloat16>(float a) {
+LOGADDEXP_INLINE bfloat16 demote<bfloat16>(float a) {
   return {static_cast<uint16_t>(to_bits(a) >> 16)};
 }
 
@@ -92,7 +76,7 @@ LOGADDEXP_INLINE uint32_t shift_rounding(uint32_t bits, uint32_t count) {
 
 // In integers, like the next one, so that the caller's rounding mode plays no part.
 template <>
-LOGADDEXP_INLINE float16 narrow<float16>(float a) {
+LOGADDEXP_INLINE float16 demote<float16>(float a) {
 #ifdef __CUDA_ARCH__
   float16 rounded;
   asm("cvt.rn.f16.f32 %0, %1;" : "=h"(rounded.bits) : "f"(a));
@@ -124,7 +108,7 @@ LOGADDEXP_INLINE T nearest(Widened<T> a) {
   if constexpr (std::is_same_v<T, bfloat16>) {
     return nearest_bfloat16(a);
   } else if constexpr (std::is_same_v<T, float16>) {
-    return narrow<T>(a);
+    return demote<T>(a);
   } else {
     return a;
   }

@@ -1,8 +1,9 @@
-// The operations that the arithmetic in this folder is written in, for a single lane.
-// src/cpu/lanes-inl.h has the same ones for vectors, so one formula gives the same bits in both.
+// The operations that the arithmetic in math/ and ops/ is written in, for a single lane.
+// cpu/simd/lanes-inl.h has the same ones for vectors, so one formula gives the same bits in both.
 #pragma once
 
 #include <cmath>
+#include <cstddef>
 #include <cstdint>
 #include <type_traits>
 
@@ -49,8 +50,22 @@ LOGADDEXP_INLINE float round_to_bits(float a) {
   return static_cast<float>(std::nearbyint(static_cast<double>(a) * (1 << kBits)) / (1 << kBits));
 }
 
-LOGADDEXP_INLINE float look_up(const float (&table)[32], uint32_t index) {
-  return table[index % 32];
+template <class Real, size_t kSize, class Bits>
+requires std::is_unsigned_v<Bits> LOGADDEXP_INLINE Real look_up(const Real (&table)[kSize],
+                                                                Bits index) {
+  return table[index % kSize];
+}
+
+// a 2^floor(b), for b above -2000.
+LOGADDEXP_INLINE double times_power_of_two(double a, double b) {
+  return std::isnan(b) ? b : std::ldexp(a, static_cast<int>(std::floor(b < 2000 ? b : 2000)));
+}
+
+// a = mantissa 2^exponent, with the mantissa in [1, 2). For 0 they are 1 and -inf, and the mantissa
+// of a negative number is NaN.
+LOGADDEXP_INLINE double exponent_of(double a) { return std::logb(a); }
+LOGADDEXP_INLINE double mantissa_of(double a) {
+  return a > 0 ? std::scalbn(a, -std::ilogb(a)) : a == 0 ? 1 : NAN;
 }
 
 // a * b + c, a * b - c and c - a * b, rounded once. The error bounds depend on that.
@@ -83,6 +98,10 @@ LOGADDEXP_INLINE T if_less(T a, T b, T yes, T no) {
 template <Scalar T>
 LOGADDEXP_INLINE T if_less_or_zero(T a, T b, T yes) {
   return a < b ? yes : T{0};
+}
+template <Scalar T>
+LOGADDEXP_INLINE T unless_zero(T a, T otherwise) {
+  return a == 0 ? T{0} : otherwise;
 }
 template <Scalar T>
 LOGADDEXP_INLINE T nan_or(T a, T otherwise) {

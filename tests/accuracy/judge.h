@@ -16,7 +16,7 @@ namespace accuracy {
 
 class Judge {
  public:
-  Judge(const reference::Format& format, reference::Base base) : format_(format), base_(base) {
+  Judge(const reference::Format& format, reference::Op op) : format_(format), op_(op) {
     if (format.bytes != 2) return;
     for (uint64_t bits = 0; bits <= 0xffff; ++bits) halves_.push_back(decode(format, bits));
   }
@@ -32,8 +32,11 @@ class Judge {
   // For formats of at most 32 bits.
   Verdict correctly_rounded(double x, double y, uint64_t bits) const {
     const double result = value(bits);
-    if (!(std::abs(x - y) < 200)) {  // not finite, or a term below 2^-200
-      const double expected = std::isnan(x) || std::isnan(y) ? NAN : std::max(x, y) + 0.0;
+    const bool is_regular = reference::is_regular(op_, x, y);
+    if (!is_regular || std::abs(x - y) > 200) {  // a term below 2^-200 only gives a zero its sign
+      const double vanishing = op_ == reference::Op::logsubexp ? -0.0 : 0.0;
+      const double larger = std::max(x, y) == 0 ? vanishing : std::max(x, y);
+      const double expected = is_regular ? larger : reference::rounded(format_, op_, x, y);
       return reference::identical(result, expected) ? Verdict::right : Verdict::wrong;
     }
     // The midpoints on either side. That between the two zeros is 0.
@@ -44,29 +47,32 @@ class Judge {
     if (clearly_between<double>(x, y, low, high) || clearly_between<long double>(x, y, low, high)) {
       return Verdict::right;
     }
-    return reference::identical(result, reference::logaddexp(format_, base_, x, y))
+    return reference::identical(result, reference::rounded(format_, op_, x, y))
                ? Verdict::right_by_mpfr
                : Verdict::wrong;
   }
 
   // In ULP of S. Exact if it is above `worst_so_far`, and otherwise at most that.
   double error(double x, double y, double result, double worst_so_far) const {
-    if (std::isfinite(x) && std::isfinite(y) && std::isfinite(result)) {
+    if (reference::is_regular(op_, x, y) && std::isfinite(result)) {
       const auto added = term<long double>(x, y);
-      const long double size = std::max(added, std::abs(std::max(x, y) + added));
+      const long double size = std::max(std::abs(added), std::abs(std::max(x, y) + added));
       const int ulp = std::max(std::ilogb(size), format_.min_exponent) - format_.precision + 1;
       const long double off = std::abs(added - (static_cast<long double>(result) - std::max(x, y)));
       const long double most = std::ldexp(off + slack(x, y, added), -ulp);
       if (most <= worst_so_far) return static_cast<double>(most);
     }
-    return error_in_ulps(format_, base_, x, y, result);
+    return error_in_ulps(format_, op_, x, y, result);
   }
 
  private:
   template <class Real>
   Real term(Real x, Real y) const {
     const Real gap = -std::abs(x - y);
-    if (base_ == reference::Base::e) return std::log1p(std::exp(gap));
+    if (op_ == reference::Op::logsubexp) {
+      return gap > -0.7 ? std::log(-std::expm1(gap)) : std::log1p(-std::exp(gap));
+    }
+    if (op_ == reference::Op::logaddexp) return std::log1p(std::exp(gap));
     return std::log1p(std::exp2(gap)) / std::numbers::ln2_v<Real>;
   }
 
@@ -74,7 +80,8 @@ class Judge {
   // size.
   template <class Real>
   static Real slack(double x, double y, Real added) {
-    return (16 + std::min(std::abs(x - y), 1e5)) * std::numeric_limits<Real>::epsilon() * added;
+    return (16 + std::min(std::abs(x - y), 1e5)) * std::numeric_limits<Real>::epsilon() *
+           std::abs(added);
   }
 
   template <class Real>
@@ -85,7 +92,7 @@ class Judge {
   }
 
   reference::Format format_;
-  reference::Base base_;
+  reference::Op op_;
   std::vector<double> halves_;
 };
 

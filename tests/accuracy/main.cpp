@@ -8,11 +8,11 @@
 
 #include "accuracy/judge.h"
 #include "accuracy/options.h"
-#include "ascend/sim/operator.h"
 #include "core/dtype.h"
-#include "cpu/backend.h"
-#include "cpu/thread_count.h"
+#include "dispatch/dispatch.h"
+#include "emulation/sim/operator.h"
 #include "support/entry.h"
+#include "support/operations.h"
 #include "support/samples.h"
 #include "support/stage_error.h"
 
@@ -28,13 +28,23 @@ constexpr size_t kEveryPair = kMixed + 1;
 
 enum class Device { cpu, ascend_sim, pipe };
 
+const test::Subject& subject_of(const Options& options) {
+  std::vector<std::string> names;
+  for (const test::Subject& subject : test::kSubjects) names.emplace_back(subject.op.name);
+  const test::Subject& named = test::kSubjects[options.choice("--op", names)];
+  if (options.choice("--base", {"e", "2"}) == 0 || named.op.base == Base::two) return named;
+  const auto twin = std::ranges::find(names, std::string(named.op.name) + "2");
+  if (twin == names.end()) throw Error(std::string(named.op.name) + " has no base 2");
+  return test::kSubjects[twin - names.begin()];
+}
+
 struct Task {
   explicit Task(const Options& options)
       : dtype(static_cast<DType>(
             options.choice("--type", {"float16", "bfloat16", "float32", "float64"}))),
         format(std::array{reference::kFloat16, reference::kBfloat16, reference::kFloat32,
                           reference::kFloat64}[static_cast<int>(dtype)]),
-        base(static_cast<Base>(options.choice("--base", {"e", "2"}))),
+        subject(subject_of(options)),
         mode(static_cast<Mode>(options.choice("--mode", {"accurate", "fast"}))),
         device(static_cast<Device>(options.choice("--device", {"cpu", "ascend-sim", "pipe"}))),
         isa(cpu::choose_isa(options.text("--isa").c_str())),
@@ -51,12 +61,12 @@ struct Task {
     if (batches < 1) throw Error("the count is not positive");
     if (region == kEveryPair && format.bytes != 2)
       throw Error("every-pair is for the 16-bit types");
-    if (device == Device::ascend_sim && (base != Base::e || format.bytes == 8)) {
-      throw Error("the Ascend operator has neither base 2 nor float64");
+    if (device == Device::ascend_sim &&
+        (subject.reference != reference::Op::logaddexp || format.bytes == 8)) {
+      throw Error("the Ascend operator is logaddexp alone, and has no float64");
     }
   }
 
-  reference::Base reference_base() const { return static_cast<reference::Base>(base); }
   bool must_round_correctly() const {
     return device == Device::cpu &&
            (format.bytes == 2 || (format.bytes == 4 && mode == Mode::accurate));
@@ -64,7 +74,7 @@ struct Task {
 
   DType dtype;
   reference::Format format;
-  Base base;
+  const test::Subject& subject;
   Mode mode;
   Device device;
   cpu::Isa isa;
@@ -108,7 +118,7 @@ struct Batch {
     }
     // Aiming a pair costs more than judging it, so each brings its neighbours.
     constexpr int64_t kNeighbours = 16;
-    samples::Sampler sampler(task.format, task.reference_base(), index);
+    samples::Sampler sampler(task.format, task.subject.reference, index);
     const size_t region = task.region == kMixed ? index % kMixed : task.region;
     for (int64_t i = 0; i < kBatch; i += kNeighbours) {
       const samples::Pair pair = sampler.next(samples::kRegions[region].region);
@@ -139,8 +149,7 @@ void compute(const Task& task, int64_t index, Batch<Bits>& batch) {
   const View out(batch.out.data(), task.dtype, kBatch);
   if (task.device == Device::pipe) return ask_over_pipe(x, y, out, sizeof(Bits));
   if (task.device == Device::cpu) {
-    return cpu::run(core::make_plan(x, y, out), task.base, task.mode,
-                    *cpu::kernels_if_available(task.isa));
+    return dispatch::forward(task.subject.op, x, y, out, task.mode, dispatch::Cpu{task.isa});
   }
   sim::Launch launch = make_launch(sim::tile(x, y, out).value(), x, y, out);
   launch.inaccuracy = {.exp_ulps = index % 2 == 0 ? 2.0 : -2.0,
@@ -156,7 +165,7 @@ int64_t differences_by_entry(const Task& task, const Judge& judge, const Batch<B
   for (const test::Entry entry : test::kEntries) {
     if (entry == test::Entry::shortcut && task.isa != cpu::Isa::avx512) continue;
     core::visit(task.dtype, [&]<class T>(T) {
-      test::run_from(entry, cpu::kernels_if_available(task.isa)->get<T>(task.base, task.mode),
+      test::run_from(entry, task.subject.op.on_cpu(task.isa).template get<T>(task.mode),
                      reinterpret_cast<const T*>(batch.x.data()),
                      reinterpret_cast<const T*>(batch.y.data()), reinterpret_cast<T*>(out.data()),
                      kBatch);
@@ -169,27 +178,23 @@ int64_t differences_by_entry(const Task& task, const Judge& judge, const Batch<B
   return count;
 }
 
-template <class T, Base kBase>
+template <class Op, class T>
 void study_stages(double x, double y, Findings& findings) {
   using namespace stage_error;
-  // In its last piece the shortcut knows only a range, which the term may fill.
-  using Table = math::Pieces<kBase>;
-  if (std::abs(x) < 0x1p64 && std::abs(x - y) < Table::kLastStart - Table::kOffset - 0.01) {
-    findings.shortcut = std::max(findings.shortcut, of_shortcut<T, kBase>(x, y));
-  }
-  findings.first_stage = std::max(findings.first_stage, first<T, kBase>(x, y));
-  findings.second_stage = std::max(findings.second_stage, second<T, kBase>(x, y));
-  const Bracket<double> ends = evaluate<SecondStage<T, kBase, double>>(x, y);
-  if (!reference::identical(static_cast<float>(ends.first), static_cast<float>(ends.second)))
+  findings.shortcut = std::max(findings.shortcut, shortcut<Op, T>(x, y));
+  findings.first_stage = std::max(findings.first_stage, first<Op, T>(x, y));
+  findings.second_stage = std::max(findings.second_stage, second<Op, T>(x, y));
+  const Bracket<double> ends = evaluate<SecondFormula<Op, T, double>>(x, y);
+  if (!reference::identical(static_cast<float>(ends.first), static_cast<float>(ends.second))) {
     findings.hardest.emplace(x, y);
+  }
 }
 
 void study_stages(const Task& task, double x, double y, Findings& findings) {
-  core::visit(task.dtype, [&]<class T>(T) {
-    if constexpr (sizeof(T) < 8) {
-      task.base == Base::e ? study_stages<T, Base::e>(x, y, findings)
-                           : study_stages<T, Base::two>(x, y, findings);
-    }
+  test::with_descriptor(task.subject, [&]<class Op>(Op) {
+    core::visit(task.dtype, [&]<class T>(T) {
+      if constexpr (sizeof(T) < 8) study_stages<Op, T>(x, y, findings);
+    });
   });
 }
 
@@ -208,7 +213,7 @@ void judge_batch(const Task& task, const Judge& judge, const Batch<Bits>& batch,
       findings.faults += verdict == Judge::Verdict::wrong ? 1 : 0;
       findings.by_mpfr += verdict == Judge::Verdict::right_by_mpfr ? 1 : 0;
       if (verdict == Judge::Verdict::right && i % kStudyEvery != 0) continue;
-      if (std::isfinite(x) && std::isfinite(y)) study_stages(task, x, y, findings);
+      if (reference::is_regular(task.subject.reference, x, y)) study_stages(task, x, y, findings);
     }
     const double error = judge.error(x, y, result, findings.worst);
     findings.add(error, x, y);
@@ -222,9 +227,9 @@ void judge_batch(const Task& task, const Judge& judge, const Batch<Bits>& batch,
 
 template <class Bits>
 Findings measure(const Task& task) {
-  const Judge judge(task.format, task.reference_base());
-  const int threads = task.device == Device::pipe ? 1 : cpu::thread_limit();
-  cpu::set_thread_limit(1);
+  const Judge judge(task.format, task.subject.reference);
+  const int threads = task.device == Device::pipe ? 1 : dispatch::thread_limit();
+  dispatch::set_thread_limit(1);
   std::vector<Findings> shares(threads);
   std::atomic<int64_t> next = 0;
   const auto work = [&](Findings& findings) {
@@ -252,8 +257,8 @@ int run(const Options& options) {
   const Findings findings = task.format.bytes == 2   ? measure<uint16_t>(task)
                             : task.format.bytes == 4 ? measure<uint32_t>(task)
                                                      : measure<uint64_t>(task);
-  std::fprintf(stderr, "%s, base %s, %s, %s, %s: %ld pairs, ", task.format.name,
-               options.text("--base").c_str(), options.text("--mode").c_str(),
+  std::fprintf(stderr, "%s, %s, %s, %s, %s: %ld pairs, ", task.subject.op.name, task.format.name,
+               options.text("--mode").c_str(),
                task.device == Device::cpu ? name_of(task.isa) : options.text("--device").c_str(),
                options.text("--region").c_str(), task.batches * kBatch);
   if (task.must_round_correctly()) {
@@ -269,8 +274,8 @@ int run(const Options& options) {
     if (!task.lists_hardest) break;
     const auto bits = [&](double value) { return encode(task.format, value); };
     std::printf("%s,%s,third-stage,0x%lx,0x%lx,0x%lx\n", task.format.name,
-                options.text("--base").c_str(), bits(x), bits(y),
-                bits(reference::logaddexp(task.format, task.reference_base(), x, y)));
+                task.subject.op.base == Base::e ? "e" : "2", bits(x), bits(y),
+                bits(reference::rounded(task.format, task.subject.reference, x, y)));
   }
   return findings.faults == 0 &&
                  std::max({findings.shortcut, findings.first_stage, findings.second_stage}) < 1

@@ -13,7 +13,8 @@ namespace accuracy {
 
 inline constexpr const char* kUsage = R"(usage: accuracy [--option value]...
   --type    float16, bfloat16, float32 (default) or float64
-  --base    e (default) or 2
+  --op      logaddexp (default), logaddexp2 or logsubexp
+  --base    e (default), or 2, which makes logaddexp logaddexp2
   --mode    accurate (default) or fast
   --device  cpu (default); ascend-sim, with errors of 2 ULP injected; or pipe, where another program
             reads a count and the two operands' arrays from our stdout, and answers on our stdin
@@ -53,8 +54,9 @@ class Options {
 
  private:
   std::map<std::string, std::string> values_{
-      {"--type", "float32"}, {"--base", "e"},       {"--mode", "accurate"}, {"--device", "cpu"},
-      {"--isa", ""},         {"--region", "mixed"}, {"--count", "1e7"},     {"--hardest", "no"}};
+      {"--op", "logaddexp"},  {"--type", "float32"}, {"--base", "e"},
+      {"--mode", "accurate"}, {"--device", "cpu"},   {"--isa", ""},
+      {"--region", "mixed"},  {"--count", "1e7"},    {"--hardest", "no"}};
 };
 
 }  // namespace accuracy

@@ -38,7 +38,7 @@ configure build/gpu -DLOGADDEXP_BUILD_PYTHON=ON -DPython_EXECUTABLE="$(command -
   -DCMAKE_PREFIX_PATH="$carried/usr" -DCMAKE_CUDA_ARCHITECTURES="$(
     python3 -c 'import torch; print("%d%d-real" % torch.cuda.get_device_capability())'
   )"
-grep -q forward.cu build/gpu/compile_commands.json || fail "CMake left the CUDA back end out"
+grep -qF cuda/kernels.cu build/gpu/compile_commands.json || fail "CMake left the CUDA back end out"
 compile build/gpu _native
 
 # stage <name> <seconds> <command>. A failure does not stop the later ones.

@@ -1,6 +1,5 @@
 """The CUDA back end on a real GPU, against the CPU's bits and mpmath. run.sh runs this."""
 
-import math
 import os
 import random
 from pathlib import Path
@@ -8,9 +7,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 import torch
-from reference import check_pair
+from reference import OPERATIONS
 
-from logaddexp.torch import logaddexp, logaddexp2
+from logaddexp import torch as front
+from logaddexp.torch import logaddexp, logsubexp
 
 # Without a GPU, TEST_DEVICE=cpu tries these tests themselves.
 DEVICE = os.environ.get("TEST_DEVICE", "cuda")
@@ -18,7 +18,9 @@ DATA = Path(__file__).parent.parent / "data"
 DTYPES = [torch.float16, torch.bfloat16, torch.float32, torch.float64]
 BITS = {2: torch.int16, 4: torch.int32, 8: torch.int64}
 
-both_bases = pytest.mark.parametrize("function", [logaddexp, logaddexp2])
+pytestmark = pytest.mark.skipif(
+    DEVICE == "cuda" and not torch.cuda.is_available(), reason="there is no GPU"
+)
 needs_streams = pytest.mark.skipif(DEVICE != "cuda", reason="only CUDA has streams and graphs")
 
 
@@ -26,6 +28,16 @@ needs_streams = pytest.mark.skipif(DEVICE != "cuda", reason="only CUDA has strea
 def seed():
     torch.manual_seed(0)
     random.seed(0)
+
+
+@pytest.fixture(params=OPERATIONS, ids=str)
+def op(request):
+    return request.param
+
+
+@pytest.fixture
+def function(op):
+    return getattr(front, op.name)
 
 
 def assert_same_bits(actual, expected):
@@ -50,18 +62,20 @@ def compare_gradients(function, x, y, grad):
         assert_same_bits(actual, expected)
 
 
-def hard_pairs(dtype, count, base):
-    """Normal, cancelling, far apart, and any bits."""
+def hard_pairs(op, dtype, count):
+    """Normal, cancelling, far apart, neighbouring, and any bits."""
     uniform = torch.rand(count, dtype=torch.float64, device=DEVICE)
     normal = torch.randn(2, count, dtype=torch.float64, device=DEVICE)
-    yield normal.to(dtype)
-    yield (torch.stack([uniform.log(), (-uniform).log1p()]) / math.log(base)).to(dtype)
-    yield torch.stack([normal[0] * torch.exp(-100 * uniform), -110 * uniform]).to(dtype)
+    cancelling = torch.stack([(-op.sign * uniform).log1p(), uniform.log()]) / float(op.ln_base)
+    apart = torch.stack([normal[0] * torch.exp(-100 * uniform), -110 * uniform])
+    for pairs in (normal, cancelling, apart):
+        yield op.ordered(*pairs.to(dtype))
+    x = normal[0].to(dtype)
+    yield op.ordered(x, (x.view(BITS[dtype.itemsize]) + 1).view(dtype))
     size = (2, count * dtype.itemsize)
     yield torch.randint(256, size, dtype=torch.uint8, device=DEVICE).view(dtype)
 
 
-@both_bases
 @pytest.mark.parametrize("dtype", DTYPES[:2])
 def test_every_16_bit_pair(function, dtype):
     values = torch.arange(-(2**15), 2**15, device=DEVICE).to(torch.int16).view(dtype)
@@ -69,32 +83,28 @@ def test_every_16_bit_pair(function, dtype):
         compare(function, rows[:, None], values)
 
 
-@both_bases
-def test_a_billion_float32_pairs(function):
-    for _ in range(8):
-        for x, y in hard_pairs(torch.float32, 2**25, 2 if function is logaddexp2 else math.e):
+def test_a_billion_float32_pairs(op, function):
+    for _ in range(6):
+        for x, y in hard_pairs(op, torch.float32, 2**25):
             compare(function, x, y)
 
 
-@both_bases
 @pytest.mark.parametrize(
     ("dtype", "mode"),
     [(torch.float64, "accurate"), (torch.float64, "fast"), (torch.float32, "fast")],
 )
-def test_bounds(function, dtype, mode):
-    base2 = function is logaddexp2
+def test_bounds(op, function, dtype, mode):
     numpy_type = np.float64 if dtype == torch.float64 else np.float32
-    for x, y in hard_pairs(dtype, 2**22, 2 if base2 else math.e):
+    for x, y in hard_pairs(op, dtype, 2**22):
         result = compare(function, x, y, mode)
         for triple in zip(*(t[:1000].tolist() for t in (x, y, result)), strict=True):
-            check_pair(*triple, numpy_type, base2, mode == "fast")
+            op.check(*triple, numpy_type, mode == "fast")
 
 
-@both_bases
 @pytest.mark.parametrize("dtype", DTYPES)
-def test_table_rows(function, dtype):
+def test_table_rows(op, function, dtype):
     """They hold the special values, and pairs that need the last stage of rounding."""
-    start = f"{str(dtype).removeprefix('torch.')},{2 if function is logaddexp2 else 'e'},"
+    start = f"{str(dtype).removeprefix('torch.')},{'e' if op.ln_base == 1 else 2},"
     lines = [line for table in DATA.glob("*.csv") for line in table.read_text().splitlines()]
     fields = [line.split(",")[3:5] for line in lines if line.startswith(start)]
     bits = np.array([[int(f, 16) for f in row] for row in fields], f"u{dtype.itemsize}")
@@ -103,10 +113,9 @@ def test_table_rows(function, dtype):
     compare_gradients(function, x, y, torch.ones_like(x))
 
 
-@both_bases
 @pytest.mark.parametrize("dtype", DTYPES)
-def test_gradients(function, dtype):
-    for x, y in hard_pairs(dtype, 2**20, 2 if function is logaddexp2 else math.e):
+def test_gradients(op, function, dtype):
+    for x, y in hard_pairs(op, dtype, 2**20):
         compare_gradients(function, x, y, torch.randn_like(x))
 
 
@@ -125,11 +134,11 @@ def random_view(shape, dtype, values):
 
 
 @pytest.mark.parametrize("dtype", DTYPES)
-def test_layouts(dtype):
+def test_layouts(op, function, dtype):
     def halves(count):  # weights of 0, 1/2 and 1, whose sums are exact in any order
         return 5000.0 * torch.randint(-1, 2, (count,))
 
-    for _ in range(40):
+    for _ in range(20):
         shape = [random.choice([1, 3, 8, 33, 70]) for _ in range(random.randint(1, 3))]
         shapes = [list(shape), list(shape)]
         for axis in range(len(shape)):
@@ -137,11 +146,13 @@ def test_layouts(dtype):
                 random.choice(shapes)[axis] = 1
         x, y = (random_view(s, dtype, torch.randn) for s in shapes)
         out = random_view(shape, dtype, torch.zeros)
-        assert_same_bits(logaddexp(x, y, out=out), compare(logaddexp, x, y))
+        assert_same_bits(function(x, y, out=out), compare(function, x, y))
 
         x, y = (random_view(s, dtype, halves) for s in shapes)
+        if op.sign < 0:  # or nearly every sum would be NaN
+            x.add_(15_000)
         grad = random_view(shape, dtype, lambda count: torch.randint(-2, 3, (count,)))
-        compare_gradients(logaddexp, x, y, grad)
+        compare_gradients(function, x, y, grad)
 
 
 def test_sums_are_the_same_in_every_run():
@@ -169,7 +180,7 @@ def test_more_than_2_to_the_31_elements():
 @needs_streams
 def test_forward_and_backward_replay_in_a_graph():
     def step(x, y):
-        result = logaddexp(logaddexp(x, y), 0)
+        result = logsubexp(logaddexp(logaddexp(x, y), 0), -1)
         return result, torch.autograd.grad(result.sum(), y)[0]
 
     side = torch.cuda.Stream()

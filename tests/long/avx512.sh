@@ -24,18 +24,15 @@ configure "$work" -DLOGADDEXP_BUILD_TESTS=ON -DLOGADDEXP_CUDA=OFF
 compile "$work" log_add_exp_ut digest
 
 tests=$work/tests/ut/log_add_exp_ut
-filter='Settings.IsaIsTheExpectedOne:KnownTraps.*:Values/*:Layouts/*:*AtAnyStage*:*Doubts*'
-filter+=':Backward/*SameBits*:*NothingBeyond*-*Sampled*:*RandomLarge*'
+filter='Settings.IsaIsTheExpectedOne:*_avx512:Queues.*:HardCases.*'
+filter+='-Values.Sampled*:*Large*:*LongSums*:Overlap.Random*:Derivatives.Random*'
 # Bochs rounds ties away from zero in converting to float16. Only gradients can tell.
-filter+=':Backward/0.*'
+filter+=':Derivatives.*_float16_*'
 on_skylake "$work/machine" "EXPECTED_ISA=avx512 '$tests' --gtest_color=no --gtest_filter='$filter'" \
   "$tests" "$PWD/tests/data/cases.csv"
 
 digest=$work/tests/digest
-commands="for type in float16 bfloat16; do for base in e 2; do
-  '$digest' \$type \$base $step
-done; done"
-expected=$(sh -c "$commands" | sed 's/[^ ]*$/avx512/')
-actual=$(on_skylake "$work/machine" "$commands" "$digest" | tr -d '\r' | grep float16)
+expected=$("$digest" "$step" | sed 's/[^ ]*$/avx512/')
+actual=$(on_skylake "$work/machine" "'$digest' $step" "$digest" | tr -d '\r' | grep float16)
 diff <(echo "$expected") <(echo "$actual") || fail "AVX-512 gives other results"
 echo "$actual"

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Cross-compiles for aarch64 and runs the value and layout tests on NEON under qemu-user.
+# Cross-compiles for aarch64 and runs the conformance suite on NEON under qemu-user.
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/../.."
 source tools/setup.sh
@@ -17,4 +17,4 @@ configure build/neon -DLOGADDEXP_BUILD_TESTS=ON -DLOGADDEXP_CUDA=OFF \
 compile build/neon log_add_exp_ut
 # Just the suites that reach the NEON kernels, since emulated floating point is slow.
 EXPECTED_ISA=neon qemu-aarch64 build/neon/tests/ut/log_add_exp_ut \
-  --gtest_filter='Values*:KnownTraps*:Layouts*:Backward*:Hostile*:Settings*:Doubts*:Stack*'
+  --gtest_filter='*_neon:*_scalar:Queues.*:HardCases.*:Stack.*:FloatEnvironment.*:Settings.*'

@@ -25,9 +25,11 @@ import logaddexp
 from logaddexp import fast
 
 assert logaddexp.logaddexp(np.float32(-20), 0) == np.float32(2.0611537e-9)
+assert logaddexp.logsubexp(np.float32(0), -30) == np.float32(-9.357623e-14)
 assert pickle.loads(pickle.dumps(fast.logaddexp2)) is fast.logaddexp2
 folder = pathlib.Path(logaddexp.__file__).parent
-assert all((folder / name).exists() for name in ("py.typed", "_native.pyi", "torch/__init__.py"))
+assert all((folder / name).exists() for name in ("py.typed", "torch/__init__.py"))
+assert "class Operation" in (folder / "_native.pyi").read_text()
 PYTHON
   if ldd bare/lib/python*/site-packages/logaddexp/_native*.so | grep -E 'libhwy|liblogaddexp'; then
     fail "the extension needs a library that the wheel lacks"

@@ -29,4 +29,4 @@ sanitize() {
 # Sanitizers reserve more address space than the starvation tests allow, and enlarge stack frames.
 ASAN_OPTIONS=allocator_may_return_null=1 \
   sanitize build/address address,undefined '-*Starved*:Stack*'
-TSAN_OPTIONS=die_after_fork=0 sanitize build/thread thread '*Thread*:*Forked*-*Starved*'
+TSAN_OPTIONS=die_after_fork=0 sanitize build/thread thread '*Thread*:*Forked*-*Starved*:*_cuda*:*_ascend'

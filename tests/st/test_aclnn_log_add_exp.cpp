@@ -187,7 +187,7 @@ void check(const Tensor& x, const Tensor& y, const Tensor& out) {
     const double a = xs[x.layout().locate(shape, i)];
     const double b = ys[y.layout().locate(shape, i)];
     const size_t at = out.layout().locate(shape, i);
-    const double expected = reference::logaddexp(out.type().format, reference::Base::e, a, b);
+    const double expected = reference::rounded(out.type().format, reference::Op::logaddexp, a, b);
     case_meets_rtol = case_meets_rtol && within(out.type().rtol, results[at], expected);
     if (on_cpu ? !reference::identical(results[at], expected)
                : !reference::meets_ascend_contract(out.type().format, a, b, results[at])) {

@@ -46,21 +46,43 @@ double round_to(const Format& format, Real& value) {
   return mpfr_get_d(value, MPFR_RNDN);
 }
 
-// For finite inputs. `term` has four roundings at most, and `result` one more.
-void evaluate(Base base, double x, double y, Real& term, Real& result) {
-  Real gap(kExactSum, std::min(x, y));
-  mpfr_sub_d(gap, gap, std::max(x, y), MPFR_RNDN);
-  (base == Base::e ? mpfr_exp : mpfr_exp2)(term, gap, MPFR_RNDN);
-  mpfr_log1p(term, term, MPFR_RNDN);
-  if (base == Base::two) {
+// base^(a - b)
+void power_of_difference(Op op, double a, double b, Real& power) {
+  Real gap(kExactSum, a);
+  mpfr_sub_d(gap, gap, b, MPFR_RNDN);
+  (op == Op::logaddexp2 ? mpfr_exp2 : mpfr_exp)(power, gap, MPFR_RNDN);
+}
+
+// e^(a - b) - 1
+void expm1_of_difference(double a, double b, Real& value) {
+  Real gap(kExactSum, a);
+  mpfr_sub_d(gap, gap, b, MPFR_RNDN);
+  mpfr_expm1(value, gap, MPFR_RNDN);
+}
+
+// For a regular pair. `term` is off by four roundings at most, and `result` by one more.
+void evaluate(Op op, double x, double y, Real& term, Real& result) {
+  if (op == Op::logsubexp && x - y < 0.5) {
+    expm1_of_difference(y, x, term);
+    mpfr_neg(term, term, MPFR_RNDN);
+    mpfr_log(term, term, MPFR_RNDN);
+  } else {
+    power_of_difference(op, std::min(x, y), std::max(x, y), term);
+    if (op == Op::logsubexp) mpfr_neg(term, term, MPFR_RNDN);
+    mpfr_log1p(term, term, MPFR_RNDN);
+  }
+  if (op == Op::logaddexp2) {
     mpfr_const_log2(result, MPFR_RNDN);
     mpfr_div(term, term, result, MPFR_RNDN);
   }
   mpfr_add_d(result, term, std::max(x, y), MPFR_RNDN);
 }
 
-double not_finite(double x, double y) {
-  return std::isnan(x) || std::isnan(y) ? std::nan("") : std::max(x, y) + 0.0;
+double special_value(Op op, double x, double y) {
+  if (std::isnan(x) || std::isnan(y)) return NAN;
+  if (op != Op::logsubexp) return std::max(x, y) + 0.0;
+  if (x < y || y == kInfinity) return NAN;
+  return x == y ? -kInfinity : x;
 }
 
 }  // namespace
@@ -92,9 +114,15 @@ uint64_t encode(const Format& format, double value) {
   return sign | std::min(field + units, infinity);
 }
 
-double logaddexp(const Format& format, Base base, double x, double y) {
-  if (!std::isfinite(x) || !std::isfinite(y)) return not_finite(x, y);
-  if (base == Base::two && x == y) {  // the only rational results, so the only possible ties
+bool is_regular(Op op, double x, double y) {
+  return std::isfinite(x) && std::isfinite(y) && (op != Op::logsubexp || x > y);
+}
+
+double rounded(const Format& format, Op op, double x, double y) {
+  if (!is_regular(op, x, y)) return special_value(op, x, y);
+  // The term may be beyond even MPFR's range. It only decides the sign of a zero.
+  if (std::abs(x - y) > 1e6 && std::max(x, y) == 0) return op == Op::logsubexp ? -0.0 : 0.0;
+  if (op == Op::logaddexp2 && x == y) {  // the only rational results, so the only possible ties
     Real exact(kExactSum, x);
     mpfr_add_ui(exact, exact, 1, MPFR_RNDN);
     return round_to(format, exact);
@@ -104,8 +132,9 @@ double logaddexp(const Format& format, Base base, double x, double y) {
     Real term(precision);
     Real result(precision);
     Real error(precision);
-    evaluate(base, x, y, term, result);
+    evaluate(op, x, y, term, result);
     mpfr_set4(error, result, MPFR_RNDN, 1);
+    mpfr_abs(term, term, MPFR_RNDN);
     mpfr_add(error, error, term, MPFR_RNDU);
     mpfr_mul_2si(error, error, 4 - precision, MPFR_RNDU);
     mpfr_sub(term, result, error, MPFR_RNDN);
@@ -115,14 +144,12 @@ double logaddexp(const Format& format, Base base, double x, double y) {
   }
 }
 
-double error_in_ulps(const Format& format, Base base, double x, double y, double result) {
-  if (!std::isfinite(x) || !std::isfinite(y)) {
-    return identical(result, not_finite(x, y)) ? 0 : kInfinity;
-  }
+double error_in_ulps(const Format& format, Op op, double x, double y, double result) {
+  if (!is_regular(op, x, y)) return identical(result, special_value(op, x, y)) ? 0 : kInfinity;
   if (!std::isfinite(result)) return kInfinity;
   Real term(128);
   Real error(128);
-  evaluate(base, x, y, term, error);
+  evaluate(op, x, y, term, error);
   const mpfr_exp_t ulp = std::max(ulp_exponent(format, term), ulp_exponent(format, error));
   mpfr_sub_d(error, error, result, MPFR_RNDN);
   mpfr_mul_2si(error, error, -ulp, MPFR_RNDN);
@@ -132,12 +159,12 @@ double error_in_ulps(const Format& format, Base base, double x, double y, double
 bool meets_ascend_contract(const Format& format, double x, double y, double result) {
   constexpr int kUlps = 16;
   if (format.bytes == 4 || !std::isfinite(x) || !std::isfinite(y)) {
-    return error_in_ulps(format, Base::e, x, y, result) <= kUlps;
+    return error_in_ulps(format, Op::logaddexp, x, y, result) <= kUlps;
   }
   Real term(128);
   Real above(128);
   Real below(128);
-  evaluate(Base::e, x, y, term, above);
+  evaluate(Op::logaddexp, x, y, term, above);
   const mpfr_exp_t ulp = std::max(ulp_exponent(kFloat32, term), ulp_exponent(kFloat32, above));
   const double slack = std::ldexp(kUlps, static_cast<int>(ulp));
   mpfr_sub_d(below, above, slack, MPFR_RNDN);
@@ -145,32 +172,50 @@ bool meets_ascend_contract(const Format& format, double x, double y, double resu
   return round_to(format, below) <= result && result <= round_to(format, above);
 }
 
-bool is_between(Base base, double x, double y, double low, double high) {
+double share_of_bracket(Op op, double x, double y, double low, double high, double offset) {
   Real term(384);
   Real result(384);
-  evaluate(base, x, y, term, result);
-  return mpfr_cmp_d(result, low) > 0 && mpfr_cmp_d(result, high) < 0;
+  evaluate(op, x, y, term, result);
+  mpfr_sub_d(result, result, offset, MPFR_RNDN);
+  mpfr_mul_2si(result, result, 1, MPFR_RNDN);
+  mpfr_sub_d(result, result, low, MPFR_RNDN);
+  mpfr_sub_d(result, result, high, MPFR_RNDN);
+  return high > low ? std::abs(mpfr_get_d(result, MPFR_RNDN)) / (high - low) : kInfinity;
 }
 
-double error_in_term(Base base, double x, double y, double high, double low) {
+double error_in_term(Op op, double x, double y, double high, double low) {
   Real term(128);
   Real error(128);
-  evaluate(base, x, y, term, error);
+  evaluate(op, x, y, term, error);
   mpfr_sub_d(error, term, high, MPFR_RNDN);
   mpfr_sub_d(error, error, low, MPFR_RNDN);
   mpfr_div(error, error, term, MPFR_RNDN);
   return std::abs(mpfr_get_d(error, MPFR_RNDN));
 }
 
-long double derivative(Base base, double x, double y) {
-  if (x == y) return 0.5L;
-  Real gap(kExactSum, y);
-  mpfr_sub_d(gap, gap, x, MPFR_RNDN);
-  Real value(128);
-  (base == Base::e ? mpfr_exp : mpfr_exp2)(value, gap, MPFR_RNDN);
-  mpfr_add_ui(value, value, 1, MPFR_RNDN);
-  mpfr_ui_div(value, 1, value, MPFR_RNDN);
-  return mpfr_get_ld(value, MPFR_RNDN);
+Derivatives derivatives(Op op, double x, double y) {
+  if (!is_regular(op, x, y) && std::isnan(special_value(op, x, y))) return {NAN, NAN};
+  if (op == Op::logsubexp && y == -kInfinity) return {1, 0};
+  if (op == Op::logsubexp && x == y) return {HUGE_VALL, -HUGE_VALL};
+  if (x == y) return {0.5, 0.5};
+  // 1 / (1 +- base^(other - own))
+  const auto weight = [op](double own, double other) {
+    Real value(128);
+    if (op == Op::logsubexp) {
+      expm1_of_difference(other, own, value);
+      mpfr_neg(value, value, MPFR_RNDN);
+    } else {
+      power_of_difference(op, other, own, value);
+      mpfr_add_ui(value, value, 1, MPFR_RNDN);
+    }
+    mpfr_ui_div(value, 1, value, MPFR_RNDN);
+    return mpfr_get_ld(value, MPFR_RNDN);
+  };
+  return {weight(x, y), weight(y, x)};
+}
+
+Derivatives derivative_bounds(Op op) {
+  return op == Op::logsubexp ? Derivatives{4.2, 6.4} : Derivatives{3.5, 3.5};
 }
 
 bool identical(double a, double b) {

@@ -19,7 +19,7 @@ inline constexpr Format kBfloat16{"bfloat16", 2, 8, -126};
 inline constexpr Format kFloat32{"float32", 4, 24, -126};
 inline constexpr Format kFloat64{"float64", 8, 53, -1022};
 
-enum class Base { e, two };
+enum class Op { logaddexp, logaddexp2, logsubexp };
 
 double decode(const Format& format, uint64_t bits);
 
@@ -27,24 +27,37 @@ double decode(const Format& format, uint64_t bits);
 uint64_t encode(const Format& format, double value);
 
 // The correctly rounded result.
-double logaddexp(const Format& format, Base base, double x, double y);
+double rounded(const Format& format, Op op, double x, double y);
 
-// |result - true result| in ULPs of S, the larger of the term and the true result's magnitude.
-// Where an input is not finite: 0 for the one right answer, otherwise infinity.
-double error_in_ulps(const Format& format, Base base, double x, double y, double result);
+// Whether the operands and the result are finite. If so, the result is the larger operand plus the
+// term, and otherwise it is a special value.
+bool is_regular(Op op, double x, double y);
 
-// Whether `result` meets the Ascend contract in base e: it is a float32 within 16 ULP of S, or in a
-// 16-bit format what some such value rounds to.
+// |result - true result| in ULPs of S, the larger magnitude of the term and the true result. For a
+// special value: 0 for the one right answer, otherwise infinity.
+double error_in_ulps(const Format& format, Op op, double x, double y, double result);
+
+// Whether `result` meets the Ascend contract for logaddexp: it is a float32 within 16 ULP of S, or
+// in a 16-bit format what some such value rounds to.
 bool meets_ascend_contract(const Format& format, double x, double y, double result);
 
-// Whether low < true result < high, for finite inputs whose term is above 2^-200.
-bool is_between(Base base, double x, double y, double low, double high);
+// The true result's distance from the middle of offset + [low, high], in half-widths: under 1 if it
+// is strictly inside. For a regular pair whose term is above 2^-200.
+double share_of_bracket(Op op, double x, double y, double low, double high, double offset = 0);
 
-// |(high + low) / term - 1|, for finite inputs.
-double error_in_term(Base base, double x, double y, double high, double low);
+// |(high + low) / term - 1|, for a regular pair.
+double error_in_term(Op op, double x, double y, double high, double low);
 
-// The derivative of logaddexp(x, y) in x, rounded to the nearest long double. 0.5 if x == y.
-long double derivative(Base base, double x, double y);
+struct Derivatives {
+  long double x;
+  long double y;
+};
+
+// Rounded to nearest, and for special values as the contract has them.
+Derivatives derivatives(Op op, double x, double y);
+
+// The relative error that the contract allows each, in u, short of overflow and subnormals.
+Derivatives derivative_bounds(Op op);
 
 // Equal bits, or both NaN.
 bool identical(double a, double b);

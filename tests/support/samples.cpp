@@ -11,12 +11,18 @@ const double kLn2 = std::log(2.0);
 
 }  // namespace
 
-Sampler::Sampler(const reference::Format& format, reference::Base base, uint64_t seed)
-    : format_(format), ln_base_(base == reference::Base::e ? 1 : kLn2), random_(seed) {}
+Sampler::Sampler(const reference::Format& format, reference::Op op, uint64_t seed)
+    : format_(format),
+      subtracts_(op == reference::Op::logsubexp),
+      ln_base_(op == reference::Op::logaddexp2 ? kLn2 : 1),
+      random_(seed) {}
 
 Pair Sampler::next(Region region) {
   const Pair pair = ordered(region);
-  return random_() % 2 == 0 ? pair : Pair{pair.y, pair.x};
+  const bool is_aimed = region != Region::any_bits && region != Region::special;
+  const bool swaps = subtracts_ && is_aimed ? decode(format_, pair.x) < decode(format_, pair.y)
+                                            : random_() % 2 != 0;
+  return swaps ? Pair{pair.y, pair.x} : pair;
 }
 
 Pair Sampler::ordered(Region region) {
@@ -39,7 +45,8 @@ Pair Sampler::ordered(Region region) {
       return rounded(x, x - std::abs(any_size(-precision, std::log2(-tiniest) + 1)));
     }
     case Region::close: {
-      const uint64_t x = encode(format_, any_size(-precision - 4, precision + 3));
+      const uint64_t x = encode(
+          format_, any_size(subtracts_ ? lowest - precision : -precision - 4, precision + 3));
       return {x, x + random_() % 4};
     }
     case Region::comparable: {
@@ -47,7 +54,8 @@ Pair Sampler::ordered(Region region) {
       return rounded(x, x - std::abs(any_size(-10, 1)));
     }
     case Region::cancelling: {
-      const double x = representable(-bit * std::abs(any_size(lowest, 0)));
+      const double size = bit * std::abs(any_size(lowest, subtracts_ ? 4 : 0));
+      const double x = representable(subtracts_ ? size : -size);
       const Pair pair = rounded(x, partner(x, -x));
       return {pair.x, (pair.y + random_() % 3 - 1) & all_bits};
     }
@@ -55,7 +63,8 @@ Pair Sampler::ordered(Region region) {
       const uint64_t bits = encode(format_, any_size(lowest, precision));
       const double x = decode(format_, bits);
       const double ulp = std::abs(decode(format_, bits + 1) - x);
-      return rounded(x, partner(x, ulp * (0.5 + static_cast<double>(random_() % 3))));
+      const double term = ulp * (0.5 + static_cast<double>(random_() % 3));
+      return rounded(x, partner(x, subtracts_ ? -term : term));
     }
     case Region::subnormal: {
       const double x = any_size(tiniest - 3, format_.min_exponent + 2);
@@ -64,10 +73,18 @@ Pair Sampler::ordered(Region region) {
     case Region::reduction: {
       const double x = any_size(-precision, 2);
       const double multiple = std::floor(std::abs(any_size(-1, std::log2(-tiniest)))) + 0.5;
+      if (subtracts_ && random_() % 2 == 0) {  // the logarithm's
+        return rounded(x, partner(representable(x), -bit * multiple));
+      }
       return rounded(x, representable(x) - bit * multiple);
     }
     case Region::pieces: {
       const double x = any_size(-14, random_() % 4 == 0 ? precision + 1 : 2);
+      if (subtracts_) {  // its pieces are sixteenths of a binade of 1 - t
+        const double edge =
+            std::ldexp(1 + std::floor(uniform(0, 16)) / 16, -1 - static_cast<int>(random_() % 4));
+        return rounded(x, partner(representable(x), std::log(edge)) + any_size(-24, -10));
+      }
       const double edge = std::floor(std::abs(any_size(-1, 8))) / 8;
       return rounded(x, representable(x) - edge + any_size(-16, -6));
     }
@@ -99,7 +116,7 @@ double Sampler::any_size(double lowest_exponent, double highest_exponent) {
 
 // The other operand for which the result is about larger + term.
 double Sampler::partner(double larger, double term) const {
-  return larger + std::log(std::expm1(term * ln_base_)) / ln_base_;
+  return larger + std::log(std::abs(std::expm1(term * ln_base_))) / ln_base_;
 }
 
 }  // namespace samples

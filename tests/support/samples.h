@@ -1,4 +1,4 @@
-// Seeded pairs of inputs, aimed at the places where a logaddexp goes wrong.
+// Seeded pairs of inputs, aimed at the places where an operation goes wrong.
 #pragma once
 
 #include <cstdint>
@@ -15,10 +15,10 @@ enum class Region {
   wide,        // an operand of any size, and a gap of any size that can matter
   close,       // equal, or a few ULP apart
   comparable,  // a small gap and a result that is mostly term, whose errors then count in full
-  cancelling,  // log p and log(1 - p), for p of any size
+  cancelling,  // a result near 0, such as from log p and log(1 - p), for p of any size
   midpoint,    // the term takes the larger operand next to a rounding midpoint
   subnormal,   // results around the smallest normal number and below it
-  reduction,   // gaps where the exponential's argument reduction changes its multiple
+  reduction,   // gaps where an argument reduction changes its multiple
   pieces,      // gaps at the edges of the shortcut's pieces, where its error is largest
 };
 
@@ -44,8 +44,9 @@ struct Pair {
 
 class Sampler {
  public:
-  Sampler(const reference::Format& format, reference::Base base, uint64_t seed);
+  Sampler(const reference::Format& format, reference::Op op, uint64_t seed);
 
+  // For a difference the aimed regions put the larger operand first.
   Pair next(Region region);
 
  private:
@@ -57,6 +58,7 @@ class Sampler {
   double partner(double larger, double term) const;
 
   reference::Format format_;
+  bool subtracts_;
   double ln_base_;
   std::mt19937_64 random_;
   std::normal_distribution<double> normal_;

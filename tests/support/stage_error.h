@@ -1,83 +1,69 @@
-// The real error in each formula's term, as a share of the bound derived beside that formula.
+// The real error of each stage's formula, as a share of the bound derived beside that formula.
 #pragma once
 
-#include <algorithm>
 #include <cmath>
-#include <utility>
+#include <type_traits>
 
-#include "math/decide.h"
-#include "math/pieces.h"
+#include "all_formulas.h"
+#include "support/operations.h"
 #include "support/reference.h"
-
-#define LOGADDEXP_TARGET under_test
-#include "math/pair-inl.h"
-#include "math/shortcut-inl.h"
 
 namespace logaddexp::stage_error {
 
-using namespace math::under_test;
+using namespace ops::LOGADDEXP_TARGET;
 
-// With the larger operand taken out, what a formula adds to it is the term.
-template <class Formula, class Real>
-Formula before_finish(Real x, Real y) {
+// For a regular pair. A formula with a closer account of itself than its ends is held to that.
+template <class Op, class Formula, class Real>
+double share(Real x, Real y) {
+  constexpr reference::Op kOp = test::kReference<Op>;
   Formula formula;
   formula.start(x, y);
-  formula.larger = 0;
   take_steps(&formula, 1);
-  return formula;
-}
-
-// 0 where the gap is clamped, since the term then only stands for one that is too small to matter.
-template <class T, Base kBase>
-double relative_error(double x, double y, double high, double low) {
-  if (-std::abs(x - y) < 0.999 * kLowestGap<T, kBase>) return 0;
-  const auto base = kBase == Base::e ? reference::Base::e : reference::Base::two;
-  return reference::error_in_term(base, x, y, high, low);
-}
-
-template <class T, Base kBase, class Real>
-double of_screen(double x, double y) {
-  using Formula = Screen<T, kBase, Real>;
-  const auto formula = before_finish<Formula>(static_cast<Real>(x), static_cast<Real>(y));
-  double bound = Formula::kError;
-  if constexpr (Formula::kIsFloat) bound *= formula.growth;
-  // Here the term is rounded too, as the sum.
-  bound += std::max(math::kUnit<Real>, Formula::kIsFloat ? 0x1p-150 / formula.sum : 0);
-  return relative_error<T, kBase>(x, y, formula.sum, 0) / bound;
-}
-
-// Its bound is absolute, and holds for any gap. The larger operand is under 2^64 in magnitude.
-template <class T, Base kBase>
-double of_shortcut(double x, double y) {
-  const auto [a, b] = std::pair(static_cast<float>(x), static_cast<float>(y));
-  BracketedSum<float> found{};
-  if constexpr (sizeof(T) == 2) {
-    found.addend = coarse_shortcut<kBase>(a, b);
+  if constexpr (requires { formula.half_term; }) {
+    const auto [high, low] = formula.half_term;
+    return reference::error_in_term(kOp, x, y, 2 * high, 2 * low) / Formula::kError;
+  } else if constexpr (requires { formula.addend; }) {
+    const auto [low, high] = formula.addend;
+    return reference::share_of_bracket(kOp, x, y, low, high, formula.sum);
   } else {
-    found = fine_shortcut<kBase>(a, b);
+    const auto [low, high] = formula.finish();
+    if (kOp == reference::Op::logaddexp2 && x == y && low == high) return low == x + 1 ? 0 : 1;
+    return reference::share_of_bracket(kOp, x, y, low, high);
   }
-  const double offset = found.sum - std::max(x, y);
-  const double low = offset + found.addend.first;
-  const double high = offset + found.addend.second;
-  const auto base = kBase == Base::e ? reference::Base::e : reference::Base::two;
-  const double term = reference::logaddexp(reference::kFloat64, base, 0, -std::abs(x - y));
-  return std::abs(2 * term - low - high) / (high - low);
 }
 
-template <class T, Base kBase>
+// Not where the gap is clamped, since the term then only stands for one that is too small to
+// matter, nor where the error of the sum is capped.
+template <class Op, class T>
+bool has_bound(double x, double y) {
+  return reference::is_regular(test::kReference<Op>, x, y) && std::abs(x) < 0x1p64 &&
+         -std::abs(x - y) > 0.999 * kLowestGap<T, Op::kBase>;
+}
+
+// 0 if there is no shortcut, and beyond a gap of 20, where one may know only a range that the term
+// can fill.
+template <class Op, class T>
+double shortcut(double x, double y) {
+  using Real = typename Formulas<Op>::template ShortcutLane<T>;
+  if constexpr (!std::is_void_v<Real>) {
+    if (has_bound<Op, T>(x, y) && std::abs(x - y) < 20) {
+      return share<Op, typename Formulas<Op>::template Shortcut<T, Real>, Real>(x, y);
+    }
+  }
+  return 0;
+}
+
+template <class Op, class T>
 double first(double x, double y) {
-  return of_screen<T, kBase, FirstLane<T, Mode::accurate>>(x, y);
+  using Real = FirstLane<T>;
+  using Formula = typename Formulas<Op>::template FirstStage<T, Real>;
+  return has_bound<Op, T>(x, y) ? share<Op, Formula, Real>(x, y) : 0;
 }
 
-template <class T, Base kBase>
+template <class Op, class T>
 double second(double x, double y) {
-  if constexpr (sizeof(T) == 2) {
-    return of_screen<T, kBase, double>(x, y);
-  } else {
-    using Formula = Refine<kBase, double>;
-    const Split<double> half = before_finish<Formula>(x, y).half_term;
-    return relative_error<T, kBase>(x, y, 2 * half.high, 2 * half.low) / Formula::kError;
-  }
+  using Formula = typename Formulas<Op>::template SecondStage<T, double>;
+  return has_bound<Op, T>(x, y) ? share<Op, Formula>(x, y) : 0;
 }
 
 }  // namespace logaddexp::stage_error

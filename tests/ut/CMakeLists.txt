@@ -1,8 +1,9 @@
-file(GLOB sources CONFIGURE_DEPENDS *_test.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_executable(log_add_exp_ut ${sources})
-# The tests reach every instruction set through a copy of the CPU back end of their own.
-target_link_libraries(log_add_exp_ut PRIVATE logaddexp logaddexp_acl logaddexp_cpu logaddexp_sim
-                                             logaddexp_cuda logaddexp_reference GTest::gmock GTest::gtest_main)
+# The tests reach every instruction set through a copy of the back ends of their own.
+target_link_libraries(
+  log_add_exp_ut PRIVATE logaddexp logaddexp_acl logaddexp_dispatch logaddexp_sim
+                         logaddexp_reference GTest::gmock GTest::gtest_main)
 target_compile_definitions(log_add_exp_ut PRIVATE TEST_DATA="${PROJECT_SOURCE_DIR}/tests/data")
 # Optimising the tests fully takes longer than it saves.
 target_compile_options(log_add_exp_ut PRIVATE -Og)

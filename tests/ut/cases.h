@@ -1,36 +1,36 @@
+// The rows of cases.csv: dtype,base,kind,x,y,expected.
 #pragma once
 
 #include <fstream>
-#include <map>
 #include <sstream>
 #include <string>
+#include <vector>
 
-#include "ut/elements.h"
+#include "support/operations.h"
+#include "ut/array.h"
 
 namespace logaddexp::test {
 
-template <class T>
 struct Table {
-  Pairs<T> pairs;
-  std::vector<T> expected;
+  Pairs pairs;
+  Array expected;
 };
 
-// The rows of cases.csv for one type: dtype,base,kind,x,y,expected.
-template <class T>
-std::map<Base, Table<T>> read_cases() {
-  std::map<Base, Table<T>> tables;
+// Those in the operation's base. Any operation can take the pairs, but `expected` is of their sum.
+inline Table read_cases(const dispatch::Operation& op, DType type) {
+  std::vector<double> columns[3];
   std::ifstream file(TEST_DATA "/cases.csv");
   for (std::string line; std::getline(file, line);) {
     std::istringstream row(line);
     std::string field[6];
     for (std::string& text : field) std::getline(row, text, ',');
-    if (field[0] != kFormat<T>.name) continue;
-    Table<T>& table = tables[field[1] == "e" ? Base::e : Base::two];
-    table.pairs.x.push_back(with_bits<T>(std::stoull(field[3], nullptr, 16)));
-    table.pairs.y.push_back(with_bits<T>(std::stoull(field[4], nullptr, 16)));
-    table.expected.push_back(with_bits<T>(std::stoull(field[5], nullptr, 16)));
+    if (field[0] != format_of(type).name || field[1] != (op.base == Base::e ? "e" : "2")) continue;
+    for (int i = 0; i < 3; ++i) {
+      columns[i].push_back(decode(format_of(type), std::stoull(field[3 + i], nullptr, 16)));
+    }
   }
-  return tables;
+  EXPECT_GE(columns[0].size(), 244U);
+  return {{Array::of(type, columns[0]), Array::of(type, columns[1])}, Array::of(type, columns[2])};
 }
 
 }  // namespace logaddexp::test

@@ -1,8 +1,8 @@
 """The operators' rules for torch.vmap: the batch becomes one more axis to broadcast over."""
 
+from collections.abc import Callable
 from typing import Any
 
-import torch
 from torch import Tensor
 
 from logaddexp.torch._kernels import Gradients
@@ -20,18 +20,29 @@ def _align(tensors: list[Tensor]) -> list[Tensor]:
     return [t[(slice(None), *[None] * (rank - t.ndim))] for t in tensors]
 
 
-def forward(
-    info: Any, dims: tuple[Dim, ...], x: Tensor, y: Tensor, *options: bool
+def elementwise(
+    operator: Callable[..., Tensor],
+    info: Any,
+    dims: tuple[Dim, ...],
+    x: Tensor,
+    y: Tensor,
+    *options: bool,
 ) -> tuple[Tensor, Dim]:
-    return torch.ops.logaddexp.logaddexp(*_align(_batch_first((x, y), dims)), *options), 0
+    return operator(*_align(_batch_first((x, y), dims)), *options), 0
 
 
-def backward(
-    info: Any, dims: tuple[Dim, ...], grad: Tensor, x: Tensor, y: Tensor, *options: bool
+def gradients(
+    operator: Callable[..., Gradients],
+    info: Any,
+    dims: tuple[Dim, ...],
+    grad: Tensor,
+    x: Tensor,
+    y: Tensor,
+    *options: bool,
 ) -> tuple[Gradients, tuple[Dim, Dim]]:
     # Each member of the batch has gradients of its own, even for an operand that they share.
     grad, x, y = (t.expand(info.batch_size, *t.shape[1:]) for t in _batch_first((grad, x, y), dims))
-    grad_x, grad_y = torch.ops.logaddexp.logaddexp_backward(*_align([grad, x, y]), *options)
+    grad_x, grad_y = operator(*_align([grad, x, y]), *options)
     return (
         (
             None if grad_x is None else grad_x.reshape(x.shape),

@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor
 
-from logaddexp import _native
+from logaddexp._native import Kernels, Operation
 from logaddexp.torch import _layout
 
 if not hasattr(Tensor, "__dlpack_c_exchange_api__"):
@@ -13,12 +13,12 @@ DTYPES = (torch.float32, torch.float64, torch.float16, torch.bfloat16)
 
 Gradients = tuple[Tensor | None, Tensor | None]
 
-native = _native.Kernels(Tensor.__dlpack_c_exchange_api__)
+native = Kernels(Tensor.__dlpack_c_exchange_api__)
 
 
-def forward(x: Tensor, y: Tensor, base2: bool, fast: bool) -> Tensor:
+def forward(operation: Operation, x: Tensor, y: Tensor, fast: bool) -> Tensor:
     out = x.new_empty_strided(*_layout.concrete(x.shape, x.stride(), y.shape, y.stride()))
-    native.forward(x, y, out, base2, fast)
+    native.forward(operation, x, y, out, fast)
     return out
 
 
@@ -31,7 +31,7 @@ def _check_alike(first: Tensor, *others: Tensor) -> None:
             )
 
 
-def fake_forward(x: Tensor, y: Tensor, base2: bool, fast: bool) -> Tensor:
+def fake_forward(x: Tensor, y: Tensor, *options: bool) -> Tensor:
     # Importing this loads SymPy, which eager calls do without.
     from torch.fx.experimental.symbolic_shapes import has_free_unbacked_symbols
 
@@ -44,17 +44,16 @@ def fake_forward(x: Tensor, y: Tensor, base2: bool, fast: bool) -> Tensor:
 
 
 def backward(
-    grad: Tensor, x: Tensor, y: Tensor, base2: bool, want_x: bool, want_y: bool
+    operation: Operation, grad: Tensor, x: Tensor, y: Tensor, want_x: bool, want_y: bool
 ) -> Gradients:
     allocate = torch.empty_like if grad.numel() else torch.zeros_like  # a sum of no terms
     grad_x = allocate(x) if want_x else None
     grad_y = allocate(y) if want_y else None
-    native.backward(grad, x, y, grad_x, grad_y, base2)
+    native.backward(operation, grad, x, y, grad_x, grad_y)
     return grad_x, grad_y
 
 
-def fake_backward(
-    grad: Tensor, x: Tensor, y: Tensor, base2: bool, want_x: bool, want_y: bool
-) -> Gradients:
+def fake_backward(grad: Tensor, x: Tensor, y: Tensor, *options: bool) -> Gradients:
+    want_x, want_y = options[-2:]
     _check_alike(grad, x, y)
     return torch.empty_like(x) if want_x else None, torch.empty_like(y) if want_y else None

@@ -10,11 +10,13 @@ from logaddexp._native import DEVICES
 from logaddexp.torch._eager import is_plain
 from logaddexp.torch._kernels import DTYPES
 
+Names = tuple[str, str]  # the keywords of the two operands, for messages
+
 
 def check_dense(name: str, tensor: Tensor) -> None:
     if tensor.layout != torch.strided or tensor.is_nested:
         kind = "nested" if tensor.is_nested else tensor.layout
-        raise TypeError(f"logaddexp takes dense tensors, but {name} is {kind}")
+        raise TypeError(f"{name} is {kind}, but only dense tensors are supported")
 
 
 def _check(name: str, operand: object) -> None:
@@ -25,8 +27,8 @@ def _check(name: str, operand: object) -> None:
             raise TypeError(f"{name} is quantized; dequantize it first")
         if dtype.is_complex or (dtype.is_floating_point and dtype not in DTYPES):
             raise TypeError(
-                f"logaddexp takes integers, float16, bfloat16, float32 and float64, "
-                f"but {name} is {dtype}"
+                f"{name} is {dtype}, but only integers, float16, bfloat16, float32 and float64 "
+                "are supported"
             )
     elif not isinstance(operand, (Real, np.bool_, SymInt, SymFloat)):
         raise TypeError(f"{name} must be a tensor or a real number, not {type(operand).__name__}")
@@ -42,22 +44,22 @@ def _common_dtype(tensors: list[Tensor]) -> torch.dtype:
     return first if first == last else torch.promote_types(first, last)
 
 
-def _common_device(tensors: list[Tensor]) -> torch.device:
+def _common_device(tensors: list[Tensor], names: Names) -> torch.device:
     devices = [t.device for t in tensors if t.ndim > 0 or not t.is_cpu] or [torch.device("cpu")]
     if devices[0] != devices[-1]:
-        raise RuntimeError(f"x is on {devices[0]}, but y is on {devices[-1]}")
+        raise RuntimeError(f"{names[0]} is on {devices[0]}, but {names[1]} is on {devices[-1]}")
     if devices[0].type not in DEVICES and devices[0].type != "meta":
         raise NotImplementedError(f"logaddexp runs on {' and '.join(DEVICES)}, not on {devices[0]}")
     return devices[0]
 
 
-def promote(x: Tensor | float, y: Tensor | float) -> tuple[Tensor, Tensor]:
+def promote(x: Tensor | float, y: Tensor | float, names: Names) -> tuple[Tensor, Tensor]:
     if isinstance(x, Tensor) and isinstance(y, (int, float)) and is_plain(x, x):
         return x, _convert(y, x.dtype, x.device)  # softplus, at a fraction of the cost below
-    _check("x", x)
-    _check("y", y)
+    _check(names[0], x)
+    _check(names[1], y)
     tensors = [t for t in (x, y) if isinstance(t, Tensor)]
-    dtype, device = _common_dtype(tensors), _common_device(tensors)
+    dtype, device = _common_dtype(tensors), _common_device(tensors, names)
     return _convert(x, dtype, device), _convert(y, dtype, device)
 
 

@@ -5,6 +5,7 @@ import warnings
 import torch
 from torch import Tensor
 
+from logaddexp._native import Operation, OverlapError
 from logaddexp.torch import _layout, _operands
 from logaddexp.torch._eager import is_plain
 from logaddexp.torch._kernels import native
@@ -22,7 +23,7 @@ def check(x: Tensor, y: Tensor, out: Tensor) -> None:
         raise RuntimeError("out= does not support autograd, but an argument requires grad")
 
 
-def write_directly(x: Tensor, y: Tensor, out: Tensor, base2: bool, fast: bool) -> bool:
+def write_directly(operation: Operation, x: Tensor, y: Tensor, out: Tensor, fast: bool) -> bool:
     """For plain x and y. False if the result has to go through a temporary."""
     # PyTorch's copy is left to refuse an inference tensor outside inference mode.
     if out.dtype != x.dtype or (out.is_inference() and not torch.is_inference_mode_enabled()):
@@ -32,9 +33,9 @@ def write_directly(x: Tensor, y: Tensor, out: Tensor, base2: bool, fast: bool) -
     if out.shape != shape or not is_plain(x, out):
         return False
     try:
-        native.forward(x, y, out, base2, fast)
-    except ValueError:
-        return False  # Overlap, which a temporary cures. Any other cause will be raised again.
+        native.forward(operation, x, y, out, fast)
+    except OverlapError:
+        return False
     torch.autograd.graph.increment_version(out)
     return True
 

@@ -4,7 +4,7 @@
 
 #include "../shapes.h"
 #include "core/dtype.h"
-#include "core/plan.h"
+#include "core/pairwise.h"
 #include "core/shape.h"
 #include "tile_plan.h"
 #include "tiling/platform/platform_ascendc.h"
@@ -14,7 +14,7 @@ namespace {
 
 template <class T>
 T& present(T* pointer) {
-  if (pointer == nullptr) throw Error("the tiling context is incomplete");
+  if (pointer == nullptr) throw ArgumentError("the tiling context is incomplete");
   return *pointer;
 }
 
@@ -22,14 +22,14 @@ DType to_dtype(ge::DataType type) {
   if (type == ge::DT_FLOAT) return DType::float32;
   if (type == ge::DT_FLOAT16) return DType::float16;
   if (type == ge::DT_BF16) return DType::bfloat16;
-  throw Error("unsupported type");
+  throw ArgumentError("unsupported type");
 }
 
 Dims output_strides(const gert::TilingContext& context) {
   const auto& attribute = present(present(context.GetAttrs()).GetListInt(0));
   Dims strides;
   for (size_t i = 0; i < attribute.GetSize(); ++i) {
-    if (attribute.GetData()[i] < 0) throw Error("negative output stride");
+    if (attribute.GetData()[i] < 0) throw ArgumentError("negative output stride");
     strides.push_back(attribute.GetData()[i]);
   }
   return strides == Dims(0) ? Dims() : strides;
@@ -40,7 +40,8 @@ Dims output_strides(const gert::TilingContext& context) {
 ConstView input_view(const gert::TilingContext& context, size_t index, const Dims& out_shape) {
   const Dims shape = to_dims(present(context.GetInputShape(index)).GetStorageShape());
   core::element_count("an input", shape);
-  if (core::broadcast(shape, out_shape) != out_shape) throw Error("an input exceeds the output");
+  if (core::broadcast(shape, out_shape) != out_shape)
+    throw ArgumentError("an input exceeds the output");
   const Dims dense = core::strides_or_dense("an input", shape, {});
   const size_t added_axes = out_shape.size() - shape.size();
   Dims strides;

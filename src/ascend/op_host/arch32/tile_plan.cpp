@@ -35,7 +35,8 @@ class Planner {
       }
       if (bytes_needed() <= buffer_bytes) return data_;
     }
-    throw Error("a unified buffer of " + std::to_string(buffer_bytes) + " bytes is too small");
+    throw DeviceError("a unified buffer of " + std::to_string(buffer_bytes) +
+                      " bytes is too small");
   }
 
  private:
@@ -47,7 +48,7 @@ class Planner {
   }
 
   void add_axis(const core::Axis& axis) {
-    if (data_.rank == kMaxAxes) throw Error("too many axes");
+    if (data_.rank == kMaxAxes) throw ArgumentError("too many axes");
     data_.extents[data_.rank] = axis.extent;
     for (uint32_t operand = 0; operand < kOperands; ++operand) {
       data_.strides[operand * kMaxAxes + data_.rank] = axis.stride[operand];
@@ -148,7 +149,7 @@ TilingData plan_tiles(const core::Loops& loops, int64_t element_bytes, int64_t b
 }
 
 uint32_t cores_for(int64_t size, uint32_t available) {
-  if (available == 0) throw Error("the device has no vector cores");
+  if (available == 0) throw DeviceError("the device has no vector cores");
   return static_cast<uint32_t>(std::clamp<int64_t>(size / kLeastShare, 1, available));
 }
 

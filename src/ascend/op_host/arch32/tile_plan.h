@@ -4,7 +4,7 @@
 #include <cstdint>
 
 #include "../../op_kernel/log_add_exp_tiling_data.h"
-#include "core/plan.h"
+#include "core/pairwise.h"
 
 namespace logaddexp::ascend {
 

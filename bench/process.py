@@ -1,0 +1,36 @@
+"""Puts this process into a state in which every contender is timed fairly."""
+
+import ctypes
+
+import torch
+
+import logaddexp
+
+LIBC = ctypes.CDLL(None)
+M_TRIM_THRESHOLD, M_MMAP_THRESHOLD = -1, -3  # from glibc's malloc.h
+
+
+def keep_freed_memory() -> None:
+    """By default glibc hands large temporaries back, and the next call page-faults on them."""
+    LIBC.mallopt(M_MMAP_THRESHOLD, 32 << 20)  # the most that it allows
+    LIBC.mallopt(M_TRIM_THRESHOLD, 1 << 30)
+
+
+def return_freed_memory() -> None:
+    LIBC.malloc_trim(0)
+
+
+def warm_up_peer() -> None:
+    """PyTorch's AVX-512 log1p reads its constants for special values under a mask. Until one of
+    those loads maps their page, each costs a microcode assist, and its logaddexp ten times as much.
+    """
+    special = torch.tensor([-0.0, -1, -2, torch.inf, torch.nan]).repeat(64)
+    for dtype in (torch.float32, torch.float64):
+        special.to(dtype).log1p()
+
+
+def start_pass(threads: int) -> None:
+    """Before cases(), so that every pass over them has the same operands."""
+    torch.manual_seed(0)
+    torch.set_num_threads(threads)
+    logaddexp.set_num_threads(threads)

@@ -1,0 +1,25 @@
+# Elements are copied and compared as integers.
+add_compile_options(-fno-strict-aliasing)
+
+add_library(
+  logaddexp_cpu STATIC
+  backend.cpp
+  engine/sequence.cpp
+  engine/tile.cpp
+  engine/tiling.cpp
+  runtime/thread_count.cpp
+  runtime/thread_pool.cpp
+  simd/copy.cpp
+  simd/isa.cpp
+  simd/sum.cpp)
+add_for_each_operation(logaddexp_cpu kernels.cpp hwy::hwy)
+target_link_libraries(logaddexp_cpu PUBLIC logaddexp_core hwy::hwy Threads::Threads)
+# Only Highway's assertions need its library.
+target_link_options(logaddexp_cpu INTERFACE LINKER:--as-needed)
+
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
+  # Highway marks its NEON code +crypto, and GCC will not inline that into an implicit constructor
+  # without the mark. No such instruction is emitted, so the kernels run on any Armv8.
+  set_source_files_properties(kernels.cpp simd/copy.cpp simd/isa.cpp simd/sum.cpp
+                              PROPERTIES COMPILE_OPTIONS -march=armv8-a+crypto)
+endif()

@@ -1,0 +1,92 @@
+// What a thread computes, by an operation's formulas. A Work's operands are those of its plan.
+#pragma once
+
+#include "core/plan.h"
+#include "cuda/packet.h"
+#include "ops/pairwise-inl.h"
+
+namespace logaddexp::cuda {
+
+namespace arithmetic = ops::LOGADDEXP_TARGET;
+
+// The first element that each operand visits. An output that is not wanted is null.
+template <class Work>
+struct Operands {
+  using T = typename Work::Element;
+
+  explicit Operands(const core::Plan& plan) {
+    for (size_t i = 0; i < Work::kOperands; ++i) at[i] = static_cast<T*>(plan.data[i]);
+  }
+
+  T* at[Work::kOperands];
+};
+
+template <class Work>
+struct Packets {
+  Packet<typename Work::Element> of[Work::kOperands];
+};
+
+// apply() returns a bit for each element whose rounding it leaves in doubt. A kernel then calls
+// settle() out of line and as its last act, so the later stages cost the hot path no register.
+template <class Op, class T, Mode kMode>
+struct Forward {
+  using Element = T;
+  static constexpr size_t kInputs = 2;
+  static constexpr size_t kOperands = 3;
+  static constexpr bool kHasHardCases = arithmetic::kCorrectlyRounded<T, kMode>;
+
+  LOGADDEXP_INLINE static uint32_t apply(Packets<Forward>& packets) {
+    auto& [x, y, out] = packets.of;
+    uint32_t hard = 0;
+    LOGADDEXP_UNROLL
+    for (int i = 0; i < Packet<T>::kSize; ++i) {
+      const auto [result, is_certain] = arithmetic::first_stage<Op, T, kMode>(x.at[i], y.at[i]);
+      out.at[i] = result;
+      hard |= is_certain ? 0 : 1U << i;
+    }
+    return hard;
+  }
+
+  // Each round serves one hard case of every thread in the warp, wherever it is in its packet.
+  LOGADDEXP_INLINE static void settle(Packets<Forward>& packets, uint32_t hard) {
+    auto& [x, y, out] = packets.of;
+    for (int i = 0; hard != 0; ++i, hard >>= 1) {
+      for (; hard % 2 == 0; hard >>= 1) ++i;
+      out.at[i] = arithmetic::later_stages<Op>(x.at[i], y.at[i]);
+    }
+  }
+};
+
+template <class Op, class T>
+struct Backward {
+  using Element = T;
+  using Real = math::Widened<T>;
+  static constexpr size_t kInputs = 3;
+  static constexpr size_t kOperands = 5;
+  static constexpr bool kHasHardCases = false;
+
+  struct Products {
+    Real x;
+    Real y;
+  };
+
+  LOGADDEXP_INLINE static Products products(T x, T y, T grad) {
+    using Weights = typename arithmetic::Formulas<Op>::template Weights<Real>;
+    const auto weights = arithmetic::evaluate<Weights>(math::widen(x), math::widen(y));
+    return {arithmetic::weighted(math::widen(grad), weights.by_x()),
+            arithmetic::weighted(math::widen(grad), weights.by_y())};
+  }
+
+  LOGADDEXP_INLINE static uint32_t apply(Packets<Backward>& packets) {
+    auto& [x, y, grad, grad_x, grad_y] = packets.of;
+    LOGADDEXP_UNROLL
+    for (int i = 0; i < Packet<T>::kSize; ++i) {
+      const auto both = products(x.at[i], y.at[i], grad.at[i]);
+      grad_x.at[i] = math::nearest<T>(both.x);
+      grad_y.at[i] = math::nearest<T>(both.y);
+    }
+    return 0;
+  }
+};
+
+}  // namespace logaddexp::cuda

@@ -1,0 +1,49 @@
+#include "dispatch/dispatch.h"
+
+#include "core/pairwise.h"
+#include "cpu/backend.h"
+#include "cpu/runtime/thread_count.h"
+#include "cuda/backend.h"
+
+namespace logaddexp::dispatch {
+namespace {
+
+std::optional<cuda::DeviceScope> scope_of(const Gpu& gpu) {
+  if (!gpu.index) return std::nullopt;
+  return std::optional<cuda::DeviceScope>(std::in_place, *gpu.index);
+}
+
+}  // namespace
+
+void forward(const Operation& op, const ConstView& x, const ConstView& y, const View& out,
+             Mode mode, const Device& device) {
+  check(mode);
+  const core::Plan plan = core::make_plan(x, y, out);
+  if (const Cpu* const cpu = std::get_if<Cpu>(&device)) {
+    return cpu::forward(op.on_cpu(cpu->isa), plan, mode, *cpu);
+  }
+  const Gpu& gpu = std::get<Gpu>(device);
+  const auto scope = scope_of(gpu);
+  op.forward_on_gpu(plan, mode, gpu.stream);
+}
+
+void backward(const Operation& op, const ConstView& grad, const ConstView& x, const ConstView& y,
+              const std::optional<View>& grad_x, const std::optional<View>& grad_y,
+              const Device& device) {
+  const core::BackwardPasses passes(grad, x, y, grad_x, grad_y);
+  if (const Cpu* const cpu = std::get_if<Cpu>(&device)) {
+    for (const core::Plan& pass : passes) cpu::backward(op.on_cpu(cpu->isa), pass, *cpu);
+    return;
+  }
+  const Gpu& gpu = std::get<Gpu>(device);
+  const auto scope = scope_of(gpu);
+  op.backward_on_gpu(passes, gpu.stream);
+}
+
+const char* isa_name() { return cpu::name_of(cpu::default_isa()); }
+int thread_limit() { return cpu::thread_limit(); }
+void set_thread_limit(int count) { cpu::set_thread_limit(count); }
+bool has_cuda_back_end() { return cuda::is_built(); }
+bool has_gpu() { return cuda::has_device(); }
+
+}  // namespace logaddexp::dispatch

@@ -1,0 +1,54 @@
+// The one way from an operation, its operands, a mode and a device to a kernel.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <variant>
+
+#include "core/float_environment.h"
+#include "cpu/runtime/context.h"
+#include "dispatch/operation.h"
+#include "logaddexp/types.h"
+
+namespace logaddexp::dispatch {
+
+using Cpu = cpu::Context;
+using cpu::parallel_for;
+using cpu::ParallelFor;
+
+struct Gpu {
+  CUstream_st* stream;
+  std::optional<int> index = std::nullopt;  // the calling thread's current device, if none
+};
+
+using Device = std::variant<Cpu, Gpu>;
+
+inline void check(Mode mode) {
+  if (mode == Mode::accurate || mode == Mode::fast) return;
+  throw ArgumentError("unknown mode " + std::to_string(static_cast<int>(mode)) +
+                      "; the choices are accurate and fast");
+}
+
+void forward(const Operation& op, const ConstView& x, const ConstView& y, const View& out,
+             Mode mode, const Device& device);
+
+void backward(const Operation& op, const ConstView& grad, const ConstView& x, const ConstView& y,
+              const std::optional<View>& grad_x, const std::optional<View>& grad_y,
+              const Device& device);
+
+// One pair, on the CPU.
+template <class T>
+T pair(const Operation& op, T x, T y, Mode mode, const Cpu& cpu = {}) {
+  check(mode);
+  const core::DefaultFloatEnvironment environment;
+  return op.on_cpu(cpu.isa).template get<T>(mode).pair(x, y);
+}
+
+// The devices' settings.
+const char* isa_name();
+int thread_limit();
+void set_thread_limit(int count);
+bool has_cuda_back_end();
+bool has_gpu();
+
+}  // namespace logaddexp::dispatch

@@ -1,0 +1,40 @@
+// An operation as a value: its descriptor, and its kernels on each device.
+#pragma once
+
+#include "cpu/engine/kernel.h"
+#include "cuda/backend.h"
+#include "math/base.h"
+#include "ops/all.h"
+
+namespace logaddexp::dispatch {
+
+// ops/all.h explains the members.
+struct Operation {
+  const char* name;
+  const char* doc;
+  Base base;
+  bool is_sum;
+  bool has_pole;
+  long double (*in_long_double)(long double x, long double y);
+
+  const cpu::Kernels& (*on_cpu)(cpu::Isa isa);
+  void (*forward_on_gpu)(const core::Plan& plan, Mode mode, CUstream_st* stream);
+  void (*backward_on_gpu)(const core::BackwardPasses& passes, CUstream_st* stream);
+};
+
+template <class Op>
+inline constexpr Operation kOperation{Op::kName,
+                                      Op::kDoc,
+                                      Op::kBase,
+                                      Op::kIsSum,
+                                      Op::kHasPole,
+                                      Op::in_long_double,
+                                      cpu::kernels_of<Op>,
+                                      cuda::Kernels<Op>::forward,
+                                      cuda::Kernels<Op>::backward};
+
+#define LOGADDEXP_ADDRESS(name, Op) &kOperation<ops::Op>,
+inline constexpr const Operation* kOperations[] = {LOGADDEXP_FOR_EACH_OPERATION(LOGADDEXP_ADDRESS)};
+#undef LOGADDEXP_ADDRESS
+
+}  // namespace logaddexp::dispatch

@@ -1,0 +1,104 @@
+// out[i] = op(x[i], y[i]) for one i after another, however the operands overlap. That is what NumPy
+// expects of a ufunc's inner loop, and how it asks for `reduce` and `accumulate`.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <new>
+
+#include "core/float_environment.h"
+#include "cpu/engine/sequence.h"
+#include "cpu/runtime/thread_count.h"
+#include "cpu/simd/copy.h"
+#include "dispatch/dispatch.h"
+
+namespace logaddexp::dispatch {
+
+using cpu::Strided;
+
+template <class T>
+class SequentialLoop {
+ public:
+  using Input = Strided<const T>;
+  using Output = Strided<T>;
+
+  SequentialLoop(const Operation& op, Mode mode) : op_(op), mode_(mode) {}
+
+  void run(Input x, Input y, Output out, int64_t size) const {
+    if (size < 2) return one_by_one(x, y, out, size);
+    const Hazard worst = std::max(hazard(x, out, size), hazard(y, out, size));
+    const cpu::Sequence<T> sequence{x[0], y, size};
+    if (out.step == 0) {
+      if (!op_.is_sum || x.first != out.first || x.step != 0 || share_range(y, out, size)) {
+        return one_by_one(x, y, out, size);
+      }
+      out[0] = sequence.reduce(op_.base, kernel_);
+    } else if (worst == Hazard::none) {
+      at_once(x, y, out, size);
+    } else if (worst == Hazard::overwritten_after_use) {
+      through_buffer(x, y, out, size);
+    } else if (op_.is_sum && x.step == out.step && &x[1] == out.first) {
+      sequence.accumulate(op_.base, out);
+    } else {
+      one_by_one(x, y, out, size);
+    }
+  }
+
+ private:
+  // What the loop's writes do to an input, from the mildest up.
+  enum class Hazard { none, overwritten_after_use, read_after_write };
+
+  static bool share_range(Input in, Output out, int64_t size) {
+    const std::less<const T*> below;
+    const auto [in_low, in_high] = std::minmax({&in[0], &in[size - 1]}, below);
+    const auto [out_low, out_high] = std::minmax({&out[0], &out[size - 1]}, below);
+    return !below(in_high, out_low) && !below(out_high, in_low);
+  }
+
+  static Hazard hazard(Input in, Output out, int64_t size) {
+    if (out.step == 0 || !share_range(in, out, size)) return Hazard::none;
+    const int64_t lead = in.first - out.first;
+    if (in.step == out.step && (lead == 0 || lead % out.step != 0)) return Hazard::none;
+    const int64_t forwards = out.step > 0 ? 1 : -1;
+    const bool stays_ahead = lead * forwards >= 0 && (in.step - out.step) * forwards >= 0;
+    return stays_ahead ? Hazard::overwritten_after_use : Hazard::read_after_write;
+  }
+
+  void at_once(Input x, Input y, Output out, int64_t size) const {
+    const auto fits_kernel = [](Input in) { return in.step == 0 || in.step == 1; };
+    if (size < cpu::kLeastShare && fits_kernel(x) && fits_kernel(y) && out.step == 1) {
+      // Tiling would cost as much as a short run, and NumPy may call once for each row.
+      const core::DefaultFloatEnvironment environment;
+      cpu::Backlog<T> backlog;
+      kernel_.run({{x.first, x.step}, {y.first, y.step}, out.first, size}, backlog);
+      return kernel_.flush(backlog);
+    }
+    forward(op_, {x.first, size, x.step}, {y.first, size, y.step}, {out.first, size, out.step},
+            mode_, cpu_);
+  }
+
+  void through_buffer(Input x, Input y, Output out, int64_t size) const {
+    const int64_t piece = std::min(size, 8 * cpu::kLeastShare);  // enough to keep threads busy
+    const std::unique_ptr<T[]> buffer(new (std::nothrow) T[piece]);
+    if (!buffer) return one_by_one(x, y, out, size);
+    for (int64_t i = 0; i < size; i += piece) {
+      const int64_t count = std::min(piece, size - i);
+      at_once({&x[i], x.step}, {&y[i], y.step}, {buffer.get(), 1}, count);
+      cpu::copy(cpu_.isa, sizeof(T), {buffer.get(), 0, 1, &out[i], 0, out.step, 1, count});
+    }
+  }
+
+  void one_by_one(Input x, Input y, Output out, int64_t size) const {
+    const core::DefaultFloatEnvironment environment;
+    for (int64_t i = 0; i < size; ++i) out[i] = kernel_.pair(x[i], y[i]);
+  }
+
+  const Operation& op_;
+  Mode mode_;
+  Cpu cpu_;
+  const cpu::Kernel<T>& kernel_ = op_.on_cpu(cpu_.isa).template get<T>(mode_);
+};
+
+}  // namespace logaddexp::dispatch

@@ -1,0 +1,160 @@
+// The vector unit's arithmetic and casts, with the 910B's documented special values.
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+#include <limits>
+
+#include "emulation/sim/core.h"
+#include "emulation/sim/violation.h"
+#include "math/format.h"
+
+namespace logaddexp::sim {
+namespace {
+
+constexpr int64_t kRepeatElements = 64;
+constexpr uint32_t kBankPeriod = 512;
+constexpr uint32_t kBankRegion = 64 * 1024;
+
+// The float furthest from `exact`, on the side that `ulps` and `absolute` give, within that error.
+float with_error(double exact, double ulps, double absolute = 0) {
+  if (ulps == 0 && absolute == 0) return static_cast<float>(exact);
+  if (!std::isfinite(static_cast<float>(exact))) return static_cast<float>(exact);
+  const double ulp = exact == 0 ? 0 : std::ldexp(1, std::max(std::ilogb(exact), -126) - 23);
+  const double relative = ulps * ulp < -exact && exact > 0 ? -exact : ulps * ulp;  // keeps the sign
+  const double limit = exact + (std::abs(absolute) > std::abs(relative) ? absolute : relative);
+  const auto result = static_cast<float>(limit);
+  const bool too_far = std::abs(result - exact) > std::abs(limit - exact);
+  return too_far ? std::nextafter(result, static_cast<float>(exact)) : result;
+}
+
+// NaN wins, and +0 is above -0.
+float maximum(float a, float b) {
+  return std::isnan(a) || a > b || (a == b && !std::signbit(a)) ? a : b;
+}
+float minimum(float a, float b) { return -maximum(-a, -b); }
+
+float lane(Op op, float a, float b, float scalar, const Inaccuracy& error) {
+  switch (op) {
+    // clang-format off
+    case Op::Add: return a + b;
+    case Op::Sub: return a - b;
+    case Op::Mul: return a * b;
+    case Op::Div: return with_error(double{a} / b, error.div_ulps);
+    case Op::Max: return maximum(a, b);
+    case Op::Min: return minimum(a, b);
+    case Op::Axpy: return a * scalar + b;  // two roundings
+    case Op::Adds: return a + scalar;
+    case Op::Muls: return a * scalar;
+    case Op::Maxs: return maximum(a, scalar);
+    case Op::Mins: return minimum(a, scalar);
+    case Op::Abs: return std::abs(a);
+    case Op::Exp: return with_error(std::exp(double{a}), error.exp_ulps);
+    case Op::Ln: return with_error(std::log(double{a}), error.ln_ulps, error.ln_absolute);
+    default: return scalar;
+      // clang-format on
+  }
+}
+
+// Two reads collide in a bank group unless they are 256 bytes apart modulo 512. A write trails the
+// reads by one repeat, and collides with one in its own 64 KiB region unless they are congruent.
+// Reads of one address are taken as a single read.
+bool banks_collide(Span to, const Span* a, const Span* b) {
+  const auto hits_write = [&](const Span* source) {
+    return source != nullptr && source->address / kBankRegion == to.address / kBankRegion &&
+           (source->address - to.address) % kBankPeriod != 0;
+  };
+  const bool two_reads = b != nullptr && a != nullptr && a->address != b->address;
+  return (two_reads && (a->address - b->address) % kBankPeriod != kBankPeriod / 2) ||
+         hits_write(a) || hits_write(b);
+}
+
+uint64_t repeats_for(Op op, int64_t count) {
+  if (count < 0 || count > kUsableBufferBytes) violate(name_of(op), "the count is ", count);
+  return static_cast<uint64_t>((count + kRepeatElements - 1) / kRepeatElements);
+}
+
+// A destination is a source exactly, or apart from it.
+void check_overlap(Op op, Span to, Span from, uint64_t bytes) {
+  if (to.address != from.address && to.address < from.address + bytes &&
+      from.address < to.address + bytes) {
+    violate(name_of(op), "a source partly overlaps the destination");
+  }
+}
+
+template <class T>
+T element(const std::byte* bytes, int64_t index) {
+  T value{};
+  if (bytes != nullptr) std::memcpy(&value, bytes + index * sizeof value, sizeof value);
+  return value;
+}
+
+template <class T>
+void put(std::byte* bytes, int64_t index, T value) {
+  std::memcpy(bytes + index * sizeof value, &value, sizeof value);
+}
+
+bool is_legal_cast(Type to, Type from, Rounding rounding) {
+  const bool is_none = rounding == Rounding::CAST_NONE;
+  if (from == Type::half || from == Type::bfloat16) return to == Type::float32 && is_none;
+  if (from != Type::float32 || to == Type::uint16 || to == Type::uint32) return false;
+  return to == Type::half || !is_none;
+}
+
+float to_integral(float value, Rounding rounding) {
+  return (rounding == Rounding::CAST_FLOOR ? std::floor(value) : std::nearbyint(value)) + 0.0F;
+}
+
+void cast_lane(std::byte* to, Type to_type, const std::byte* from, Type from_type,
+               Rounding rounding, int64_t i) {
+  if (from_type == Type::half) return put(to, i, math::widen(element<float16>(from, i)));
+  if (from_type == Type::bfloat16) return put(to, i, math::widen(element<bfloat16>(from, i)));
+  const auto value = element<float>(from, i);
+  if (to_type == Type::half) return put(to, i, math::demote<float16>(value));
+  if (to_type == Type::bfloat16) return put(to, i, math::nearest_bfloat16(value));
+  if (to_type == Type::float32) return put(to, i, to_integral(value, rounding));
+  const double integral = std::isnan(value) ? 0 : to_integral(value, rounding);
+  put(to, i, static_cast<int32_t>(std::clamp<double>(integral, INT32_MIN, INT32_MAX)));
+}
+
+}  // namespace
+
+void compute(Op op, const Local& to, const Local* a, const Local* b, float scalar, int64_t count) {
+  Core& core = this_core();
+  const uint64_t repeats = repeats_for(op, count);
+  const uint64_t bytes = count * sizeof(float);
+  const Span out = core.span_of(op, to);
+  const Span first = a != nullptr ? core.span_of(op, *a) : out;
+  const Span second = b != nullptr ? core.span_of(op, *b) : out;
+  check_overlap(op, out, first, bytes);
+  check_overlap(op, out, second, bytes);
+  const Stamp now = core.pipes.issue(
+      Pipe::V, op, repeats,
+      banks_collide(out, a != nullptr ? &first : nullptr, b != nullptr ? &second : nullptr));
+  const std::byte* const as = a != nullptr ? core.local.read(now, first, 0, bytes) : nullptr;
+  const std::byte* const bs = b != nullptr ? core.local.read(now, second, 0, bytes) : nullptr;
+  std::byte* const results = core.local.write(now, out, 0, bytes, true);
+  for (int64_t i = 0; i < count; ++i) {
+    put(results, i,
+        lane(op, element<float>(as, i), element<float>(bs, i), scalar, core.launch.inaccuracy));
+  }
+}
+
+void cast(const Local& to, Type to_type, const Local& from, Type from_type, Rounding rounding,
+          int64_t count) {
+  Core& core = this_core();
+  if (!is_legal_cast(to_type, from_type, rounding)) {
+    violate("Cast", "this pair of types does not take this rounding mode");
+  }
+  if (size_of(to_type) == 2 && rounding == Rounding::CAST_FLOOR) {
+    violate("Cast", "narrowing is simulated only to nearest");
+  }
+  const Stamp now = core.pipes.issue(Pipe::V, Op::Cast, repeats_for(Op::Cast, count));
+  const Span out = core.span_of(Op::Cast, to);
+  const Span in = core.span_of(Op::Cast, from);
+  const bool in_place = out.address == in.address && size_of(to_type) == size_of(from_type);
+  const std::byte* const values = core.local.read(now, in, 0, count * size_of(from_type));
+  std::byte* const results = core.local.write(now, out, 0, count * size_of(to_type), in_place);
+  for (int64_t i = 0; i < count; ++i) cast_lane(results, to_type, values, from_type, rounding, i);
+}
+
+}  // namespace logaddexp::sim

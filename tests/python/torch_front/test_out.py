@@ -1,0 +1,45 @@
+"""The `out` argument."""
+
+import pytest
+import torch
+
+from logaddexp.torch import logaddexp
+
+
+@pytest.mark.parametrize(
+    "choose",
+    [
+        lambda a: (a, a.flip(0), a),
+        lambda a: (a[1:], a[:-1], a[:-1]),
+        lambda a: (a, a, torch.empty(0)),
+        lambda a: (a, a, torch.empty(0, dtype=torch.float64)),
+    ],
+)
+def test_out_gets_what_a_new_tensor_would(choose):
+    x, y, out = choose(torch.linspace(-3, 3, 90_000))
+    expected, version = logaddexp(x, y), out._version
+    assert logaddexp(x, y, out=out) is out
+    assert torch.equal(out, expected.to(out.dtype))
+    assert out._version > version
+
+
+def test_out_of_another_shape_is_resized_with_a_warning(function):
+    x = torch.randn(2, 3).t()
+    with pytest.warns(UserWarning, match=r"resized from \[1\] to \[3, 2\]") as caught:
+        assert function(x, x, out=torch.empty(1)).stride() == x.stride()
+    assert caught[0].filename == __file__
+
+
+def test_a_promoted_operand_is_not_resized():
+    x = torch.ones(3).half()
+    with pytest.raises(RuntimeError, match="out is an operand of shape"):
+        logaddexp(x, torch.ones(2, 3), out=x)
+    assert x.tolist() == [1, 1, 1]
+
+
+def test_no_operand_is_copied(function):
+    x, y, out = torch.randn(300, 400).t(), torch.randn(600)[::2], torch.empty(400, 300)
+    with torch.profiler.profile(profile_memory=True) as profile:
+        function(x, y)
+        function(x, y, out=out)
+    assert sum(max(event.self_cpu_memory_usage, 0) for event in profile.events()) == out.nbytes

@@ -1,0 +1,140 @@
+// The Ascend operator's front function. tests/st covers values through aclnn.
+
+#include <gmock/gmock.h>
+
+#include <array>
+#include <cfenv>
+#include <cstdlib>
+#include <memory>
+#include <vector>
+
+#include "acl/acl.h"
+#include "aclnn_log_add_exp.h"
+#include "aclnnop/aclnn_logaddexp2.h"
+
+namespace {
+
+using List = std::vector<int64_t>;
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+class AscendFront : public testing::Test {
+ protected:
+  using Tensor = std::unique_ptr<aclTensor, decltype(&aclDestroyTensor)>;
+
+  void SetUp() override { setenv("LOGADDEXP_DEVICE", "ascend-sim", 1); }
+  void TearDown() override { unsetenv("LOGADDEXP_DEVICE"); }
+
+  static Tensor tensor(float* data, const List& shape, const List& strides, int64_t offset = 0) {
+    return {aclCreateTensor(shape.data(), shape.size(), ACL_FLOAT, strides.data(), strides.size(),
+                            offset, ACL_FORMAT_ND, data),
+            aclDestroyTensor};
+  }
+
+  aclnnStatus phase_one(const Tensor& x, const Tensor& y, const Tensor& out) {
+    return aclnnLogAddExpGetWorkspaceSize(x.get(), y.get(), out.get(), &workspace_size, &executor);
+  }
+
+  // Beside -1000 the other operand is the result.
+  float low = -1000;
+  float values[6] = {1, 2, 3, 4, 5, 6};
+  float results[4] = {};
+  uint64_t workspace_size = 0;
+  aclOpExecutor* executor = nullptr;
+};
+
+TEST_F(AscendFront, NeverExpandsAZeroStride) {
+  const int64_t huge = int64_t{1} << 30;
+  float* const far = reinterpret_cast<float*>(uintptr_t{1} << 62);  // NOLINT: phase one only
+  ASSERT_EQ(phase_one(tensor(values, {huge, 3}, {0, 1}), tensor(&low, {huge, 3}, {0, 0}),
+                      tensor(far, {huge, 3}, {3, 1})),
+            0);
+  EXPECT_EQ(workspace_size, 0U);
+  aclDestroyAclOpExecutor(executor);
+}
+
+TEST_F(AscendFront, CopiesOtherStridedInputsToTheWorkspace) {
+  ASSERT_EQ(phase_one(tensor(values, {2, 2}, {0, 3}, 1), tensor(&low, {}, {}),
+                      tensor(results, {2, 2}, {1, 2})),
+            0);
+  std::vector<char> workspace(workspace_size);
+  ASSERT_EQ(workspace_size, 512U);
+  EXPECT_EQ(aclnnLogAddExp(nullptr, workspace_size, executor, nullptr), 161001);
+  EXPECT_EQ(aclnnLogAddExp(workspace.data(), 511, executor, nullptr), 161002);
+  ASSERT_EQ(aclnnLogAddExp(workspace.data(), workspace_size, executor, nullptr), 0);
+  EXPECT_THAT(results, ElementsAre(2, 2, 5, 5));
+}
+
+TEST_F(AscendFront, ARepeatableExecutorTakesNewAddresses) {
+  const Tensor x = tensor(values, {2}, {1});
+  ASSERT_EQ(phase_one(x, tensor(&low, {}, {}), tensor(results, {2}, {1})), 0);
+  ASSERT_EQ(aclSetAclOpExecutorRepeatable(executor), 0);
+  ASSERT_EQ(aclnnLogAddExp(nullptr, 0, executor, nullptr), 0);
+  ASSERT_EQ(aclSetInputTensorAddr(executor, 0, x.get(), values + 4), 0);
+  ASSERT_EQ(aclnnLogAddExp(nullptr, 0, executor, nullptr), 0);
+  EXPECT_THAT(results, ElementsAre(5, 6, 0, 0));
+  EXPECT_EQ(aclDestroyAclOpExecutor(executor), 0);
+}
+
+TEST_F(AscendFront, NewAddressesAreCheckedBeforeAnythingIsWritten) {
+  const Tensor input = tensor(values, {3}, {1});
+  for (const size_t index : {0, 1}) {
+    aclSetRawTensorAddr(input.get(), values);
+    ASSERT_EQ(phase_one(input, input, tensor(results, {3}, {1})), 0);
+    ASSERT_EQ(aclSetInputTensorAddr(executor, index, input.get(), results + 1), 0);
+    EXPECT_EQ(aclnnLogAddExp(nullptr, 0, executor, nullptr), 161002);
+    EXPECT_THAT(aclGetRecentErrMsg(),
+                testing::AllOf(HasSubstr("aclnnLogAddExp: out"),
+                               HasSubstr(index == 0 ? "overlaps x" : "overlaps y")));
+    EXPECT_THAT(results, ElementsAre(0, 0, 0, 0));
+  }
+}
+
+TEST_F(AscendFront, AViolationComesBackAsAnError) {
+  ASSERT_EQ(phase_one(tensor(values, {2}, {2}), tensor(&low, {}, {}), tensor(results, {2}, {1})),
+            0);
+  std::vector<char> workspace(workspace_size + 2);
+  EXPECT_EQ(aclnnLogAddExp(workspace.data() + 2, workspace_size, executor, nullptr), 361001);
+  EXPECT_THAT(aclGetRecentErrMsg(), HasSubstr("DataCopyPad: a global address is not aligned"));
+}
+
+TEST_F(AscendFront, TheClientsRoundingModeIsIgnoredAndKept) {
+  const auto result_when_rounding = [&](int mode) {
+    EXPECT_EQ(
+        phase_one(tensor(values, {4}, {1}), tensor(values, {}, {}), tensor(results, {4}, {1})), 0);
+    std::fesetround(mode);
+    EXPECT_EQ(aclnnLogAddExp(nullptr, 0, executor, nullptr), 0);
+    EXPECT_EQ(std::fegetround(), mode);
+    std::fesetround(FE_TONEAREST);
+    return std::to_array(results);
+  };
+  EXPECT_EQ(result_when_rounding(FE_UPWARD), result_when_rounding(FE_DOWNWARD));
+}
+
+TEST_F(AscendFront, TheDeviceIsTheSimulated910B3) {
+  int64_t cores = 0;
+  EXPECT_EQ(aclGetDeviceCapability(0, ACL_DEVICE_INFO_VECTOR_CORE_NUM, &cores), 0);
+  EXPECT_EQ(cores, 40);
+  EXPECT_STREQ(aclrtGetSocName(), "ascend-sim");
+}
+
+TEST_F(AscendFront, RefusesWithTheMessagesOfTheCpuPath) {
+  const Tensor out = tensor(results, {2}, {1});
+  EXPECT_EQ(phase_one(tensor(values, {3}, {1}), tensor(values, {2}, {1}), out), 161002);
+  EXPECT_STREQ(aclGetRecentErrMsg(),
+               "aclnnLogAddExpGetWorkspaceSize: shapes [3] and [2] do not broadcast");
+  EXPECT_EQ(phase_one(tensor(values, {3}, {1}), out, tensor(results, {0}, {1})), 161002);
+  EXPECT_EQ(aclnnLogAddExp(nullptr, 0, nullptr, nullptr), 161001);
+}
+
+TEST_F(AscendFront, RefusesNegativeStridesAndBaseTwo) {
+  const Tensor out = tensor(results, {2}, {1});
+  EXPECT_EQ(phase_one(tensor(values, {2}, {-1}, 1), out, out), 161002);
+  EXPECT_THAT(aclGetRecentErrMsg(), HasSubstr("x has strides [-1]"));
+  EXPECT_EQ(
+      aclnnLogAddExp2GetWorkspaceSize(out.get(), out.get(), out.get(), &workspace_size, &executor),
+      161002);
+  EXPECT_THAT(aclGetRecentErrMsg(), HasSubstr("base e only"));
+}
+
+}  // namespace

@@ -1,0 +1,118 @@
+#include "ut/conformance/backends.h"
+
+#include <algorithm>
+#include <cstdlib>
+#include <memory>
+#include <stdexcept>
+
+#include "acl/acl.h"
+#include "aclnn_log_add_exp.h"
+#include "aclnnop/aclnn_logaddexp2.h"
+#include "all_formulas.h"
+#include "cuda/engine.h"
+#include "dispatch/dispatch.h"
+#include "opdev/op_errno.h"
+#include "ut/cuda/host.h"
+
+namespace logaddexp::test {
+namespace {
+
+using Device = Backend::Device;
+using Gradient = Backend::Gradient;
+
+Backend on_cpu(const dispatch::Operation& op, cpu::Isa isa) {
+  return {name_of(isa), Device::cpu,
+          [&op, isa](const ConstView& x, const ConstView& y, const View& out, Mode mode) {
+            dispatch::forward(op, x, y, out, mode, dispatch::Cpu{isa});
+          },
+          [&op, isa](const ConstView& grad, const ConstView& x, const ConstView& y,
+                     const Gradient& grad_x, const Gradient& grad_y) {
+            dispatch::backward(op, grad, x, y, grad_x, grad_y, dispatch::Cpu{isa});
+          }};
+}
+
+// The operation with GPU kernels whose stream is a Host.
+template <class Op>
+dispatch::Operation hosted() {
+  dispatch::Operation op = dispatch::kOperation<Op>;
+  op.forward_on_gpu = [](const core::Plan& plan, Mode mode, CUstream_st* host) {
+    cuda::forward<Op>(plan, mode, *reinterpret_cast<Host*>(host));
+  };
+  op.backward_on_gpu = [](const core::BackwardPasses& passes, CUstream_st* host) {
+    for (const core::Plan& pass : passes) cuda::backward<Op>(pass, *reinterpret_cast<Host*>(host));
+  };
+  return op;
+}
+
+dispatch::Gpu as_gpu(Host& host) { return {reinterpret_cast<CUstream_st*>(&host)}; }
+
+// Each call runs the threads in the opposite order to the last.
+Backend on_cuda(const dispatch::Operation& op, bool is_wide) {
+  return {is_wide ? "cuda64" : "cuda32", Device::cuda,
+          [op, is_wide, calls = 0](const ConstView& x, const ConstView& y, const View& out,
+                                   Mode mode) mutable {
+            Host host(is_wide, ++calls % 2 == 0);
+            dispatch::forward(op, x, y, out, mode, as_gpu(host));
+          },
+          [op, is_wide, calls = 0](const ConstView& grad, const ConstView& x, const ConstView& y,
+                                   const Gradient& grad_x, const Gradient& grad_y) mutable {
+            Host host(is_wide, ++calls % 2 == 0);
+            dispatch::backward(op, grad, x, y, grad_x, grad_y, as_gpu(host));
+          }};
+}
+
+// Its storage starts at the view's lowest element.
+auto tensor_of(const ConstView& view) {
+  constexpr aclDataType kTypes[] = {ACL_FLOAT16, ACL_BF16, ACL_FLOAT, ACL_DOUBLE};
+  int64_t offset = 0;
+  for (size_t axis = 0; axis < view.strides.size(); ++axis) {
+    offset -= (view.shape[axis] - 1) * std::min<int64_t>(view.strides[axis], 0);
+  }
+  const char* const storage =
+      static_cast<const char*>(view.data) - offset * core::size_of(view.dtype);
+  return std::unique_ptr<aclTensor, decltype(&aclDestroyTensor)>(
+      aclCreateTensor(view.shape.begin(), view.shape.size(), kTypes[static_cast<int>(view.dtype)],
+                      view.strides.empty() ? nullptr : view.strides.begin(), offset, ACL_FORMAT_ND,
+                      nullptr, 0, const_cast<char*>(storage)),
+      aclDestroyTensor);
+}
+
+template <class PhaseOne>
+Backend through_aclnn(Device device, PhaseOne* phase_one, decltype(&aclnnLogAddExp) phase_two) {
+  const bool is_cpu = device == Device::cpu;
+  const auto forward = [=](const ConstView& x, const ConstView& y, const View& out, Mode) {
+    setenv("LOGADDEXP_DEVICE", is_cpu ? "cpu" : "ascend-sim", 1);
+    uint64_t bytes = 0;
+    aclOpExecutor* executor = nullptr;
+    aclnnStatus status =
+        phase_one(tensor_of(x).get(), tensor_of(y).get(), tensor_of(out).get(), &bytes, &executor);
+    std::vector<char> workspace(bytes);
+    if (status == OK) status = phase_two(workspace.data(), bytes, executor, nullptr);
+    unsetenv("LOGADDEXP_DEVICE");
+    if (status == ACLNN_ERR_PARAM_INVALID || status == ACLNN_ERR_PARAM_NULLPTR) {
+      throw Error(aclGetRecentErrMsg());
+    }
+    if (status != OK) throw std::runtime_error(aclGetRecentErrMsg());
+  };
+  return {is_cpu ? "aclnn" : "ascend", device, forward, nullptr, true, {8, is_cpu}};
+}
+
+}  // namespace
+
+std::vector<Backend> backends_of(const Subject& subject) {
+  std::vector<Backend> all;
+  for (const cpu::Isa isa : cpu::available_isas()) all.push_back(on_cpu(subject.op, isa));
+  with_descriptor(subject, [&]<class Op>(Op) {
+    for (const bool is_wide : {false, true}) all.push_back(on_cuda(hosted<Op>(), is_wide));
+  });
+  if (subject.reference == reference::Op::logaddexp) {
+    for (const Device device : {Device::cpu, Device::ascend}) {
+      all.push_back(through_aclnn(device, aclnnLogAddExpGetWorkspaceSize, aclnnLogAddExp));
+    }
+  } else if (subject.reference == reference::Op::logaddexp2) {
+    all.push_back(through_aclnn(Device::cpu, aclnnLogAddExp2GetWorkspaceSize, aclnnLogAddExp2));
+  }
+  return all;
+}
+
+}  // namespace logaddexp::test
