@@ -1,9 +1,14 @@
 // Runs the Ascend kernel on the simulator and prints the time that the cost model gives its trace.
-// usage: ascend_model [text that a row's work must contain]
+// usage: ascend_model [text that a row's work must contain [row lengths in place of the usual]]
+#include <cmath>
 #include <cstdio>
 #include <cstdlib>
+#include <future>
 #include <memory>
+#include <numbers>
+#include <random>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "ascend_baseline.h"
@@ -11,24 +16,36 @@
 #include "core/shape.h"
 #include "emulation/sim/cost_model.h"
 #include "emulation/sim/operator.h"
+#include "math/format.h"
 
 namespace logaddexp::bench {
 namespace {
 
 constexpr int64_t kElements = int64_t{1} << 24;
 
-// Zeros, since no timing depends on the values; aligned as the device's allocations are.
+// Aligned as the device's allocations are.
 struct Tensor {
   Tensor(DType dtype, const Dims& shape)
-      : bytes(core::element_count("", shape) * core::size_of(dtype)),
+      : size(core::element_count("", shape)),
+        bytes(size * core::size_of(dtype)),
         memory(std::calloc(bytes + 512, 1), std::free),
         view(static_cast<char*>(memory.get()) + -reinterpret_cast<uintptr_t>(memory.get()) % 512,
              dtype, shape) {}
 
+  void set(int64_t index, double value) const {
+    core::visit(view.dtype, [&]<class T>(T) {
+      static_cast<T*>(view.data)[index] = math::round_from_double<T>(value);
+    });
+  }
+
+  int64_t size;
   size_t bytes;
   std::unique_ptr<void, decltype(&std::free)> memory;
   View view;
 };
+
+// The accurate mode's time depends on the values.
+enum class Data { normal, masked, cancelling, tiny_and_cancelling };
 
 struct Call {
   Call(DType dtype, const Dims& x_shape, const Dims& y_shape)
@@ -37,8 +54,30 @@ struct Call {
         out(dtype, core::broadcast(x_shape, y_shape)),
         plan(core::make_plan(x.view, y.view, out.view)) {}
 
-  std::vector<sim::Trace> ours() const {
-    return run(make_launch(sim::tile(x.view, y.view, out.view).value(), x.view, y.view, out.view));
+  void fill(Data data, double ln_base) const {
+    std::mt19937_64 random(1);
+    std::normal_distribution<double> normal;
+    if (data == Data::cancelling || data == Data::tiny_and_cancelling) {
+      for (int64_t i = 0; i < x.size; ++i) {
+        // A logit that the type holds exactly cancels furthest.
+        const double logit = data == Data::cancelling
+                                 ? normal(random)
+                                 : std::round(1024 * (40 + 10 * normal(random))) / 1024;
+        x.set(i, -std::log1p(std::exp(logit)) / ln_base);
+        y.set(i, -std::log1p(std::exp(-logit)) / ln_base);
+      }
+      return;
+    }
+    for (const Tensor* input : {&x, &y}) {
+      for (int64_t i = 0; i < input->size; ++i) {
+        input->set(i, data == Data::masked && random() % 10 < 3 ? -HUGE_VAL : normal(random));
+      }
+    }
+  }
+
+  std::vector<sim::Trace> ours(std::string_view type) const {
+    return run(
+        make_launch(sim::tile(type, x.view, y.view, out.view).value(), x.view, y.view, out.view));
   }
 
   std::vector<sim::Trace> other(const std::function<void()>& kernel, uint32_t cores) const {
@@ -81,57 +120,102 @@ struct Case {
   std::string work;
   Dims x;
   Dims y;
-  bool with_baseline = false;
+  Data data = Data::normal;
+  bool is_base_2 = false;
 };
 
-std::vector<Case> cases() {
-  std::vector<Case> all{{"dense", kElements, kElements, true}, {"[1]+[N]", 1, kElements, true}};
+// Once size-1 axes are dropped and the rest merged, [N]+[M,N] and [1,1,N]+[B,M,N] are [1,N]+[M,N].
+std::vector<Case> cases(const std::vector<int64_t>& row_lengths) {
+  std::vector<Case> all{{"dense", kElements, kElements}};
   const auto add_case = [&](const std::string& form, int64_t n, const Dims& x, const Dims& y) {
-    all.push_back({form + ", N=" + std::to_string(n), x, y, n == 4096});
+    all.push_back({form + ", N=" + std::to_string(n), x, y});
   };
-  // Once size-1 axes are dropped and the rest merged, [N]+[M,N] and [1,1,N]+[B,M,N] are the first.
-  for (const int64_t n : {256, 257, 1001, 4096, 100'003, 1 << 21, 2, 3, 63}) {
-    add_case("[1,N]+[M,N]", n, {1, n}, {kElements / n, n});
-    add_case("[M,1]+[1,N]", n, {kElements / n, 1}, {1, n});
-    if (n < 64) add_case("[M,1]+[M,N]", n, {kElements / n, 1}, {kElements / n, n});
-  }
+  const auto add_rows = [&](int64_t n) {
+    const int64_t m = (kElements + n / 2) / n;
+    add_case("[1,N]+[M,N]", n, {1, n}, {m, n});
+    add_case("[M,1]+[1,N]", n, {m, 1}, {1, n});
+  };
+  for (const int64_t n : row_lengths) add_rows(n);
+  if (!row_lengths.empty()) return all;
+
+  all.push_back({"[1]+[N]", 1, kElements});
+  for (const int64_t n : {65, 257, 4096, 100'003, 1 << 21, 3, 63}) add_rows(n);
   add_case("[B,1,N]+[B,64,N]", 63, {kElements / 64 / 63, 1, 63}, {kElements / 64 / 63, 64, 63});
   add_case("[B,1,N]+[B,8,1]", 8, {kElements / 64, 1, 8}, {kElements / 64, 8, 1});
+  all.push_back({"dense, 30% -inf", kElements, kElements, Data::masked});
+  all.push_back({"dense, log p and log(1-p)", kElements, kElements, Data::cancelling});
+  all.push_back(
+      {"dense, the same for log p near -40", kElements, kElements, Data::tiny_and_cancelling});
+  all.push_back({"dense, base 2", kElements, kElements, Data::normal, true});
   return all;
 }
 
-double baseline_seconds(const Call& call) {
-  const auto kernel = [&] {
-    call.plan.dtype[core::kOut] == DType::float32 ? eight_steps<float>(call.plan)
-                                                  : eight_steps<half>(call.plan);
+// One type in one mode.
+struct Column {
+  DType dtype;
+  bool is_fast;
+  double dense_per_element = 0;
+  std::string details = {};
+};
+
+void describe_dense(Column& column, const Call& call, const std::vector<sim::Trace>& traces) {
+  const auto baseline = [&] {
+    column.dtype == DType::float32 ? eight_steps<float>(call.plan) : eight_steps<half>(call.plan);
   };
-  return estimate(call.other(kernel, sim::kVectorCores)).seconds;
+  const sim::Estimate ours = estimate(traces);
+  const auto bytes = static_cast<double>(call.x.bytes + call.y.bytes + call.out.bytes);
+  char text[200];
+  std::snprintf(text, sizeof text, "| %s | %s | %.1f | %s | %.1f%% | %.1f | %.1f |",
+                core::name_of(column.dtype).c_str(), column.is_fast ? "fast" : "accurate",
+                1e6 * ours.seconds, ours.limit(),
+                100 * bytes / sim::kRooflineBytesPerSecond / ours.seconds,
+                1e6 * estimate(traces, {.two_sources_always_collide = true}).seconds,
+                1e6 * estimate(call.other(baseline, sim::kVectorCores)).seconds);
+  column.details = text;
 }
 
-void print_table(const std::string& only) {
-  std::puts(
-      "| Work | Type | Modelled, us | Limit | Of roofline | Over dense | If banks collide, us | "
-      "Baseline, us |\n|---|---|---|---|---|---|---|---|");
-  // bfloat16 has the trace of float16.
-  for (const DType dtype : {DType::float32, DType::float16}) {
-    double dense_per_element = 0;
-    for (const Case& test : cases()) {
-      if (test.work != "dense" && test.work.find(only) == std::string::npos) continue;
-      const Call call(dtype, test.x, test.y);
-      const std::vector<sim::Trace> traces = call.ours();
-      const sim::Estimate ours = estimate(traces);
-      const double per_element = ours.seconds / static_cast<double>(call.plan.loops.size);
-      if (test.work == "dense") dense_per_element = per_element;
-      const auto bytes = static_cast<double>(call.x.bytes + call.y.bytes + call.out.bytes);
-      std::printf("| %s | %s | %.1f | %s | %.0f%% | %.3f | %.1f | ", test.work.c_str(),
-                  dtype == DType::float32 ? "float32" : "16-bit", 1e6 * ours.seconds, ours.limit(),
-                  100 * bytes / sim::kRooflineBytesPerSecond / ours.seconds,
-                  per_element / dense_per_element,
-                  1e6 * estimate(traces, {.two_sources_always_collide = true}).seconds);
-      if (test.with_baseline) std::printf("%.1f ", 1e6 * baseline_seconds(call));
-      std::puts("|");
-      std::fflush(stdout);
+double over_dense(const Case& test, Column& column) {
+  const Call call(column.dtype, test.x, test.y);
+  call.fill(test.data, test.is_base_2 ? std::numbers::ln2 : 1);
+  constexpr const char* kTypes[2][2] = {{"LogAddExpInner", "LogAddExpFast"},
+                                        {"LogAddExpBaseTwo", "LogAddExpBaseTwoFast"}};
+  const std::vector<sim::Trace> traces = call.ours(kTypes[test.is_base_2][column.is_fast]);
+  const double per_element = estimate(traces).seconds / static_cast<double>(call.out.size);
+  if (test.work == "dense") {
+    column.dense_per_element = per_element;
+    describe_dense(column, call, traces);
+  }
+  return per_element / column.dense_per_element;
+}
+
+// In the fast mode bfloat16 has the trace of float16.
+void print_tables(const std::string& only, const std::vector<int64_t>& row_lengths) {
+  Column columns[] = {{DType::float32, false},
+                      {DType::float16, false},
+                      {DType::bfloat16, false},
+                      {DType::float32, true},
+                      {DType::float16, true}};
+  for (const Case& test : cases(row_lengths)) {
+    if (test.work != "dense" && test.work.find(only) == std::string::npos) continue;
+    std::vector<std::future<double>> ratios;
+    for (Column& column : columns) {
+      ratios.push_back(std::async(std::launch::async, over_dense, test, std::ref(column)));
     }
+    if (test.work == "dense") {
+      for (std::future<double>& ratio : ratios) ratio.get();
+      std::puts(
+          "| Dense | Mode | Modelled, us | Limit | Of roofline | If banks collide, us | "
+          "Baseline, us |\n|---|---|---|---|---|---|---|");
+      for (const Column& column : columns) std::puts(column.details.c_str());
+      std::puts(
+          "\n| Over dense | float32 | float16 | bfloat16 | float32 fast | 16-bit fast |\n"
+          "|---|---|---|---|---|---|");
+    } else {
+      std::printf("| %s |", test.work.c_str());
+      for (std::future<double>& ratio : ratios) std::printf(" %.3f |", ratio.get());
+      std::puts("");
+    }
+    std::fflush(stdout);
   }
 }
 
@@ -140,7 +224,9 @@ void print_table(const std::string& only) {
 
 int main(int argc, char** argv) try {
   std::puts("Modelled, not measured: a 910B3 with 40 vector cores, 16M elements, no L2 hits.\n");
-  logaddexp::bench::print_table(argc > 1 ? argv[1] : "");
+  std::vector<int64_t> row_lengths;
+  for (int i = 2; i < argc; ++i) row_lengths.push_back(std::max(std::stoll(argv[i]), 1LL));
+  logaddexp::bench::print_tables(argc > 1 ? argv[1] : "", row_lengths);
   if (argc == 1) {
     std::puts("\nThe model against published measurements:\n");
     logaddexp::bench::check_model();

@@ -32,6 +32,9 @@ endforeach()
 add_executable(huge_output EXCLUDE_FROM_ALL long/huge_output.cpp)
 target_link_libraries(huge_output PRIVATE logaddexp_acl logaddexp_reference)
 
+add_executable(ascend_pairs EXCLUDE_FROM_ALL long/ascend_pairs.cpp)
+target_link_libraries(ascend_pairs PRIVATE logaddexp_dispatch logaddexp_sim logaddexp_reference)
+
 add_executable(digest EXCLUDE_FROM_ALL long/digest.cpp)
 target_link_libraries(digest PRIVATE logaddexp logaddexp_core)
 

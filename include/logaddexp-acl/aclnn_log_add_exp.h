@@ -9,8 +9,9 @@
 extern "C" {
 #pragma GCC visibility push(default)
 
-// Phase one checks the tensors: one type among ACL_FLOAT, ACL_FLOAT16 and ACL_BF16, rank 8 at most,
-// and the broadcast shape for `out`. Phase two computes.
+// Phase one checks the tensors: rank 8 at most, and for `out` the broadcast shape and ACL_FLOAT,
+// ACL_FLOAT16 or ACL_BF16. Inputs of those types, ACL_DOUBLE, ACL_BOOL or an integer type are cast
+// to that of `out`. Phase two computes.
 aclnnStatus aclnnLogAddExpGetWorkspaceSize(const aclTensor* x, const aclTensor* y,
                                            const aclTensor* out, uint64_t* workspaceSize,
                                            aclOpExecutor** executor);

@@ -6,7 +6,9 @@ add_library(logaddexp_aclnn STATIC ascend.cpp operands.cpp)
 set_target_properties(logaddexp_aclnn PROPERTIES CXX_STANDARD 17)
 target_compile_definitions(
   logaddexp_aclnn PRIVATE aclnnLogAddExpGetWorkspaceSize=simulated_phase_one
-                          aclnnLogAddExp=simulated_phase_two)
+                          aclnnLogAddExp=simulated_phase_two
+                          aclnnLogAddExp2GetWorkspaceSize=simulated_phase_one_in_base_2
+                          aclnnLogAddExp2=simulated_phase_two_in_base_2)
 target_link_libraries(logaddexp_aclnn PRIVATE logaddexp_cann logaddexp_acl_runtime)
 
 add_library(logaddexp_acl SHARED host.cpp settings.cpp)

@@ -1,12 +1,14 @@
 // The two phases of aclnnLogAddExp and aclnnLogAddExp2, on the device that LOGADDEXP_DEVICE names.
 #include <string_view>
+#include <utility>
 
 #include "aclnn/operands.h"
 #include "aclnn/settings.h"
 #include "aclnn_log_add_exp.h"
 #include "aclnnop/aclnn_logaddexp2.h"
-#include "cann/errors.h"
+#include "core/shape.h"
 #include "emulation/acl/boundary.h"
+#include "emulation/acl/dense_copy.h"
 #include "emulation/acl/device.h"
 #include "emulation/acl/executor.h"
 #include "logaddexp/logaddexp.h"
@@ -14,6 +16,8 @@
 // The entries of ascend.cpp, which this library compiles under other names.
 extern "C" decltype(aclnnLogAddExpGetWorkspaceSize) simulated_phase_one;
 extern "C" decltype(aclnnLogAddExp) simulated_phase_two;
+extern "C" decltype(aclnnLogAddExp2GetWorkspaceSize) simulated_phase_one_in_base_2;
+extern "C" decltype(aclnnLogAddExp2) simulated_phase_two_in_base_2;
 
 namespace logaddexp::acl {
 namespace {
@@ -26,22 +30,42 @@ struct Operator {
 constexpr Operator kLogAddExp{"aclnnLogAddExp", logaddexp};
 constexpr Operator kLogAddExp2{"aclnnLogAddExp2", logaddexp2};
 
-Executor on_cpu(const Operator& op, const Operands& operands) {
-  return {op.name, operands,
-          [function = op.function](const Operands& current, void* /*workspace*/) {
-            const auto& [x, y, out] = current;
-            function(x.view(), y.view(), out.view(), Mode::accurate);
-          }};
+uint64_t bytes_to_cast(const Tensor& input, const Tensor& out) {
+  if (input.type == out.type || core::element_count(out.name, out.shape) == 0) return 0;
+  return workspace_bytes(input.without_repeats().shape, out.type);
+}
+
+// Advances `workspace` past any copy that it makes.
+ConstView cast_like(const Tensor& out, const Tensor& input, char*& workspace) {
+  if (input.type == out.type) return input.view();
+  const Tensor distinct = input.without_repeats();
+  Dims strides = core::strides_or_dense(input.name, distinct.shape, {});
+  for (size_t axis = 0; axis < strides.size(); ++axis) {
+    if (distinct.shape[axis] == 1) strides[axis] = 0;
+  }
+  copy_densely(distinct, out.type, workspace);
+  return {std::exchange(workspace, workspace + bytes_to_cast(input, out)), out.dtype(), input.shape,
+          strides};
+}
+
+Executor on_cpu(const Operator& op, const Call& call) {
+  const auto compute = [function = op.function, mode = call.mode](const Operands& current,
+                                                                  void* workspace) {
+    const auto& [x, y, out] = current;
+    if (core::element_count(out.name, out.shape) == 0) return;
+    char* unused = static_cast<char*>(workspace);
+    const ConstView first = cast_like(out, x, unused);
+    function(first, cast_like(out, y, unused), out.view(), mode);
+  };
+  const auto& [x, y, out] = call.operands;
+  return {op.name, call.operands, {compute}, bytes_to_cast(x, out) + bytes_to_cast(y, out)};
 }
 
 aclnnStatus phase_one(const char* call, const Operator& op, const aclTensor* x, const aclTensor* y,
                       const aclTensor* out, uint64_t* workspace_size, aclOpExecutor** handle) {
   return status_of(call, kAclnn, [&] {
-    non_null(workspace_size, "workspaceSize");
-    non_null(handle, "executor");
     check_settings();
-    if (is_simulated()) throw ArgumentError("the Ascend operator has base e only");
-    hand_out(on_cpu(op, read_operands(x, y, out)), workspace_size, handle);
+    hand_out(on_cpu(op, read_call(x, y, out, workspace_size, handle)), workspace_size, handle);
   });
 }
 
@@ -65,10 +89,13 @@ aclnnStatus aclnnLogAddExp(void* workspace, uint64_t workspaceSize, aclOpExecuto
 
 aclnnStatus aclnnLogAddExp2GetWorkspaceSize(const aclTensor* x, const aclTensor* y, aclTensor* out,
                                             uint64_t* workspaceSize, aclOpExecutor** executor) {
+  if (is_simulated()) return simulated_phase_one_in_base_2(x, y, out, workspaceSize, executor);
   return phase_one(__func__, kLogAddExp2, x, y, out, workspaceSize, executor);
 }
 
 aclnnStatus aclnnLogAddExp2(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor,
                             aclrtStream stream) {
+  if (is_simulated())
+    return simulated_phase_two_in_base_2(workspace, workspaceSize, executor, stream);
   return run_executor(__func__, workspace, workspaceSize, executor, stream);
 }

@@ -6,7 +6,16 @@
 
 namespace logaddexp::acl {
 
+struct Call {
+  Operands operands;
+  Mode mode;
+};
+
+// LOGADDEXP_MODE, which stands in for the argument that aclnn calls lack.
+Mode requested_mode();
+
 // Makes every check of phase one. Throws NullPointer for 161001 and any other Error for 161002.
-Operands read_operands(const aclTensor* x, const aclTensor* y, const aclTensor* out);
+Call read_call(const aclTensor* x, const aclTensor* y, const aclTensor* out,
+               const uint64_t* workspace_size, aclOpExecutor* const* executor);
 
 }  // namespace logaddexp::acl

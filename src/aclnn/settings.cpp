@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 
+#include "aclnn/operands.h"
 #include "emulation/acl/device.h"
 #include "emulation/acl/npu.h"
 #include "logaddexp/logaddexp.h"
@@ -33,6 +34,7 @@ int64_t core_count() { return is_simulated() ? npu().vector_cores() : num_thread
 // Each of these throws if its variable makes no sense.
 void check_settings() {
   device_name();
+  requested_mode();
   isa();
   num_threads();
 }

@@ -43,18 +43,23 @@ configure_file(${root}/include/logaddexp-acl/aclnn_log_add_exp.h ${public}/aclnn
                COPYONLY)
 
 include_directories(${root}/src ${root}/include)
+file(GLOB generated_wrappers ${generated}/aclnn_*.cpp)
 npu_op_library(cust_optiling TILING ${host_sources})
 npu_op_library(cust_op_proto GRAPH ${host_sources} ${generated}/op_proto.cc)
 npu_op_library(cust_opapi ACLNN ${aclnn_sources} ${cann_sources} ${core_sources}
-               ${generated}/aclnn_log_add_exp_inner.cpp)
-# CANN keeps opdev/op_errno.h under include/aclnn.
+               ${generated_wrappers})
+# l0op::Contiguous and l0op::Cast.
+target_link_libraries(cust_opapi PRIVATE ${ASCEND_CANN_PACKAGE_PATH}/lib64/libopapi_math.so)
+# CANN keeps opdev/ under include/aclnn.
 target_include_directories(cust_opapi PRIVATE ${public} ${generated}
                                               ${ASCEND_CANN_PACKAGE_PATH}/include/aclnn)
 npu_op_package_add(${PROJECT_NAME} LIBRARY cust_optiling cust_op_proto cust_opapi)
 npu_op_package_add(${PROJECT_NAME} FILES ${public}/aclnn_log_add_exp.h TYPE ACLNN)
 
-# CANN derives the kernel's file name and entry from the operator's type.
-npu_op_kernel_sources(ascendc_kernels KERNEL_DIR ./)
+foreach(type IN LISTS LOGADDEXP_OPERATOR_TYPES)
+  logaddexp_kernel_name(${type} name)
+  npu_op_kernel_sources(ascendc_kernels OP_TYPE ${type} KERNEL_DIR ./ KERNEL_FILE ${name}.cpp)
+endforeach()
 npu_op_kernel_library(ascendc_kernels SRC_BASE ${PROJECT_SOURCE_DIR}/op_kernel
                       TILING_LIBRARY cust_optiling)
 npu_op_package_add(${PROJECT_NAME} LIBRARY ascendc_kernels)

@@ -65,6 +65,13 @@ class Judge {
     return error_in_ulps(format_, op_, x, y, result);
   }
 
+  bool is_clearly_within(double tolerance, double x, double y, double result) const {
+    if (!reference::is_regular(op_, x, y)) return false;
+    const auto added = term<long double>(x, y);
+    const long double exact = std::max(x, y) + added;
+    return std::abs(result - exact) + 2 * slack(x, y, added) < tolerance * std::abs(exact);
+  }
+
  private:
   template <class Real>
   Real term(Real x, Real y) const {

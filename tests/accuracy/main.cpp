@@ -62,12 +62,13 @@ struct Task {
     if (region == kEveryPair && format.bytes != 2)
       throw Error("every-pair is for the 16-bit types");
     if (device == Device::ascend_sim &&
-        (subject.reference != reference::Op::logaddexp || format.bytes == 8)) {
-      throw Error("the Ascend operator is logaddexp alone, and has no float64");
+        (subject.reference == reference::Op::logsubexp || format.bytes == 8)) {
+      throw Error("the Ascend operators are the two sums, and have no float64");
     }
   }
 
   bool must_round_correctly() const {
+    if (device == Device::ascend_sim) return format.bytes == 2 && mode == Mode::accurate;
     return device == Device::cpu &&
            (format.bytes == 2 || (format.bytes == 4 && mode == Mode::accurate));
   }
@@ -151,9 +152,11 @@ void compute(const Task& task, int64_t index, Batch<Bits>& batch) {
   if (task.device == Device::cpu) {
     return dispatch::forward(task.subject.op, x, y, out, task.mode, dispatch::Cpu{task.isa});
   }
-  sim::Launch launch = make_launch(sim::tile(x, y, out).value(), x, y, out);
-  launch.inaccuracy = {.exp_ulps = index % 2 == 0 ? 2.0 : -2.0,
-                       .div_ulps = index % 4 < 2 ? 2.0 : -2.0};
+  sim::Launch launch = make_launch(
+      sim::tile(test::ascend_type(task.subject, task.mode), x, y, out).value(), x, y, out);
+  // Errors of one sign are the worst, so most batches have those.
+  const double ulps = index % 2 == 0 ? 2 : -2;
+  launch.inaccuracy = {.exp_ulps = ulps, .div_ulps = index % 8 < 6 ? ulps : -ulps};
   sim::run(launch);
 }
 
@@ -201,7 +204,7 @@ void study_stages(const Task& task, double x, double y, Findings& findings) {
 template <class Bits>
 void judge_batch(const Task& task, const Judge& judge, const Batch<Bits>& batch,
                  Findings& findings) {
-  if (task.must_round_correctly()) {
+  if (task.must_round_correctly() && task.device == Device::cpu) {
     findings.faults += differences_by_entry(task, judge, batch);
   }
   for (int64_t i = 0; i < kBatch; ++i) {
@@ -213,12 +216,20 @@ void judge_batch(const Task& task, const Judge& judge, const Batch<Bits>& batch,
       findings.faults += verdict == Judge::Verdict::wrong ? 1 : 0;
       findings.by_mpfr += verdict == Judge::Verdict::right_by_mpfr ? 1 : 0;
       if (verdict == Judge::Verdict::right && i % kStudyEvery != 0) continue;
+      if (task.device != Device::cpu) continue;
       if (reference::is_regular(task.subject.reference, x, y)) study_stages(task, x, y, findings);
     }
     const double error = judge.error(x, y, result, findings.worst);
     findings.add(error, x, y);
-    if (task.device == Device::ascend_sim && error > (sizeof(Bits) == 2 ? 0.5 : 16)) {
-      findings.faults += meets_ascend_contract(task.format, x, y, result) ? 0 : 1;
+    if (task.device == Device::ascend_sim) {
+      const bool is_fast = task.mode == Mode::fast;
+      const bool is_clearly_right = error <= (sizeof(Bits) == 2 ? 0.5 : 16) &&
+                                    (is_fast || judge.is_clearly_within(1e-4, x, y, result));
+      findings.faults +=
+          is_clearly_right ||
+                  meets_ascend_contract(task.format, task.subject.reference, is_fast, x, y, result)
+              ? 0
+              : 1;
     } else if (task.device == Device::cpu && !task.must_round_correctly()) {
       findings.faults += error < (task.mode == Mode::fast ? 4 : 1) ? 0 : 1;
     }
@@ -261,7 +272,9 @@ int run(const Options& options) {
                options.text("--mode").c_str(),
                task.device == Device::cpu ? name_of(task.isa) : options.text("--device").c_str(),
                options.text("--region").c_str(), task.batches * kBatch);
-  if (task.must_round_correctly()) {
+  if (task.device == Device::ascend_sim) {
+    std::fprintf(stderr, "%ld outside the contract; ", findings.faults);
+  } else if (task.must_round_correctly()) {
     std::fprintf(stderr,
                  "%ld misrounded, %ld decided by MPFR, of those studied "
                  "%zu reach the third stage, and the shortcut and the first two stages used "

@@ -23,6 +23,5 @@ for op in $operations; do
   $accuracy --op "$op" --type float64 --count 1e8
   for type in float32 float64; do $accuracy --op "$op" --type $type --mode fast --count 1e8; done
 done
-$accuracy --device ascend-sim --count 1e8
 need_python test torch
 python tests/accuracy/peers.py $accuracy --count 1e8

@@ -60,10 +60,11 @@ int main() {
     const uint16_t* const first_period = &out[i % kPeriod * kColumns];
     for (int64_t j = 0; j < kColumns; ++j) {
       const uint16_t bits = out[i * kColumns + j];
-      const bool right = i < kPeriod && j < kPeriod
-                             ? meets_ascend_contract(reference::kFloat16, input(i), input(j),
-                                                     decode(reference::kFloat16, bits))
-                             : bits == first_period[j % kPeriod];
+      const bool right =
+          i < kPeriod && j < kPeriod
+              ? meets_ascend_contract(reference::kFloat16, reference::Op::logaddexp, false,
+                                      input(i), input(j), decode(reference::kFloat16, bits))
+              : bits == first_period[j % kPeriod];
       wrong += right ? 0 : 1;
     }
   }

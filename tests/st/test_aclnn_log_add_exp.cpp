@@ -1,7 +1,7 @@
-// The system test of aclnnLogAddExp. It uses only the public acl interface, so it runs on an NPU
-// too. References come from MPFR. On the CPU a result must be the correctly rounded one; on Ascend
-// it must meet that device's contract. The cases that also meet the requested rtol, against the
-// correctly rounded result, are counted: in bfloat16 that demands the same bits.
+// The system test of aclnnLogAddExp and aclnnLogAddExp2. It uses only the public acl interface, so
+// it runs on an NPU too. On every device each result must be within the requested rtol, with no
+// atol, of MPFR's correctly rounded one: in bfloat16 that demands the same bits. It must also meet
+// the device's own contract.
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
@@ -21,6 +21,7 @@
 
 #include "acl/acl.h"
 #include "aclnn_log_add_exp.h"
+#include "aclnnop/aclnn_logaddexp2.h"
 #include "opdev/op_errno.h"
 #include "support/reference.h"
 
@@ -38,6 +39,27 @@ struct Type {
 constexpr Type kFloat32{ACL_FLOAT, reference::kFloat32, 1e-4};
 constexpr Type kFloat16{ACL_FLOAT16, reference::kFloat16, 1e-3};
 constexpr Type kBfloat16{ACL_BF16, reference::kBfloat16, 1e-3};
+
+// What only an input may be. A format without precision is an integer.
+constexpr Type kOtherInputs[] = {
+    {ACL_DOUBLE, reference::kFloat64, 0}, {ACL_BOOL, {"bool", 1, 0, 0}, 0},
+    {ACL_INT8, {"int8", 1, 0, 0}, 0},     {ACL_UINT8, {"uint8", 1, 0, 0}, 0},
+    {ACL_INT16, {"int16", 2, 0, 0}, 0},   {ACL_UINT16, {"uint16", 2, 0, 0}, 0},
+    {ACL_INT32, {"int32", 4, 0, 0}, 0},   {ACL_UINT32, {"uint32", 4, 0, 0}, 0},
+    {ACL_INT64, {"int64", 8, 0, 0}, 0},   {ACL_UINT64, {"uint64", 8, 0, 0}, 0}};
+
+uint64_t encode(const Type& type, double value) {
+  if (type.format.precision != 0) return reference::encode(type.format, value);
+  if (type.id == ACL_BOOL) return value > 0 ? 1 : 0;
+  return static_cast<uint64_t>(std::llround(type.format.name[0] == 'u' ? std::abs(value) : value));
+}
+
+double decode(const Type& type, uint64_t bits) {
+  if (type.format.precision != 0) return reference::decode(type.format, bits);
+  if (type.format.name[0] != 'i') return static_cast<double>(bits);
+  const int unused = 64 - 8 * type.format.bytes;
+  return static_cast<double>(static_cast<int64_t>(bits << unused) >> unused);
+}
 
 template <class... Parts>
 [[noreturn]] void fail(const Parts&... parts) {
@@ -67,6 +89,7 @@ struct Layout {
   Shape strides;
   int64_t offset;
   int64_t storage_size;
+  aclFormat format = ACL_FORMAT_ND;
 
   // The element that broadcasts to number `index` of a row-major tensor of shape `whole`.
   size_t locate(const Shape& whole, int64_t index) const {
@@ -110,14 +133,14 @@ class Tensor {
     bytes_ = size * width();
     std::vector<char> buffer(bytes_);
     for (size_t i = 0; i < size; ++i) {
-      const uint64_t bits = reference::encode(type.format, values[i]);
+      const uint64_t bits = encode(type, values[i]);
       std::memcpy(&buffer[i * width()], &bits, width());  // hosts and NPUs are little-endian
     }
     memory_ = allocate(bytes_);
     expect_status(
         aclrtMemcpy(memory_.get(), bytes_, buffer.data(), bytes_, ACL_MEMCPY_HOST_TO_DEVICE));
     descriptor_.reset(aclCreateTensor(layout.shape.data(), layout.shape.size(), type.id,
-                                      layout.strides.data(), layout.offset, ACL_FORMAT_ND,
+                                      layout.strides.data(), layout.offset, layout.format,
                                       &layout.storage_size, 1, memory_.get()));
     if (!descriptor_) fail("aclCreateTensor returned null");
   }
@@ -135,7 +158,7 @@ class Tensor {
     for (size_t i = 0; i < values.size(); ++i) {
       uint64_t bits = 0;
       std::memcpy(&bits, &buffer[i * width()], width());
-      values[i] = reference::decode(type_.format, bits);
+      values[i] = decode(type_, bits);
     }
     return values;
   }
@@ -152,16 +175,28 @@ class Tensor {
 
 // Running and judging one call
 
+// The state of the run.
+bool on_cpu = false;
+bool in_base_2 = false;
+bool is_fast = false;
+
+aclnnStatus phase_one(const aclTensor* x, const aclTensor* y, aclTensor* out,
+                      uint64_t* workspace_size, aclOpExecutor** executor) {
+  return in_base_2 ? aclnnLogAddExp2GetWorkspaceSize(x, y, out, workspace_size, executor)
+                   : aclnnLogAddExpGetWorkspaceSize(x, y, out, workspace_size, executor);
+}
+
 void run_operator(const Tensor& x, const Tensor& y, const Tensor& out) {
   aclrtStream stream = nullptr;
   expect_status(aclrtCreateStream(&stream));
   const std::unique_ptr<void, decltype(&aclrtDestroyStream)> owner(stream, aclrtDestroyStream);
   uint64_t workspace_size = 0;
   aclOpExecutor* executor = nullptr;
-  expect_status(aclnnLogAddExpGetWorkspaceSize(x.descriptor(), y.descriptor(), out.descriptor(),
-                                               &workspace_size, &executor));
+  expect_status(
+      phase_one(x.descriptor(), y.descriptor(), out.descriptor(), &workspace_size, &executor));
   const Memory workspace = allocate(workspace_size);
-  expect_status(aclnnLogAddExp(workspace.get(), workspace_size, executor, stream));
+  expect_status((in_base_2 ? aclnnLogAddExp2 : aclnnLogAddExp)(workspace.get(), workspace_size,
+                                                               executor, stream));
   expect_status(aclrtSynchronizeStream(stream));
 }
 
@@ -170,9 +205,12 @@ bool within(double rtol, double result, double expected) {
   return std::abs(result - expected) <= rtol * std::abs(expected);
 }
 
-// The state of the run.
-bool on_cpu = false;
-bool case_meets_rtol = true;
+bool is_right(const Type& type, double x, double y, double result, double expected) {
+  const reference::Op op = in_base_2 ? reference::Op::logaddexp2 : reference::Op::logaddexp;
+  if (on_cpu && !is_fast) return reference::identical(result, expected);
+  return (is_fast || within(type.rtol, result, expected)) &&
+         reference::meets_ascend_contract(type.format, op, is_fast, x, y, result);
+}
 
 // Every element of `out` is right, and the rest of its buffer is as it was.
 void check(const Tensor& x, const Tensor& y, const Tensor& out) {
@@ -184,13 +222,16 @@ void check(const Tensor& x, const Tensor& y, const Tensor& out) {
 
   const Shape& shape = out.layout().shape;
   for (int64_t i = 0; i < element_count(shape); ++i) {
-    const double a = xs[x.layout().locate(shape, i)];
-    const double b = ys[y.layout().locate(shape, i)];
+    const reference::Format& format = out.type().format;
+    const auto cast = [&](double value) {
+      return reference::decode(format, reference::encode(format, value));
+    };
+    const double a = cast(xs[x.layout().locate(shape, i)]);
+    const double b = cast(ys[y.layout().locate(shape, i)]);
     const size_t at = out.layout().locate(shape, i);
-    const double expected = reference::rounded(out.type().format, reference::Op::logaddexp, a, b);
-    case_meets_rtol = case_meets_rtol && within(out.type().rtol, results[at], expected);
-    if (on_cpu ? !reference::identical(results[at], expected)
-               : !reference::meets_ascend_contract(out.type().format, a, b, results[at])) {
+    const double expected = reference::rounded(
+        format, in_base_2 ? reference::Op::logaddexp2 : reference::Op::logaddexp, a, b);
+    if (!is_right(out.type(), a, b, results[at], expected)) {
       fail("element ", i, ": logaddexp(", a, ", ", b, ") gave ", results[at], ", expected ",
            expected);
     }
@@ -205,29 +246,25 @@ void check_refused(int status, const aclTensor* x, const aclTensor* y, const Ten
   const Values before = out.download();
   uint64_t workspace_size = 0;
   aclOpExecutor* executor = nullptr;
-  expect_status(aclnnLogAddExpGetWorkspaceSize(x, y, out.descriptor(), &workspace_size, &executor),
-                status);
+  expect_status(phase_one(x, y, out.descriptor(), &workspace_size, &executor), status);
   if (out.download() != before) fail("the output changed");
 }
 
 class Report {
  public:
   void run(const Type& type, const std::string& name, const std::function<void()>& test) {
+    const char* const base = in_base_2 ? "base 2: " : "";
     try {
-      case_meets_rtol = true;
       test();
-      std::printf("ok      %-8s  %s%s\n", type.format.name, name.c_str(),
-                  case_meets_rtol ? "" : " (outside the requested rtol)");
+      std::printf("ok      %-8s  %s%s\n", type.format.name, base, name.c_str());
       ++passed_;
-      within_rtol_ += case_meets_rtol ? 1 : 0;
     } catch (const std::exception& error) {
-      std::printf("FAILED  %-8s  %s: %s\n", type.format.name, name.c_str(), error.what());
+      std::printf("FAILED  %-8s  %s%s: %s\n", type.format.name, base, name.c_str(), error.what());
       ++failed_;
     }
   }
 
   int finish() const {
-    std::printf("%d of %d cases are within the requested rtol\n", within_rtol_, passed_ + failed_);
     std::printf("%d passed, %d failed\n", passed_, failed_);
     return failed_ == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
   }
@@ -235,7 +272,6 @@ class Report {
  private:
   int passed_ = 0;
   int failed_ = 0;
-  int within_rtol_ = 0;
 };
 
 // Cases
@@ -246,8 +282,14 @@ std::string to_string(const Shape& shape) {
   return "[" + text + "]";
 }
 
+void set_mode(bool fast) {
+  is_fast = fast;
+  setenv("LOGADDEXP_MODE", fast ? "fast" : "accurate", 1);
+}
+
 // What the Ascend kernel assumes of the hardware and no document promises. These run first, so that
-// on a new device a failure names its cause.
+// on a new device a failure names its cause. The later stages would hide an inexact Exp or Div, so
+// those are probed in the fast mode.
 void probe_assumptions(Report& report, const Type& type) {
   const auto probe = [&](const char* assumption, const Values& xs, const Values& ys) {
     const Layout layout = dense({static_cast<int64_t>(xs.size())});
@@ -269,6 +311,7 @@ void probe_assumptions(Report& report, const Type& type) {
   probe("that Max and Min pass NaN on from either side", {nan, 1}, {1, nan});
   probe("that infinities do not saturate", {kInfinity, -kInfinity}, {1, -kInfinity});
   probe("that Exp(-inf) is 0, and -0 + 0 is +0", {0.0, -0.0}, {-kInfinity, -kInfinity});
+  set_mode(true);
   probe("that Exp and Div are within 2 ULP, and all else rounds to nearest", zeros, sweep(-87, 0));
   // Here rounding x - y has already used half of the contract's error.
   Values tiny = sweep(8, 9);
@@ -279,7 +322,32 @@ void probe_assumptions(Report& report, const Type& type) {
   }
   probe("that they leave room for the worst subtraction", tiny, below);
   probe("that Exp and Div give subnormals", zeros, sweep(-104, -87));
+  set_mode(false);
   probe("that subnormal inputs are kept", {100 * smallest}, {-kInfinity});
+  probe("that Exp and Div keep their signs at 0", zeros, sweep(-300, -104));
+  probe("that comparisons tell subnormals apart", zeros,
+        sweep(type.id == ACL_FLOAT16 ? -18 : -104, -9));
+  // Of probabilities that sum to one, every `step`-th among plain pairs.
+  const auto cancelling = [&](const char* assumption, size_t step) {
+    Values xs = sweep(1, 9);
+    Values ys(xs.size(), -50);
+    for (size_t i = 0; i < xs.size(); i += step) {
+      const double share = xs[i] / 10;
+      xs[i] = std::log(share);
+      ys[i] = std::log1p(-share);
+    }
+    xs[5] = nan;  // which has to become an offset of 0 in the second stage's table
+    probe(assumption, xs, ys);
+  };
+  cancelling("that sums and products round exactly once, and that the scalar unit has 64 bits", 1);
+  cancelling("that GatherMask's count is ready when it returns, and that stores keep their order",
+             37);
+  report.run(type, "assumes that CANN's Cast rounds to nearest", [&] {
+    const Layout layout = dense({20000});
+    for (const Type& from : {kOtherInputs[0], kOtherInputs[8]}) {
+      check({from, layout, sweep(-3001, 60001)}, {type, dense({}), {-kInfinity}}, {type, layout});
+    }
+  });
   report.run(type, "assumes that cores may write different bytes of one block", [&] {
     const Layout unaligned{{50'001}, {1}, 1, 50'002};
     check({type, unaligned}, {type, unaligned}, {type, unaligned});
@@ -358,6 +426,38 @@ void test_strides(Report& report, const Type& type) {
   });
 }
 
+void test_types(Report& report, const Type& type) {
+  std::vector<Type> inputs{kFloat32, kFloat16, kBfloat16};
+  inputs.insert(inputs.end(), std::begin(kOtherInputs), std::end(kOtherInputs));
+  const Shape shape = {6, 35};
+  for (const Type& x : inputs) {
+    report.run(type, std::string("from ") + x.format.name + " and every type", [&] {
+      for (const Type& y : inputs) check({x, dense(shape)}, {y, dense({35})}, {type, dense(shape)});
+    });
+    report.run(type, std::string("from strided and expanded ") + x.format.name, [&] {
+      check({x, {shape, {1, 7}, 3, 300}}, {x, {shape, {2, 0}, 1, 12}},
+            {type, {shape, {1, 6}, 0, 210}});
+    });
+  }
+}
+
+void test_formats(Report& report, const Type& type) {
+  for (const auto& [format, rank] : {std::pair(ACL_FORMAT_UNDEFINED, 2),
+                                     {ACL_FORMAT_NC, 2},
+                                     {ACL_FORMAT_NCL, 3},
+                                     {ACL_FORMAT_NCHW, 4},
+                                     {ACL_FORMAT_NHWC, 4},
+                                     {ACL_FORMAT_HWCN, 4},
+                                     {ACL_FORMAT_NCDHW, 5},
+                                     {ACL_FORMAT_NDHWC, 5}}) {
+    Layout layout = dense(Shape(rank, 3));
+    layout.format = format;
+    report.run(type, "aclFormat " + std::to_string(format), [&] {
+      check({type, layout}, {kOtherInputs[6], layout}, {type, layout});
+    });
+  }
+}
+
 void test_values(Report& report, const Type& type) {
   constexpr int64_t kSamples = 4096;
   std::mt19937_64 random(2);
@@ -379,15 +479,20 @@ void test_values(Report& report, const Type& type) {
     });
   };
 
+  const double ln_base = in_base_2 ? std::log(2.0) : 1;
+  sample("standard normal", [&] {
+    std::normal_distribution<double> normal;
+    return std::pair<double, double>{normal(random), normal(random)};
+  });
   // Rounding the inputs moves a result by 0.003 at most, so it stays inside the range.
   sample("results between -0.08 and -0.02", [&] {
     const double result = uniform(-0.077, -0.023);
     const double share = uniform(0.01, 0.99);
-    return std::pair(result + std::log(share), result + std::log1p(-share));
+    return std::pair(result + std::log(share) / ln_base, result + std::log1p(-share) / ln_base);
   });
   sample("probabilities that sum to one", [&] {
     const double share = uniform(0.01, 0.99);
-    return std::pair(std::log(share), std::log1p(-share));
+    return std::pair(std::log(share) / ln_base, std::log1p(-share) / ln_base);
   });
   sample("equal inputs", [&] {
     const double value = uniform(-10, 10);
@@ -403,6 +508,8 @@ void test_values(Report& report, const Type& type) {
   const double largest =
       reference::decode(type.format, reference::encode(type.format, kInfinity) - 1);
   const double smallest = reference::decode(type.format, 1);
+  all_pairs("results near zero", {-0.8086704015731812, -0.5895980000495911, -0.411865234375,
+                                  -1.0859375, -1.0703125, -0.419921875, -1});
   all_pairs("infinities", {kInfinity, -kInfinity, 1.5, -1.5});
   all_pairs("NaN", {std::nan(""), kInfinity, -kInfinity, 1.5});
   all_pairs("largest finite values", {largest, -largest, 1.5});
@@ -432,21 +539,23 @@ void test_bad_input(Report& report, const Type& type) {
   report.run(type, "refuses a null input", [&] {
     check_refused(ACLNN_ERR_PARAM_NULLPTR, nullptr, Tensor(type, four).descriptor(), {type, four});
   });
-  report.run(type, "refuses mixed types", [&] {
-    const Tensor other(type.id == ACL_FLOAT16 ? kBfloat16 : kFloat16, four);
-    check_refused(ACLNN_ERR_PARAM_INVALID, Tensor(type, four).descriptor(), other.descriptor(),
+  report.run(type, "refuses a complex input", [&] {
+    const Tensor complex({ACL_COMPLEX64, reference::kFloat64, 0}, four);
+    check_refused(ACLNN_ERR_PARAM_INVALID, Tensor(type, four).descriptor(), complex.descriptor(),
                   {type, four});
   });
-  report.run(type, "refuses integers of the same width", [&] {
-    const Type integer{type.format.bytes == 4 ? ACL_INT32 : ACL_INT16, type.format, 0};
-    const Tensor input(integer, four);
-    check_refused(ACLNN_ERR_PARAM_INVALID, input.descriptor(), input.descriptor(), {integer, four});
+  report.run(type, "refuses an output of an input's type", [&] {
+    const Tensor input(type, four);
+    for (const Type& other : kOtherInputs) {
+      check_refused(ACLNN_ERR_PARAM_INVALID, input.descriptor(), input.descriptor(), {other, four});
+    }
   });
 }
 
 }  // namespace
 
 int main() try {
+  set_mode(false);
   expect_status(aclInit(nullptr));
   expect_status(aclrtSetDevice(0));
   const char* const device = aclrtGetSocName();
@@ -457,10 +566,15 @@ int main() try {
   Report report;
   for (const Type& type : {kFloat32, kFloat16, kBfloat16}) probe_assumptions(report, type);
   for (const Type& type : {kFloat32, kFloat16, kBfloat16}) {
-    test_shapes(report, type);
-    test_strides(report, type);
-    test_values(report, type);
-    test_bad_input(report, type);
+    for (const bool base_2 : {false, true}) {
+      in_base_2 = base_2;
+      if (!base_2) test_shapes(report, type);  // which tiling treats alike in both
+      test_strides(report, type);
+      test_types(report, type);
+      test_formats(report, type);
+      test_values(report, type);
+      test_bad_input(report, type);
+    }
   }
   expect_status(aclrtResetDevice(0));
   expect_status(aclFinalize());

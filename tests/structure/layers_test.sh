@@ -23,7 +23,7 @@ declare -A allowed=(
   [src/ascend]='src/core/ src/emulation/sim/include/'
   [src/cann]='src/core/ include/logaddexp-acl/'
   [src/emulation/for_each_offset.h]=''
-  [src/emulation/acl]=$acl
+  [src/emulation/acl]="$acl src/math/format.h"
   [src/emulation/sim]="$acl src/math/format.h src/emulation/acl/npu.h"
   [src/aclnn]='src/cann/ src/core/ src/emulation/acl/ include/logaddexp-acl/
                include/logaddexp/logaddexp.h'

@@ -30,7 +30,8 @@ inline constexpr Known kKnown[] = {
     {Op::logsubexp, 0.6931472F, 0, 3.8093084e-9F},
     {Op::logsubexp, 0, -200, -0.0F},
 
-    // The worst known pair of the fast mode.
+    // The worst known pair of the fast mode, and another that is hard for it.
+    {Op::logaddexp2, -0x1.399f9ep-23F, 0x1.0d1ebp-24F, 0.99999994F},
     {Op::logaddexp2, -0x1.fffffep-7F, -0x1.5010f6p-6F, 0.981933653F},
 
     // Special values, as the contracts state them.

@@ -1,6 +1,8 @@
 // The operations under test, each with its reference.
 #pragma once
 
+#include <string>
+
 #include "dispatch/operation.h"
 #include "support/reference.h"
 
@@ -25,6 +27,13 @@ LOGADDEXP_FOR_EACH_OPERATION(LOGADDEXP_REFERENCE)
   {dispatch::kOperation<ops::Descriptor>, reference::Op::name},
 inline constexpr Subject kSubjects[] = {LOGADDEXP_FOR_EACH_OPERATION(LOGADDEXP_SUBJECT)};
 #undef LOGADDEXP_SUBJECT
+
+// Of the Ascend operator for one of the two sums.
+inline std::string ascend_type(const Subject& subject, Mode mode) {
+  const bool is_fast = mode == Mode::fast;
+  if (subject.op.base == Base::e) return is_fast ? "LogAddExpFast" : "LogAddExpInner";
+  return is_fast ? "LogAddExpBaseTwoFast" : "LogAddExpBaseTwo";
+}
 
 // Calls `function` with the subject's descriptor.
 template <class Function>

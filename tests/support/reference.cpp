@@ -156,15 +156,21 @@ double error_in_ulps(const Format& format, Op op, double x, double y, double res
   return std::abs(mpfr_get_d(error, MPFR_RNDN));
 }
 
-bool meets_ascend_contract(const Format& format, double x, double y, double result) {
+bool meets_ascend_contract(const Format& format, Op op, bool is_fast, double x, double y,
+                           double result) {
   constexpr int kUlps = 16;
-  if (format.bytes == 4 || !std::isfinite(x) || !std::isfinite(y)) {
-    return error_in_ulps(format, Op::logaddexp, x, y, result) <= kUlps;
+  if (!is_regular(op, x, y) || (format.bytes == 2 && !is_fast)) {
+    return identical(result, rounded(format, op, x, y));
+  }
+  if (format.bytes == 4) {
+    const double exact = is_fast ? result : rounded(kFloat64, op, x, y);
+    return error_in_ulps(format, op, x, y, result) <= kUlps &&
+           std::abs(result - exact) <= std::max(1e-4 * std::abs(exact), 0x1p-149);
   }
   Real term(128);
   Real above(128);
   Real below(128);
-  evaluate(Op::logaddexp, x, y, term, above);
+  evaluate(op, x, y, term, above);
   const mpfr_exp_t ulp = std::max(ulp_exponent(kFloat32, term), ulp_exponent(kFloat32, above));
   const double slack = std::ldexp(kUlps, static_cast<int>(ulp));
   mpfr_sub_d(below, above, slack, MPFR_RNDN);

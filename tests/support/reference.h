@@ -37,9 +37,11 @@ bool is_regular(Op op, double x, double y);
 // special value: 0 for the one right answer, otherwise infinity.
 double error_in_ulps(const Format& format, Op op, double x, double y, double result);
 
-// Whether `result` meets the Ascend contract for logaddexp: it is a float32 within 16 ULP of S, or
-// in a 16-bit format what some such value rounds to.
-bool meets_ascend_contract(const Format& format, double x, double y, double result);
+// Whether `result` meets the Ascend contract. In the fast mode it is a float32 within 16 ULP of S,
+// or in a 16-bit format what some such value rounds to. In the accurate mode a float32 is also
+// within 1e-4 of the true result, or one subnormal step, and a 16-bit result is correctly rounded.
+bool meets_ascend_contract(const Format& format, Op op, bool is_fast, double x, double y,
+                           double result);
 
 // The true result's distance from the middle of offset + [low, high], in half-widths: under 1 if it
 // is strictly inside. For a regular pair whose term is above 2^-200.

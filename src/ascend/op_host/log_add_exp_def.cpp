@@ -1,14 +1,18 @@
-// The operator behind aclnnLogAddExp. Its type is not LogAddExp: CANN's built-in aclnnLogAddExp2
-// launches that type with base 2, and would find ours first.
+// The operators behind aclnnLogAddExp and aclnnLogAddExp2, one for each base and mode. None has the
+// type LogAddExp: CANN launches that with attributes of its own, and would find ours first.
 #include "arch32/log_add_exp_tiling.h"
 #include "log_add_exp_infer.h"
 #include "register/op_def_registry.h"
 
 namespace ops {
 
-class LogAddExpInner : public OpDef {
+using logaddexp::ascend::Base;
+using logaddexp::ascend::Mode;
+
+template <Base kBase, Mode kMode>
+class SumOfPowers : public OpDef {
  public:
-  explicit LogAddExpInner(const char* name) : OpDef(name) {
+  explicit SumOfPowers(const char* name) : OpDef(name) {
     any_shape_and_type(Input("x")).AutoContiguous();
     any_shape_and_type(Input("y")).AutoContiguous();
     any_shape_and_type(Output("out"));
@@ -17,7 +21,7 @@ class LogAddExpInner : public OpDef {
     Attr("out_strides").AttrType(OPTIONAL).ListInt({0});
     SetInferShape(logaddexp::ascend::infer_shape);
     SetInferDataType(logaddexp::ascend::infer_data_type);
-    AICore().SetTiling(logaddexp::ascend::tile).AddConfig("ascend910b");
+    AICore().SetTiling(logaddexp::ascend::tile<kBase, kMode>).AddConfig("ascend910b");
   }
 
  private:
@@ -29,6 +33,14 @@ class LogAddExpInner : public OpDef {
   }
 };
 
+using LogAddExpInner = SumOfPowers<Base::e, Mode::accurate>;
+using LogAddExpBaseTwo = SumOfPowers<Base::two, Mode::accurate>;
+using LogAddExpFast = SumOfPowers<Base::e, Mode::fast>;
+using LogAddExpBaseTwoFast = SumOfPowers<Base::two, Mode::fast>;
+
 OP_ADD(LogAddExpInner);
+OP_ADD(LogAddExpBaseTwo);
+OP_ADD(LogAddExpFast);
+OP_ADD(LogAddExpBaseTwoFast);
 
 }  // namespace ops

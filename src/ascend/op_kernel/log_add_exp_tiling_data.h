@@ -24,6 +24,21 @@ constexpr uint32_t kDoubleBuffered = 2;
 constexpr uint32_t kMaxTileRows = 248;   // a repeat count has 8 bits, and Brcb takes rows by eights
 constexpr uint32_t kMinCapacity = 2304;  // holds a column of that many rows, and a block for each
 
+enum class Base { e, two };
+enum class Mode { accurate, fast };
+
+// The arithmetic works in buffers of `capacity` floats: two, perhaps this third, and one for the
+// sum, which float32 keeps in the output's.
+template <Base kBase, Mode kMode>
+constexpr bool kHasThirdScratch = kMode == Mode::fast || kBase == Base::two;
+
+// What the accurate mode needs besides: a 16-bit byte offset for each float of a tile, a queue of
+// doubts, a bit for each element of both, and a table.
+constexpr uint32_t kMostAccurateCapacity = 8192;
+constexpr uint32_t kQueueArrays = 4;
+constexpr uint32_t kMaskBytes = kMostAccurateCapacity / 8 + kLineBytes;
+constexpr uint32_t kLogTableBytes = 3 * kLineBytes;
+
 struct TilingData {
   int64_t size;                           // output elements
   int64_t extents[kMaxAxes];              // innermost first
@@ -32,15 +47,15 @@ struct TilingData {
   uint32_t by_rows;                       // which of the two ways in arch32/tiles.h
   uint32_t capacity;                      // elements in a tile
   uint32_t max_rows;                      // in a tile
-  uint32_t load_buffers[kInputs];         // in the input's queue
+  uint32_t queue_length;                  // of doubts: an eighth of the capacity, in whole repeats
+  uint32_t result_buffers;                // in the output's queue
+  uint32_t clamped_input;                 // the one that is made finite once, or kInputs
+  uint32_t load_buffers[kInputs];         // two only if the arithmetic reads the load itself
   uint32_t load_bytes[kInputs];           // of each of those
-  uint32_t keeps_values[kInputs];         // the expanded tile is reused, so it has its own buffer
-  uint32_t keeps_offsets[kInputs];        // likewise Gather's table
+  uint32_t has_values[kInputs];           // a buffer of its own for its floats, which may be reused
+  uint32_t keeps_offsets[kInputs];        // likewise for Gather's table
+  uint32_t spreads[kInputs];              // a column that flat tiles expand without Gather
 };
-
-// Buffers of `capacity` floats that the arithmetic works in. float32 accumulates in the output.
-template <uint32_t kElementBytes>
-constexpr uint32_t kScratchBuffers = kElementBytes == 4 ? 3 : 4;
 
 }  // namespace ascend
 }  // namespace logaddexp

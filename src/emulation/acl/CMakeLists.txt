@@ -1,15 +1,16 @@
 # The acl runtime. Objects, since liblogaddexp_acl.so exports their calls and hides an archive's.
 add_library(
   logaddexp_acl_runtime OBJECT
+  arena.cpp
   boundary.cpp
+  composite.cpp
   context.cpp
   data_type.cpp
+  dense_copy.cpp
   device.cpp
   event.cpp
   executor.cpp
-  generated_wrapper.cpp
   init.cpp
-  int_array.cpp
   log.cpp
   memory.cpp
   registry.cpp

@@ -43,10 +43,9 @@ aclnnStatus set_address(const char* call, OperandRange range, aclOpExecutor* exe
 
 }  // namespace
 
-void hand_out(Executor executor, uint64_t* workspace_size, aclOpExecutor** handle,
-              void* unused_handle) {
+void hand_out(Executor executor, uint64_t* workspace_size, aclOpExecutor** handle) {
   const uint64_t needed = executor.workspace_size;
-  *handle = static_cast<aclOpExecutor*>(all<Executor>().add(std::move(executor), unused_handle));
+  *handle = static_cast<aclOpExecutor*>(all<Executor>().add(std::move(executor)));
   *workspace_size = needed;
 }
 
@@ -55,14 +54,22 @@ aclnnStatus run_executor(const char* call, void* workspace, uint64_t workspace_s
   return status_of(call, kAclnn, [&] {
     if (workspace_size != 0) non_null(workspace, "workspace");
     const Executor executor = all<Executor>().get(handle);
+    if (executor.lease.has_ended()) throw ArgumentError("the executor's arena has been recycled");
+    if (executor.lease.arena != nullptr) current_lease() = executor.lease;  // for ReleaseHugeMem
     if (executor.phase_two != call) throw ArgumentError("the executor was made for the other base");
     if (workspace_size < executor.workspace_size) {
       throw ArgumentError("the workspace has " + std::to_string(workspace_size) + " bytes of the " +
                           std::to_string(executor.workspace_size) + " needed");
     }
+    if (executor.workspace_size != 0 &&
+        reinterpret_cast<uintptr_t>(workspace) % sizeof(float) != 0) {
+      throw ArgumentError("the workspace is not aligned to 4 bytes");
+    }
     if (stream != nullptr) check_stream(stream);
     if (!executor.repeatable) all<Executor>().remove(handle);
-    executor.compute(executor.operands, workspace);
+    // The client may have changed the addresses since phase one. A device would not notice.
+    check_together(executor.operands);
+    for (const auto& step : executor.steps) step(executor.operands, workspace);
   });
 }
 
@@ -72,7 +79,12 @@ using namespace logaddexp::acl;
 
 aclnnStatus aclSetAclOpExecutorRepeatable(aclOpExecutor* executor) {
   return status_of(__func__, kExecutor, [&] {
-    all<Executor>().update(executor, [](Executor& found) { found.repeatable = true; });
+    all<Executor>().update(executor, [](Executor& found) {
+      if (found.lease.arena != nullptr) {
+        throw StatusError(ACLNN_ERR_INNER, "an executor in an arena cannot be repeatable");
+      }
+      found.repeatable = true;
+    });
   });
 }
 

@@ -4,9 +4,10 @@
 #include <cstdint>
 #include <functional>
 #include <string_view>
+#include <vector>
 
 #include "cann/tensor.h"
-#include "emulation/acl/registry.h"
+#include "emulation/acl/arena.h"
 
 namespace logaddexp::acl {
 
@@ -18,14 +19,14 @@ struct Executor {
 
   std::string_view phase_two;  // the name of the one call that may run it
   Operands operands;
-  std::function<void(const Operands&, void* workspace)> compute;
+  std::vector<std::function<void(const Operands&, void* workspace)>> steps = {};
   uint64_t workspace_size = 0;
   bool repeatable = false;
+  Lease lease = current_lease();
 };
 
 // Ends phase one.
-void hand_out(Executor executor, uint64_t* workspace_size, aclOpExecutor** handle,
-              void* unused_handle = new_handle());
+void hand_out(Executor executor, uint64_t* workspace_size, aclOpExecutor** handle);
 
 // Phase two. Needs no context, even for the default stream: frameworks call it from a thread of
 // their own.

@@ -1,9 +1,10 @@
-// An NPU with our operator installed, as the stand-in for CANN's generated wrapper sees it.
+// An NPU with our operators installed, as the stand-in for CANN's launcher sees it.
 #pragma once
 
 #include <cstdint>
 #include <functional>
 #include <optional>
+#include <string_view>
 
 #include "logaddexp/types.h"
 
@@ -20,13 +21,12 @@ class Npu {
   virtual int64_t vector_cores() const = 0;
 
   // What the operator's definition says.
-  virtual bool lists_types(DType x, DType y, DType out) const = 0;
-  virtual bool has_auto_contiguous_inputs() const = 0;
+  virtual bool lists_types(std::string_view type, DType x, DType y, DType out) const = 0;
 
   // Sees only types, shapes and the attribute, which is out.strides unless those are empty.
   // Nothing if tiling fails.
-  virtual std::optional<TiledKernel> tile(const ConstView& x, const ConstView& y,
-                                          const ConstView& out) const = 0;
+  virtual std::optional<TiledKernel> tile(std::string_view type, const ConstView& x,
+                                          const ConstView& y, const ConstView& out) const = 0;
 
  protected:
   ~Npu() = default;  // trivial, so that clients may still call from static destructors

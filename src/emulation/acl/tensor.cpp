@@ -7,22 +7,19 @@
 
 #include "aclnn/acl_meta.h"
 #include "cann/errors.h"
+#include "emulation/acl/arena.h"
 #include "emulation/acl/boundary.h"
-
-struct aclTensor {
-  std::vector<int64_t> shape;
-  std::vector<int64_t> strides;
-  std::vector<int64_t> storage_shape;
-  int64_t offset;
-  aclDataType type;
-  aclFormat format;
-  void* storage;
-};
 
 namespace logaddexp::acl {
 namespace {
 
 using List = std::vector<int64_t>;
+
+template <class T>
+T* usable(T* tensor) {
+  check_usable(tensor);
+  return tensor;
+}
 
 List copy_in(const int64_t* values, uint64_t count, const char* name) {
   if (count != 0) non_null(values, name);
@@ -51,14 +48,21 @@ aclTensor describe(const int64_t* dims, uint64_t rank, aclDataType type, const i
   List shape = copy_in(dims, rank, "viewDims");
   List strides = stride == nullptr ? dense_strides(shape) : copy_in(stride, rank, "stride");
   List storage_shape = copy_in(storage_dims, storage_rank, "storageDims");
-  return {std::move(shape), std::move(strides), std::move(storage_shape), offset, type, format,
+  return {std::move(shape),
+          std::move(strides),
+          std::move(storage_shape),
+          offset,
+          type,
+          format,
+          format,
+          format,
           storage};
 }
 
 aclnnStatus get_list(const char* call, const aclTensor* tensor, List aclTensor::*member,
                      int64_t** values, uint64_t* count) {
   return status_of(call, kAclnn, [&] {
-    const List& list = non_null(tensor, "tensor")->*member;
+    const List& list = usable(tensor)->*member;
     non_null(values, "values");
     *non_null(count, "count") = list.size();
     *values = new int64_t[list.size()];
@@ -68,9 +72,8 @@ aclnnStatus get_list(const char* call, const aclTensor* tensor, List aclTensor::
 
 template <class T>
 aclnnStatus get_value(const char* call, const aclTensor* tensor, T aclTensor::*member, T* result) {
-  return status_of(call, kAclnn, [&] {
-    *non_null(result, "the result pointer") = non_null(tensor, "tensor")->*member;
-  });
+  return status_of(call, kAclnn,
+                   [&] { *non_null(result, "the result pointer") = usable(tensor)->*member; });
 }
 
 }  // namespace
@@ -83,8 +86,8 @@ aclTensor* aclCreateTensor(const int64_t* viewDims, uint64_t viewDimsNum, aclDat
                            const int64_t* storageDims, uint64_t storageDimsNum, void* tensorData) {
   aclTensor* tensor = nullptr;
   status_of(__func__, kAclnn, [&] {
-    tensor = new aclTensor(describe(viewDims, viewDimsNum, dataType, stride, offset, format,
-                                    storageDims, storageDimsNum, tensorData));
+    tensor = allocate(describe(viewDims, viewDimsNum, dataType, stride, offset, format, storageDims,
+                               storageDimsNum, tensorData));
   });
   return tensor;
 }
@@ -94,14 +97,14 @@ aclnnStatus aclInitTensor(aclTensor* tensor, const int64_t* viewDims, uint64_t v
                           aclFormat format, const int64_t* storageDims, uint64_t storageDimsNum,
                           void* tensorData) {
   return status_of(__func__, kAclnn, [&] {
-    *non_null(tensor, "tensor") = describe(viewDims, viewDimsNum, dataType, stride, offset, format,
-                                           storageDims, storageDimsNum, tensorData);
+    *usable(tensor) = describe(viewDims, viewDimsNum, dataType, stride, offset, format, storageDims,
+                               storageDimsNum, tensorData);
   });
 }
 
 aclnnStatus aclDestroyTensor(const aclTensor* tensor) {
-  delete tensor;
-  return ACLNN_SUCCESS;
+  if (tensor == nullptr) return ACLNN_SUCCESS;
+  return status_of(__func__, kAclnn, [&] { deallocate(tensor); });
 }
 
 aclnnStatus aclGetViewShape(const aclTensor* tensor, int64_t** values, uint64_t* count) {
@@ -133,5 +136,5 @@ aclnnStatus aclGetRawTensorAddr(const aclTensor* tensor, void** addr) {
 }
 
 aclnnStatus aclSetRawTensorAddr(aclTensor* tensor, void* addr) {
-  return status_of(__func__, kAclnn, [&] { non_null(tensor, "tensor")->storage = addr; });
+  return status_of(__func__, kAclnn, [&] { usable(tensor)->storage = addr; });
 }

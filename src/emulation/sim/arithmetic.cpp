@@ -1,27 +1,24 @@
 // The vector unit's arithmetic and casts, with the 910B's documented special values.
 #include <algorithm>
 #include <cmath>
-#include <cstring>
 #include <limits>
 
 #include "emulation/sim/core.h"
+#include "emulation/sim/lanes.h"
 #include "emulation/sim/violation.h"
 #include "math/format.h"
 
 namespace logaddexp::sim {
 namespace {
 
-constexpr int64_t kRepeatElements = 64;
-constexpr uint32_t kBankPeriod = 512;
-constexpr uint32_t kBankRegion = 64 * 1024;
-
-// The float furthest from `exact`, on the side that `ulps` and `absolute` give, within that error.
+// The float furthest from `exact` within the error, on the side that `ulps` and `absolute` give.
+// Positive `ulps` are away from 0, and negative ones stop there.
 float with_error(double exact, double ulps, double absolute = 0) {
   if (ulps == 0 && absolute == 0) return static_cast<float>(exact);
   if (!std::isfinite(static_cast<float>(exact))) return static_cast<float>(exact);
   const double ulp = exact == 0 ? 0 : std::ldexp(1, std::max(std::ilogb(exact), -126) - 23);
-  const double relative = ulps * ulp < -exact && exact > 0 ? -exact : ulps * ulp;  // keeps the sign
-  const double limit = exact + (std::abs(absolute) > std::abs(relative) ? absolute : relative);
+  const double moved = std::copysign(std::max(std::abs(exact) + ulps * ulp, 0.0), exact);
+  const double limit = std::abs(absolute) > std::abs(moved - exact) ? exact + absolute : moved;
   const auto result = static_cast<float>(limit);
   const bool too_far = std::abs(result - exact) > std::abs(limit - exact);
   return too_far ? std::nextafter(result, static_cast<float>(exact)) : result;
@@ -55,24 +52,6 @@ float lane(Op op, float a, float b, float scalar, const Inaccuracy& error) {
   }
 }
 
-// Two reads collide in a bank group unless they are 256 bytes apart modulo 512. A write trails the
-// reads by one repeat, and collides with one in its own 64 KiB region unless they are congruent.
-// Reads of one address are taken as a single read.
-bool banks_collide(Span to, const Span* a, const Span* b) {
-  const auto hits_write = [&](const Span* source) {
-    return source != nullptr && source->address / kBankRegion == to.address / kBankRegion &&
-           (source->address - to.address) % kBankPeriod != 0;
-  };
-  const bool two_reads = b != nullptr && a != nullptr && a->address != b->address;
-  return (two_reads && (a->address - b->address) % kBankPeriod != kBankPeriod / 2) ||
-         hits_write(a) || hits_write(b);
-}
-
-uint64_t repeats_for(Op op, int64_t count) {
-  if (count < 0 || count > kUsableBufferBytes) violate(name_of(op), "the count is ", count);
-  return static_cast<uint64_t>((count + kRepeatElements - 1) / kRepeatElements);
-}
-
 // A destination is a source exactly, or apart from it.
 void check_overlap(Op op, Span to, Span from, uint64_t bytes) {
   if (to.address != from.address && to.address < from.address + bytes &&
@@ -81,21 +60,10 @@ void check_overlap(Op op, Span to, Span from, uint64_t bytes) {
   }
 }
 
-template <class T>
-T element(const std::byte* bytes, int64_t index) {
-  T value{};
-  if (bytes != nullptr) std::memcpy(&value, bytes + index * sizeof value, sizeof value);
-  return value;
-}
-
-template <class T>
-void put(std::byte* bytes, int64_t index, T value) {
-  std::memcpy(bytes + index * sizeof value, &value, sizeof value);
-}
-
 bool is_legal_cast(Type to, Type from, Rounding rounding) {
   const bool is_none = rounding == Rounding::CAST_NONE;
-  if (from == Type::half || from == Type::bfloat16) return to == Type::float32 && is_none;
+  if (from == Type::half || from == Type::bfloat16 || from == Type::int16)
+    return to == Type::float32 && is_none;
   if (from != Type::float32 || to == Type::uint16 || to == Type::uint32) return false;
   return to == Type::half || !is_none;
 }
@@ -108,11 +76,15 @@ void cast_lane(std::byte* to, Type to_type, const std::byte* from, Type from_typ
                Rounding rounding, int64_t i) {
   if (from_type == Type::half) return put(to, i, math::widen(element<float16>(from, i)));
   if (from_type == Type::bfloat16) return put(to, i, math::widen(element<bfloat16>(from, i)));
+  if (from_type == Type::int16) return put(to, i, static_cast<float>(element<int16_t>(from, i)));
   const auto value = element<float>(from, i);
   if (to_type == Type::half) return put(to, i, math::demote<float16>(value));
   if (to_type == Type::bfloat16) return put(to, i, math::nearest_bfloat16(value));
   if (to_type == Type::float32) return put(to, i, to_integral(value, rounding));
   const double integral = std::isnan(value) ? 0 : to_integral(value, rounding);
+  if (to_type == Type::int16) {
+    return put(to, i, static_cast<int16_t>(std::clamp<double>(integral, INT16_MIN, INT16_MAX)));
+  }
   put(to, i, static_cast<int32_t>(std::clamp<double>(integral, INT32_MIN, INT32_MAX)));
 }
 
@@ -127,9 +99,10 @@ void compute(Op op, const Local& to, const Local* a, const Local* b, float scala
   const Span second = b != nullptr ? core.span_of(op, *b) : out;
   check_overlap(op, out, first, bytes);
   check_overlap(op, out, second, bytes);
-  const Stamp now = core.pipes.issue(
-      Pipe::V, op, repeats,
-      banks_collide(out, a != nullptr ? &first : nullptr, b != nullptr ? &second : nullptr));
+  const Stamp now =
+      core.pipes.issue(Pipe::V, op, repeats,
+                       (b != nullptr && reads_collide(first, second)) ||
+                           write_collides(out, first, bytes) || write_collides(out, second, bytes));
   const std::byte* const as = a != nullptr ? core.local.read(now, first, 0, bytes) : nullptr;
   const std::byte* const bs = b != nullptr ? core.local.read(now, second, 0, bytes) : nullptr;
   std::byte* const results = core.local.write(now, out, 0, bytes, true);
@@ -137,6 +110,20 @@ void compute(Op op, const Local& to, const Local* a, const Local* b, float scala
     put(results, i,
         lane(op, element<float>(as, i), element<float>(bs, i), scalar, core.launch.inaccuracy));
   }
+}
+
+void maxs(const Local& to, const Local& from, int16_t scalar, int64_t count) {
+  Core& core = this_core();
+  const uint64_t bytes = count * sizeof scalar;
+  const Stamp now =
+      core.pipes.issue(Pipe::V, Op::Maxs, repeats_for(Op::Maxs, count, sizeof scalar));
+  const Span out = core.span_of(Op::Maxs, to);
+  const Span in = core.span_of(Op::Maxs, from);
+  check_overlap(Op::Maxs, out, in, bytes);
+  const std::byte* const values = core.local.read(now, in, 0, bytes);
+  std::byte* const results = core.local.write(now, out, 0, bytes, true);
+  for (int64_t i = 0; i < count; ++i)
+    put(results, i, std::max(element<int16_t>(values, i), scalar));
 }
 
 void cast(const Local& to, Type to_type, const Local& from, Type from_type, Rounding rounding,

@@ -10,7 +10,8 @@ namespace {
 constexpr double kMemoryBytesPerSecond = 1.47e12;  // all cores, loads and stores, no L2 hits
 constexpr double kCoreBytesPerSecond = 68e9;
 constexpr double kCopyLatency = 0.18e-6;
-constexpr double kIssueCycles = 21;         // known for a copy; taken for every instruction
+constexpr double kIssueCycles =
+    21;  // known for a copy; taken for all that the scalar unit hands on
 constexpr double kScalarCycles = 34.0 / 3;  // for one GetValue or SetValue
 constexpr double kNever = std::numeric_limits<double>::infinity();
 
@@ -38,6 +39,7 @@ Cost cost_of(Op op) {
     case Op::Ln: return {2, 33};
     case Op::Cast: return {0.9, 27};
     case Op::Duplicate: case Op::Copy: return {1, 24};
+    case Op::GatherMask: return {2, 27};
     case Op::Gather: return {64.0 / 5, 27};
     default: return {1, 27};
       // clang-format on
@@ -75,7 +77,7 @@ class Timeline {
   void issue() {
     constexpr size_t kScalar = index_of(Pipe::S);
     for (; next_ < trace_.size() && waiting_[kScalar].empty(); ++next_) {
-      if (trace_[next_].kind == Event::Kind::instruction) {
+      if (trace_[next_].kind == Event::Kind::instruction && trace_[next_].pipe != Pipe::S) {
         free_at_[kScalar] += seconds(kIssueCycles);
         busy_[kScalar] += seconds(kIssueCycles);
       }
@@ -114,7 +116,7 @@ class Timeline {
 
   void occupy(const Event& event, double start) {
     const auto amount = static_cast<double>(event.amount);
-    double duration = seconds(amount * kScalarCycles);
+    double duration = seconds(amount * (event.op == Op::Integer ? 1 : kScalarCycles));
     double latency = 0;
     if (event.pipe == Pipe::V) {
       const bool collides =

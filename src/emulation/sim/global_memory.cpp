@@ -52,12 +52,16 @@ void GlobalMemory::write(int64_t core, const Pipes& pipes, const Stamp& now, Ran
   uintptr_t covered = range.begin;
   for (auto at = cut_at(range.begin); at != last && at->first == covered; ++at) {
     Piece& piece = at->second;
-    if (piece.writer != -1) violate(call, "writes output that core ", piece.writer, " has written");
+    if (piece.writer != -1 && piece.writer != core) {
+      violate(call, "writes output that core ", piece.writer, " has written");
+    }
     if (piece.reader != -1 && piece.reader != core) {
       violate(call, "overwrites an input that another core reads");
     }
     pipes.require_finished(piece.read, "reading", now, "writes");
+    pipes.require_finished(piece.written, "writing", now, "writes");
     piece.writer = core;
+    piece.written = now;
     covered = piece.end;
   }
   if (covered != range.end) violate(call, "writes global memory outside the output");

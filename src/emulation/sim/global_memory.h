@@ -1,5 +1,5 @@
 // The tensors of one launch. Every access stays within them to the byte, each byte of the output is
-// written exactly once, and an output that is also an input is read before it is written.
+// written by one core, and an output that is also an input is read before it is written.
 #pragma once
 
 #include <cstdint>
@@ -34,6 +34,7 @@ class GlobalMemory {
     int64_t writer = -1;  // cores
     int64_t reader = -1;
     Stamp read = {};
+    Stamp written = {};
   };
   using Pieces = std::map<uintptr_t, Piece>;
 

@@ -8,15 +8,16 @@ namespace logaddexp::sim {
 
 enum class Pipe { S, V, MTE2, MTE3 };
 enum class Position { VECIN, VECOUT, VECCALC };
-enum class Type { uint16, uint32, int32, half, bfloat16, float32 };
+enum class Comparison { LT, GT, EQ, LE, GE, NE };
+enum class Type { int16, uint16, uint32, int32, half, bfloat16, float32 };
 enum class Rounding { CAST_NONE, CAST_RINT, CAST_FLOOR };
 
 // clang-format off
 enum class Op {
-  Add, Sub, Mul, Div, Max, Min, Axpy,       // these read two tensors
+  Add, Sub, Mul, Div, Max, Min, Compare, Axpy,  // these read two tensors
   Adds, Muls, Maxs, Mins, Abs, Exp, Ln,
-  Cast, Duplicate, Copy, Brcb, Gather,
-  DataCopyPad, GetValue, SetValue,
+  Cast, Duplicate, Copy, Brcb, Gather, GatherMask,
+  DataCopyPad, GetValue, SetValue, Integer,
 };
 // clang-format on
 
@@ -59,14 +60,31 @@ void compute(Op op, const Local& to, const Local* a, const Local* b, float scala
 void cast(const Local& to, Type to_type, const Local& from, Type from_type, Rounding rounding,
           int64_t count);
 
-// Moves of 32-bit elements within the unified buffer. Strides count 32-byte blocks.
+void maxs(const Local& to, const Local& from, int16_t scalar, int64_t count);
+
+// Masks have a bit for each element. `scalar` stands in for a null `b`. gather_mask() returns how
+// many it kept.
+void compare(const Local& mask, const Local& a, const Local* b, float scalar, Type type,
+             Comparison comparison, int64_t count);
+struct GatherMaskShape {
+  bool is_counter_mode;
+  uint32_t count;
+  uint32_t block_stride;
+  uint32_t repeats;
+};
+uint64_t gather_mask(const Local& to, const Local& from, const Local& mask, uint32_t element_bytes,
+                     const GatherMaskShape& shape);
+
+// Moves of elements, 32-bit unless a size is given, within the unified buffer. Strides count
+// 32-byte blocks.
 struct Strides {
   uint32_t block;
   uint32_t repeat;
 };
 void copy(const Local& to, Strides to_strides, const Local& from, Strides from_strides,
           uint64_t mask, uint32_t repeats);
-void brcb(const Local& to, Strides to_strides, const Local& from, uint32_t repeats);
+void brcb(const Local& to, Strides to_strides, const Local& from, uint32_t element_bytes,
+          uint32_t repeats);
 void gather(const Local& to, const Local& from, const Local& offsets, uint32_t base, int64_t count);
 
 // DataCopyPad.
@@ -88,6 +106,8 @@ void store(void* to, const Local& from, const Transfer& transfer);
 
 // The scalar unit's accesses.
 void get_value(void* value, const void* global, uint32_t bytes);
+void get_value(void* value, const Local& from, uint32_t bytes);
 void set_value(const Local& to, const void* value, uint32_t bytes);
+void count_scalar_operations(uint64_t count);
 
 }  // namespace logaddexp::sim

@@ -75,19 +75,26 @@ void copy(const Local& to, Strides to_strides, const Local& from, Strides from_s
   }
 }
 
-void brcb(const Local& to, Strides to_strides, const Local& from, uint32_t repeats) {
+// It takes eight elements at a time, so may be given undefined ones. Their blocks are undefined
+// too.
+void brcb(const Local& to, Strides to_strides, const Local& from, uint32_t element_bytes,
+          uint32_t repeats) {
   Core& core = this_core();
   const Stamp now = core.pipes.issue(Pipe::V, Op::Brcb, repeats);
   const Span out = core.span_of(Op::Brcb, to);
-  const std::byte* word =
-      core.local.read(now, core.span_of(Op::Brcb, from), 0, uint64_t{repeats} * kBlockBytes);
-  for (uint64_t repeat = 0; repeat < repeats; ++repeat) {
-    for (uint64_t block = 0; block < kRepeatBlocks; ++block, word += kWordBytes) {
-      std::byte* const filled =
-          core.local.write(now, out, offset_of(to_strides, repeat, block), kBlockBytes);
-      for (size_t i = 0; i < kBlockBytes; i += kWordBytes) {
-        std::memcpy(filled + i, word, kWordBytes);
-      }
+  const Span in = core.span_of(Op::Brcb, from);
+  const uint32_t count = repeats * kRepeatBlocks;
+  const std::byte* const values =
+      core.local.read_even_undefined(now, in, uint64_t{count} * element_bytes);
+  for (uint32_t n = 0; n < count; ++n) {
+    const uint32_t at = n * element_bytes;
+    const uint64_t offset = offset_of(to_strides, n / kRepeatBlocks, n % kRepeatBlocks);
+    std::byte* const filled = core.local.write(now, out, offset, kBlockBytes);
+    for (size_t i = 0; i < kBlockBytes; i += element_bytes) {
+      std::memcpy(filled + i, values + at, element_bytes);
+    }
+    if (!core.local.is_defined(in.address + at, element_bytes)) {
+      core.local.poison(static_cast<uint32_t>(out.address + offset), kBlockBytes);
     }
   }
 }
@@ -97,12 +104,17 @@ void gather(const Local& to, const Local& from, const Local& offsets, uint32_t b
   Core& core = this_core();
   if (count < 0 || count > 16383) violate("Gather", "the count is ", count, ", outside 0 to 16383");
   const uint64_t bytes = count * kWordBytes;
-  const Stamp now =
-      core.pipes.issue(Pipe::V, Op::Gather, (count + kRepeatWords - 1) / kRepeatWords);
+  const uint64_t repeats = (count + kRepeatWords - 1) / kRepeatWords;
+  const Stamp now = core.pipes.issue(Pipe::V, Op::Gather, repeats);
   const Span in = core.span_of(Op::Gather, from);
   const Span out = core.span_of(Op::Gather, to);
   if (out.address < in.address + in.bytes && in.address < out.address + bytes) {
     violate("Gather", "the destination overlaps the source tensor");
+  }
+  // Its check is meant for the offsets.
+  if (count != 0 && in.bytes < (repeats - 1) * kBlockBytes + std::min<uint64_t>(bytes, 256)) {
+    violate("Gather", "the vendor's CPU-debug mode would take a source of ", in.bytes,
+            " bytes for too short");
   }
   const std::byte* const table = core.local.read(now, core.span_of(Op::Gather, offsets), 0, bytes);
   std::byte* const results = core.local.write(now, out, 0, bytes);
@@ -162,6 +174,16 @@ void get_value(void* value, const void* global, uint32_t bytes) {
   Core& core = this_core();
   core.global.read(core.index, core.pipes.issue(Pipe::S, Op::GetValue, 1), {global, bytes});
   std::memcpy(value, global, bytes);
+}
+
+void get_value(void* value, const Local& from, uint32_t bytes) {
+  Core& core = this_core();
+  const Stamp now = core.pipes.issue(Pipe::S, Op::GetValue, 1);
+  std::memcpy(value, core.local.read(now, core.span_of(Op::GetValue, from), 0, bytes), bytes);
+}
+
+void count_scalar_operations(uint64_t count) {
+  this_core().pipes.issue(Pipe::S, Op::Integer, count);
 }
 
 void set_value(const Local& to, const void* value, uint32_t bytes) {

@@ -24,8 +24,8 @@ class SimulatedNpu final : public acl::Npu {
  public:
   int64_t vector_cores() const override { return kVectorCores; }
 
-  bool lists_types(DType x, DType y, DType out) const override {
-    const ops::OpDef& op = ops::registered_operator();
+  bool lists_types(std::string_view type, DType x, DType y, DType out) const override {
+    const ops::OpDef& op = definition_of(type);
     for (size_t combination = 0; combination < op.inputs[0].types.size(); ++combination) {
       const auto lists = [&](const ops::OpParamDef& parameter, DType dtype) {
         return combination < parameter.formats && parameter.types.at(combination) == to_cann(dtype);
@@ -37,14 +37,9 @@ class SimulatedNpu final : public acl::Npu {
     return false;
   }
 
-  bool has_auto_contiguous_inputs() const override {
-    const ops::OpDef& op = ops::registered_operator();
-    return op.inputs[0].auto_contiguous && op.inputs[1].auto_contiguous;
-  }
-
-  std::optional<acl::TiledKernel> tile(const ConstView& x, const ConstView& y,
-                                       const ConstView& out) const override {
-    const std::optional<Tiling> tiling = sim::tile(x, y, out);
+  std::optional<acl::TiledKernel> tile(std::string_view type, const ConstView& x,
+                                       const ConstView& y, const ConstView& out) const override {
+    const std::optional<Tiling> tiling = sim::tile(type, x, y, out);
     if (!tiling) return std::nullopt;
     return acl::TiledKernel{tiling->workspace_bytes, [tiling = *tiling](const auto&... views) {
                               simulate(make_launch(tiling, views...));

@@ -8,12 +8,35 @@
 #include "emulation/for_each_offset.h"
 #include "emulation/sim/violation.h"
 
-// The kernel's entry, compiled once for each type.
-using Entry = void(uint8_t* x, uint8_t* y, uint8_t* out, uint8_t* workspace, uint8_t* tiling);
-extern "C" Entry log_add_exp_inner_float, log_add_exp_inner_half, log_add_exp_inner_bfloat16_t;
+// Each operator's definition, and its kernel's entry for each element type.
+#define LOGADDEXP_KERNEL(Type, name)   \
+  namespace ops {                      \
+  const OpDef& definition_of_##Type(); \
+  }                                    \
+  extern "C" logaddexp::sim::Entry name##_half, name##_bfloat16_t, name##_float;
+#include "kernels.inc"
+#undef LOGADDEXP_KERNEL
 
 namespace logaddexp::sim {
 namespace {
+
+struct Operator {
+  std::string_view type;
+  const ops::OpDef& (*definition)();
+  Entry* entries[3];  // by DType
+};
+
+constexpr Operator kOperators[] = {
+#define LOGADDEXP_KERNEL(Type, name) \
+  {#Type, ops::definition_of_##Type, {name##_half, name##_bfloat16_t, name##_float}},
+#include "kernels.inc"
+};
+
+const Operator& find(std::string_view type) {
+  const auto found = std::ranges::find(kOperators, type, &Operator::type);
+  if (found == std::end(kOperators)) violate("OP_ADD", "no operator has the type ", type);
+  return *found;
+}
 
 gert::StorageShape shape_of(const ConstView& view) {
   return {{{view.shape.begin(), view.shape.end()}}};
@@ -52,9 +75,11 @@ ge::DataType to_cann(DType dtype) {
   return kTypes[static_cast<int>(dtype)];
 }
 
-std::optional<Tiling> tile(const ConstView& x, const ConstView& y, const ConstView& out,
-                           const fe::PlatFormInfos& platform) {
-  const ops::OpDef& op = ops::registered_operator();
+const ops::OpDef& definition_of(std::string_view type) { return find(type).definition(); }
+
+std::optional<Tiling> tile(std::string_view type, const ConstView& x, const ConstView& y,
+                           const ConstView& out, const fe::PlatFormInfos& platform) {
+  const ops::OpDef& op = definition_of(type);
   gert::TilingContext context;
   context.input_shapes = {shape_of(x), shape_of(y)};
   context.output_shapes = {shape_of(out)};
@@ -70,14 +95,13 @@ std::optional<Tiling> tile(const ConstView& x, const ConstView& y, const ConstVi
     violate("SetBlockDim", context.block_dim, " is outside 1 to ", platform.vector_cores);
   }
   if (context.workspace_sizes.size() != 1) violate("GetWorkspaceSizes", "ask for one size");
-  return Tiling{context.tiling_data, context.block_dim, context.workspace_sizes[0]};
+  return Tiling{find(type).entries[static_cast<int>(out.dtype)], context.tiling_data,
+                context.block_dim, context.workspace_sizes[0]};
 }
 
 Launch make_launch(const Tiling& tiling, const ConstView& x, const ConstView& y, const View& out) {
-  Entry* const entry = out.dtype == DType::float32   ? log_add_exp_inner_float
-                       : out.dtype == DType::float16 ? log_add_exp_inner_half
-                                                     : log_add_exp_inner_bfloat16_t;
-  const auto kernel = [entry, data = tiling.data, a = x.data, b = y.data, result = out.data] {
+  const auto kernel = [entry = tiling.entry, data = tiling.data, a = x.data, b = y.data,
+                       result = out.data] {
     entry(address_of(a), address_of(b), address_of(result), nullptr, address_of(data.data()));
   };
   return {kernel, tiling.cores, {dense_range(x), dense_range(y)}, ranges_of(out)};

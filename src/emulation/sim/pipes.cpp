@@ -9,10 +9,12 @@ namespace logaddexp::sim {
 
 const char* name_of(Op op) {
   constexpr const char* kNames[] = {
-      "Add",  "Sub",  "Mul",    "Div",         "Max",      "Min",     "Axpy", "Adds",
-      "Muls", "Maxs", "Mins",   "Abs",         "Exp",      "Ln",      "Cast", "Duplicate",
-      "Copy", "Brcb", "Gather", "DataCopyPad", "GetValue", "SetValue"};
-  static_assert(std::size(kNames) == static_cast<size_t>(Op::SetValue) + 1);
+      "Add",        "Sub",         "Mul",      "Div",      "Max",
+      "Min",        "Compare",     "Axpy",     "Adds",     "Muls",
+      "Maxs",       "Mins",        "Abs",      "Exp",      "Ln",
+      "Cast",       "Duplicate",   "Copy",     "Brcb",     "Gather",
+      "GatherMask", "DataCopyPad", "GetValue", "SetValue", "integer arithmetic"};
+  static_assert(std::size(kNames) == static_cast<size_t>(Op::Integer) + 1);
   return kNames[static_cast<int>(op)];
 }
 
@@ -24,9 +26,9 @@ const char* name_of(Pipe pipe) {
 Stamp Pipes::issue(Pipe pipe, Op op, uint64_t amount, bool banks_collide) {
   const size_t p = index_of(pipe);
   if (pipe == Pipe::S) finished_[p][p] = issued_[p];  // the scalar unit alone keeps its own order
-  const bool continues_scalar_loop = pipe == Pipe::S && !trace_.empty() &&
-                                     trace_.back().kind == Event::Kind::instruction &&
-                                     trace_.back().pipe == Pipe::S;
+  const bool continues_scalar_loop =
+      pipe == Pipe::S && !trace_.empty() && trace_.back().kind == Event::Kind::instruction &&
+      trace_.back().pipe == Pipe::S && (trace_.back().op == Op::Integer) == (op == Op::Integer);
   if (continues_scalar_loop) {
     trace_.back().amount += amount;
   } else {
@@ -41,6 +43,11 @@ void Pipes::report_hazard(const Stamp& earlier, const char* earlier_use, const S
   const std::string to = name_of(now.pipe);
   violate(name_of(now.op), use, " bytes that ", name_of(earlier.op), " may still be ", earlier_use,
           "; missing ", from == to ? "PipeBarrier<PIPE_" + to + ">" : "flag " + from + "_" + to);
+}
+
+void Pipes::stall_scalar_unit(Pipe on) {
+  trace_.push_back({Event::Kind::set_flag, on});
+  trace_.push_back({Event::Kind::wait_flag, Pipe::S, {}, trace_.size() - 1});
 }
 
 void Pipes::barrier(Pipe pipe) {

@@ -32,6 +32,9 @@ class Pipes {
     }
   }
 
+  // For an instruction that returns a value. It costs what a flag does, but orders no access.
+  void stall_scalar_unit(Pipe on);
+
   void barrier(Pipe pipe);
   void set_flag(const char* call, Pipe from, Pipe to, int id);
   void wait_flag(const char* call, Pipe from, Pipe to, int id);

@@ -39,17 +39,33 @@ char& UnifiedBuffer::was_read(const Stamp& writer) {
   return in_pipe[writer.number];
 }
 
+void UnifiedBuffer::note_read(Block& block, const Stamp& now) {
+  if (same(block.writer, now)) violate(name_of(now.op), "a source overlaps the destination");
+  pipes_.require_finished(block.writer, "writing", now, "reads");
+  was_read(block.writer) = 1;
+  block.readers[index_of(now.pipe)] = now;
+}
+
 const std::byte* UnifiedBuffer::read(const Stamp& now, Span tensor, uint64_t offset,
                                      uint64_t bytes) {
   const uint32_t address = checked_address(now, tensor, offset, bytes);
   for_blocks(address, static_cast<uint32_t>(bytes), [&](Block& block, uint32_t mask) {
-    if (same(block.writer, now)) violate(name_of(now.op), "a source overlaps the destination");
     if ((block.defined & mask) != mask) violate(name_of(now.op), "reads undefined bytes");
-    pipes_.require_finished(block.writer, "writing", now, "reads");
-    was_read(block.writer) = 1;
-    block.readers[index_of(now.pipe)] = now;
+    note_read(block, now);
   });
   return &bytes_[address];
+}
+
+const std::byte* UnifiedBuffer::read_even_undefined(const Stamp& now, Span tensor, uint64_t bytes) {
+  const uint32_t address = checked_address(now, tensor, 0, bytes);
+  for_blocks(address, static_cast<uint32_t>(bytes),
+             [&](Block& block, uint32_t) { note_read(block, now); });
+  return &bytes_[address];
+}
+
+bool UnifiedBuffer::is_defined(uint32_t address, uint32_t bytes) const {
+  const uint32_t mask = ((1U << bytes) - 1) << address % kBlockBytes;
+  return (blocks_[address / kBlockBytes].defined & mask) == mask;
 }
 
 std::byte* UnifiedBuffer::write(const Stamp& now, Span tensor, uint64_t offset, uint64_t bytes,
@@ -64,7 +80,11 @@ std::byte* UnifiedBuffer::write(const Stamp& now, Span tensor, uint64_t offset, 
     for (const Stamp& reader : block.readers) {
       pipes_.require_finished(reader, "reading", now, "writes");
     }
-    if (now.pipe != Pipe::S && (block.defined & mask) != 0 && was_read(block.writer) == 0) {
+    // A fill is a default that may well be replaced, and GatherMask's count is a result too.
+    const bool replaces_result = block.defined != 0 && (block.defined & ~mask) == 0 &&
+                                 block.writer.op != Op::Duplicate &&
+                                 block.writer.op != Op::GatherMask;
+    if (now.pipe != Pipe::S && replaces_result && was_read(block.writer) == 0) {
       violate(name_of(now.op), "overwrites a result of ", name_of(block.writer.op),
               " that nothing has read");
     }

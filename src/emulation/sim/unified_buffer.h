@@ -22,6 +22,10 @@ class UnifiedBuffer {
   std::byte* write(const Stamp& now, Span tensor, uint64_t offset, uint64_t bytes,
                    bool in_place = false);
 
+  // For an instruction that takes more lanes than its caller needs. Hazards still count.
+  const std::byte* read_even_undefined(const Stamp& now, Span tensor, uint64_t bytes);
+  bool is_defined(uint32_t address, uint32_t bytes) const;  // within one block
+
   // Makes the bytes undefined: reading them is a violation.
   void poison(uint32_t address, uint32_t bytes);
 
@@ -35,6 +39,7 @@ class UnifiedBuffer {
   template <class Visit>
   void for_blocks(uint32_t address, uint32_t bytes, const Visit& visit);
   static uint32_t checked_address(const Stamp& now, Span tensor, uint64_t offset, uint64_t bytes);
+  void note_read(Block& block, const Stamp& now);
   char& was_read(const Stamp& writer);
 
   const Pipes& pipes_;

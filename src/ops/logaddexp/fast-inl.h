@@ -29,7 +29,7 @@ using namespace math::LOGADDEXP_TARGET;
 // The total is largest at t = 0.71, where n leaves 0: kRoundings. Both fits' errors come on top,
 // u is at most one ULP of the term, and the last rounding adds half an ULP.
 //
-// The worst pair known is off by 2.80 ULP: (-0x1.fffffep-7, -0x1.5010f6p-6), float32, base 2.
+// The worst pair known is off by 2.70 ULP: (-0x1.399f9ep-23, 0x1.0d1ebp-24), float32, base 2.
 template <Base kBase, class V>
 struct Fast {
   using Real = Lane<V>;

@@ -10,7 +10,8 @@
 
 #include "acl/acl.h"
 #include "aclnn_log_add_exp.h"
-#include "aclnnop/aclnn_logaddexp2.h"
+#include "cann/errors.h"
+#include "emulation/acl/npu.h"
 
 namespace {
 
@@ -61,6 +62,8 @@ TEST_F(AscendFront, CopiesOtherStridedInputsToTheWorkspace) {
   ASSERT_EQ(workspace_size, 512U);
   EXPECT_EQ(aclnnLogAddExp(nullptr, workspace_size, executor, nullptr), 161001);
   EXPECT_EQ(aclnnLogAddExp(workspace.data(), 511, executor, nullptr), 161002);
+  EXPECT_EQ(aclnnLogAddExp(workspace.data() + 1, 512, executor, nullptr), 161002);
+  EXPECT_THAT(aclGetRecentErrMsg(), HasSubstr("the workspace is not aligned"));
   ASSERT_EQ(aclnnLogAddExp(workspace.data(), workspace_size, executor, nullptr), 0);
   EXPECT_THAT(results, ElementsAre(2, 2, 5, 5));
 }
@@ -91,11 +94,18 @@ TEST_F(AscendFront, NewAddressesAreCheckedBeforeAnythingIsWritten) {
 }
 
 TEST_F(AscendFront, AViolationComesBackAsAnError) {
-  ASSERT_EQ(phase_one(tensor(values, {2}, {2}), tensor(&low, {}, {}), tensor(results, {2}, {1})),
-            0);
-  std::vector<char> workspace(workspace_size + 2);
-  EXPECT_EQ(aclnnLogAddExp(workspace.data() + 2, workspace_size, executor, nullptr), 361001);
-  EXPECT_THAT(aclGetRecentErrMsg(), HasSubstr("DataCopyPad: a global address is not aligned"));
+  const logaddexp::View misaligned(reinterpret_cast<char*>(values) + 2, logaddexp::DType::float32,
+                                   2);
+  const auto kernel =
+      logaddexp::acl::npu().tile("LogAddExpInner", misaligned, misaligned, misaligned);
+  ASSERT_TRUE(kernel.has_value());
+  try {
+    kernel->launch(misaligned, misaligned, misaligned);
+    FAIL() << "the launch succeeded";
+  } catch (const logaddexp::acl::StatusError& error) {
+    EXPECT_EQ(error.status(), 361001);
+    EXPECT_THAT(error.what(), HasSubstr("DataCopyPad: a global address is not aligned"));
+  }
 }
 
 TEST_F(AscendFront, TheClientsRoundingModeIsIgnoredAndKept) {
@@ -127,14 +137,10 @@ TEST_F(AscendFront, RefusesWithTheMessagesOfTheCpuPath) {
   EXPECT_EQ(aclnnLogAddExp(nullptr, 0, nullptr, nullptr), 161001);
 }
 
-TEST_F(AscendFront, RefusesNegativeStridesAndBaseTwo) {
+TEST_F(AscendFront, RefusesNegativeStrides) {
   const Tensor out = tensor(results, {2}, {1});
   EXPECT_EQ(phase_one(tensor(values, {2}, {-1}, 1), out, out), 161002);
   EXPECT_THAT(aclGetRecentErrMsg(), HasSubstr("x has strides [-1]"));
-  EXPECT_EQ(
-      aclnnLogAddExp2GetWorkspaceSize(out.get(), out.get(), out.get(), &workspace_size, &executor),
-      161002);
-  EXPECT_THAT(aclGetRecentErrMsg(), HasSubstr("base e only"));
 }
 
 }  // namespace

@@ -234,15 +234,10 @@ TEST_F(AclnnBadInput, NullData) {
   expect_refusal(161001, "aclnnLogAddExpGetWorkspaceSize: y's data pointer is null");
 }
 
-TEST_F(AclnnBadInput, MixedTypes) {
-  y.type = ACL_BF16;
-  expect_refusal(161002, "float32, bfloat16 and float32");
-}
-
 TEST_F(AclnnBadInput, UnsupportedTypes) {
-  for (const aclDataType type : {ACL_DOUBLE, ACL_INT32, ACL_DT_UNDEFINED}) {
-    x.type = y.type = out.type = type;
-    expect_refusal(161002, "x has aclDataType " + std::to_string(type));
+  for (const aclDataType type : {ACL_COMPLEX64, ACL_INT4, ACL_FLOAT8_E5M2, ACL_DT_UNDEFINED}) {
+    y.type = type;
+    expect_refusal(161002, "y has aclDataType " + std::to_string(type));
   }
 }
 

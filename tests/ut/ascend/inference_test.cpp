@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "register/op_def_registry.h"
+#include "emulation/sim/operator.h"
 
 namespace {
 
@@ -13,7 +13,8 @@ using List = std::vector<int64_t>;
 
 std::optional<List> inferred(const List& x, const List& y) {
   gert::InferShapeContext context{{{x}, {y}}, {{{7, 7, 7, 7, 7}}}};
-  if (ops::registered_operator().infer_shape(&context) != ge::GRAPH_SUCCESS) return std::nullopt;
+  if (logaddexp::sim::definition_of("LogAddExpInner").infer_shape(&context) != ge::GRAPH_SUCCESS)
+    return std::nullopt;
   return context.outputs[0].extents;
 }
 
@@ -32,10 +33,12 @@ TEST(AscendInference, UnknownExtentsAndRank) {
 
 TEST(AscendInference, Types) {
   gert::InferDataTypeContext context{{ge::DT_BF16, ge::DT_BF16}, {ge::DT_UNDEFINED}};
-  EXPECT_EQ(ops::registered_operator().infer_data_type(&context), ge::GRAPH_SUCCESS);
+  EXPECT_EQ(logaddexp::sim::definition_of("LogAddExpInner").infer_data_type(&context),
+            ge::GRAPH_SUCCESS);
   EXPECT_EQ(context.outputs[0], ge::DT_BF16);
   context.inputs[1] = ge::DT_FLOAT;
-  EXPECT_EQ(ops::registered_operator().infer_data_type(&context), ge::GRAPH_FAILED);
+  EXPECT_EQ(logaddexp::sim::definition_of("LogAddExpInner").infer_data_type(&context),
+            ge::GRAPH_FAILED);
 }
 
 }  // namespace

@@ -80,7 +80,8 @@ auto tensor_of(const ConstView& view) {
 template <class PhaseOne>
 Backend through_aclnn(Device device, PhaseOne* phase_one, decltype(&aclnnLogAddExp) phase_two) {
   const bool is_cpu = device == Device::cpu;
-  const auto forward = [=](const ConstView& x, const ConstView& y, const View& out, Mode) {
+  const auto forward = [=](const ConstView& x, const ConstView& y, const View& out, Mode mode) {
+    setenv("LOGADDEXP_MODE", mode == Mode::fast ? "fast" : "accurate", 1);
     setenv("LOGADDEXP_DEVICE", is_cpu ? "cpu" : "ascend-sim", 1);
     uint64_t bytes = 0;
     aclOpExecutor* executor = nullptr;
@@ -89,6 +90,7 @@ Backend through_aclnn(Device device, PhaseOne* phase_one, decltype(&aclnnLogAddE
     std::vector<char> workspace(bytes);
     if (status == OK) status = phase_two(workspace.data(), bytes, executor, nullptr);
     unsetenv("LOGADDEXP_DEVICE");
+    unsetenv("LOGADDEXP_MODE");
     if (status == ACLNN_ERR_PARAM_INVALID || status == ACLNN_ERR_PARAM_NULLPTR) {
       throw Error(aclGetRecentErrMsg());
     }
@@ -105,12 +107,12 @@ std::vector<Backend> backends_of(const Subject& subject) {
   with_descriptor(subject, [&]<class Op>(Op) {
     for (const bool is_wide : {false, true}) all.push_back(on_cuda(hosted<Op>(), is_wide));
   });
-  if (subject.reference == reference::Op::logaddexp) {
-    for (const Device device : {Device::cpu, Device::ascend}) {
+  for (const Device device : {Device::cpu, Device::ascend}) {
+    if (subject.reference == reference::Op::logaddexp) {
       all.push_back(through_aclnn(device, aclnnLogAddExpGetWorkspaceSize, aclnnLogAddExp));
+    } else if (subject.reference == reference::Op::logaddexp2) {
+      all.push_back(through_aclnn(device, aclnnLogAddExp2GetWorkspaceSize, aclnnLogAddExp2));
     }
-  } else if (subject.reference == reference::Op::logaddexp2) {
-    all.push_back(through_aclnn(Device::cpu, aclnnLogAddExp2GetWorkspaceSize, aclnnLogAddExp2));
   }
   return all;
 }

@@ -30,10 +30,7 @@ class Conformance : public EachOperation<Target> {
  protected:
   using Device = Backend::Device;
 
-  std::vector<Mode> modes() const {
-    if (backend_.is_aclnn) return {Mode::accurate};
-    return {Mode::accurate, Mode::fast};
-  }
+  static std::vector<Mode> modes() { return {Mode::accurate, Mode::fast}; }
 
   static Array results_on(const Backend& backend, const Pairs& pairs, Mode mode) {
     Array out(pairs.x.type(), pairs.size());
@@ -45,7 +42,7 @@ class Conformance : public EachOperation<Target> {
     const reference::Op op = subject_.reference;
     bool is_right = false;
     if (backend_.device == Device::ascend) {
-      is_right = meets_ascend_contract(format_, x, y, result);
+      is_right = meets_ascend_contract(format_, op, mode == Mode::fast, x, y, result);
     } else if (format_.bytes == 2 || (format_.bytes == 4 && mode == Mode::accurate)) {
       is_right = reference::identical(result, rounded(format_, op, x, y));
     } else {

@@ -40,9 +40,11 @@ class Refusals : public Conformance {
 };
 
 TEST_P(Refusals, TypesAndModes) {
+  if (backend_.is_aclnn) {  // which casts its inputs, and cannot express the rest
+    return expect(at(0, 2), at(0, 2), as(DType::float64, at(kOut, 2)), "out has aclDataType 11");
+  }
   expect(at(0, 2), as(other_type_, at(0, 2)), at(kOut, 2),
          name_ + ", " + other_name_ + " and " + name_);
-  if (backend_.is_aclnn) return;  // which cannot express the rest
   for (const int size : {2, 0}) {
     const View unknown = as(static_cast<DType>(9), at(0, size));
     expect(unknown, unknown, unknown, "unknown element type 9");

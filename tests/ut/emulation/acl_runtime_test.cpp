@@ -59,6 +59,7 @@ TEST(AclSettingsDeathTest, NonsenseIsRefusedAtEveryEntry) {
   GTEST_FLAG_SET(death_test_style, "threadsafe");
   const testing::ExitedWithCode refused(0);
   EXPECT_EXIT(exit_after_trying("LOGADDEXP_DEVICE", "abacus", "cpu"), refused, "");
+  EXPECT_EXIT(exit_after_trying("LOGADDEXP_MODE", "quick", "fast"), refused, "");
   EXPECT_EXIT(exit_after_trying("LOGADDEXP_ISA", "mmx", "avx2"), refused, "");
   EXPECT_EXIT(exit_after_trying("LOGADDEXP_NUM_THREADS", "lots", "lots"), refused, "");
 }

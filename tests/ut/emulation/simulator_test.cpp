@@ -61,6 +61,21 @@ struct Bench {
     DataCopyPad(out[first], a, {1, bytes});
   }
 
+  // In `b`.
+  LocalTensor<uint8_t> mask() const { return b.ReinterpretCast<uint8_t>(); }
+  void mark(CMPMODE mode) const {
+    Compare(mask(), a, a, mode, kCount);
+    barrier();
+  }
+
+  // Of `a`.
+  uint64_t pack(const FloatTensor& to, uint32_t count,
+                const GatherMaskParams& params = {1, 1}) const {
+    uint64_t kept = 0;
+    GatherMask(to, a, b.ReinterpretCast<uint32_t>(), true, count, params, kept);
+    return kept;
+  }
+
   TPipe pipe;
   GlobalTensor<float> in;
   GlobalTensor<float> out;
@@ -122,7 +137,33 @@ const WrongKernel kWrongKernels[] = {
   {"BrcbSourceTooShort", "Brcb: reaches byte 288", [](Bench& k) { Brcb(k.wide[512], k.a, 9, {}); }},
   {"GatherPastTheEnd", "Gather: reaches byte", [](Bench& k) { Gather(k.b, k.a, k.a.ReinterpretCast<uint32_t>(), 0, 8); }},
   {"GatherMisaligned", "Gather: offset", [](Bench& k) { Gather(k.b, k.a, k.a.ReinterpretCast<uint32_t>(), 2, 8); }},
+  {"GatherFromAShortTensor", "Gather: the vendor's CPU-debug mode", [](Bench& k) {
+    Gather(k.wide[512], k.a, k.wide.ReinterpretCast<uint32_t>(), 0, 65); }},
+  {"JunkBlockOfBrcb", "Abs: reads undefined bytes", [](Bench& k) {
+    Abs(k.b, k.a, 7); barrier(); Brcb(k.wide[512], k.b, 1, {}); barrier(); Abs(k.a, k.wide[512], 57); }},
   {"GatherTooMany", "Gather: the count is 16384", [](Bench& k) { Gather(k.wide, k.a, k.a.ReinterpretCast<uint32_t>(), 0, 16384); }},
+
+  // Comparing and packing
+  {"CompareDropsItsTail", "Compare: the count is 63", [](Bench& k) { Compare(k.mask(), k.a, k.a, CMPMODE::EQ, 63); }},
+  {"CompareHalvesDropsItsTail", "Compare: the count is 64", [](Bench& k) {
+    const auto halves = k.a.ReinterpretCast<half>(); Compare(k.mask(), halves, halves, CMPMODE::EQ, 64); }},
+  {"CompareScalarDropsItsTail", "Compare: the count is 8", [](Bench& k) { CompareScalar(k.mask(), k.a, 1.0F, CMPMODE::EQ, 8); }},
+  {"MaskOverItsSource", "Compare: a source overlaps", [](Bench& k) { Compare(k.a.ReinterpretCast<uint8_t>(), k.a, k.a, CMPMODE::EQ, 64); }},
+  {"MaskMisaligned", "Compare: an operand at byte", [](Bench& k) { Compare(k.mask()[8], k.a, k.a, CMPMODE::EQ, 64); }},
+  {"MaskTooShort", "Compare: reaches byte 264", [](Bench& k) { Compare(k.mask(), k.wide, k.wide, CMPMODE::EQ, int64_t{33} * 64); }},
+  {"PackNothing", "GatherMask: the mask is 0", [](Bench& k) { k.pack(k.wide[512], 0); }},
+  {"PackWithoutRepeats", "GatherMask: only one dense repeat", [](Bench& k) { k.pack(k.wide[512], 8, {}); }},
+  {"PackByUndefinedMask", "GatherMask: reads undefined bytes", [](Bench& k) { k.pack(k.wide[512], 8); }},
+  {"PackInPlace", "GatherMask: a source overlaps", [](Bench& k) { k.mark(CMPMODE::EQ); k.pack(k.a, 8); }},
+  {"PackWithoutRoomForAll", "GatherMask: reaches byte 256", [](Bench& k) { k.mark(CMPMODE::NE); k.pack(k.wide[256 * kCount - 8], 64); }},
+  {"ReadPastWhatWasPacked", "Abs: reads undefined bytes", [](Bench& k) {
+    k.mark(CMPMODE::NE); k.pack(k.wide, 8); barrier(); Abs(k.a, k.wide, 1); }},
+  {"CountIsNoFlag", "GetValue: reads bytes that GatherMask may still be writing; missing flag V_S", [](Bench& k) {
+    k.mark(CMPMODE::EQ); k.pack(k.wide[512], 8); k.wide.GetValue(512); }},
+  {"IntegersPartlyOverlap", "Maxs: a source partly overlaps", [](Bench& k) {
+    const auto words = k.a.ReinterpretCast<int16_t>(); Maxs(words[16], words, int16_t{0}, 32); }},
+  {"IntegersWidenWithRounding", "Cast: this pair of types", [](Bench& k) { Cast(k.b, k.a.ReinterpretCast<int16_t>(), kRint, 8); }},
+  {"ScalarReadsUndefined", "GetValue: reads undefined bytes", [](Bench& k) { k.b.GetValue(0); }},
 
   // Overlap
   {"PartialOverlap", "Abs: a source partly overlaps", [](Bench& k) { Abs(k.a[8], k.a, 16); }},
@@ -143,7 +184,7 @@ const WrongKernel kWrongKernels[] = {
   {"ScalarPastTheInput", "GetValue: reads global memory outside", [](Bench& k) { k.in.GetValue(kCount); }},
   {"StorePastTheOutput", "writes global memory outside the output", [](Bench& k) { k.store(1); }},
   {"OutputIncomplete", "4 bytes of the output are never written", [](Bench& k) { k.store(0, kBytes - 4); }},
-  {"OutputWrittenTwice", "writes output that core 0 has written", [](Bench& k) { k.store(); k.store(63, 4); }},
+  {"StoreOvertakesStore", "missing PipeBarrier<PIPE_MTE3>", [](Bench& k) { k.store(); k.store(63, 4); }},
   {"CoresOverlap", "on core 1, DataCopyPad: writes output that core 0", [](Bench& k) { k.store(); }, 2},
   {"ReadsWhatAnotherCoreWrites", "reads an input that core 0 overwrites", [](Bench& k) {
     GetBlockIdx() == 0 ? k.store() : k.load(k.b); }, 2, true},
@@ -240,6 +281,20 @@ TEST(Simulator, AcceptsARightKernelAndInjectsErrors) {
   EXPECT_EQ(result(ln, {.ln_absolute = -0x1p-23}), -0x1p-23F);
 }
 
+TEST(Simulator, ComparisonsWithNanAreFalseAndWithUndefinedLanesTrue) {
+  launch([](Bench& k) {
+    k.store();
+    const FloatTensor values = k.wide[512];
+    Duplicate(values, NAN, 8);
+    Duplicate(values[8], 2.0F, 16);
+    barrier();
+    Compare(k.mask(), values, k.a, CMPMODE::NE, kCount);
+    barrier();
+    EXPECT_EQ(k.pack(k.wide[1024], 24), 16U);
+    EXPECT_EQ(k.pack(k.wide[2048], 29), 21U);
+  });
+}
+
 // The vendor measured 88 and 154 cycles for an Add of 64 repeats, by where the sources lie.
 TEST(CostModel, MatchesThePublishedCyclesOfAdd) {
   constexpr uint32_t kFloats = 64 * 64;
@@ -264,6 +319,21 @@ TEST(CostModel, MatchesThePublishedCyclesOfAdd) {
   };
   EXPECT_NEAR(cycles(256), 88, 4);
   EXPECT_NEAR(cycles(0), 154, 5);
+}
+
+TEST(CostModel, TheScalarUnitWaitsForACountAndPaysForItsIntegers) {
+  const auto cycles = [](uint64_t operations, bool waits) {
+    const auto kernel = [&] {
+      Bench k(nullptr, nullptr);
+      k.mark(CMPMODE::EQ);
+      Duplicate(k.wide[512], 0.0F, int64_t{200} * kCount);
+      if (waits) k.pack(k.wide[256], 8);
+      LOGADDEXP_COUNT_SCALAR_OPERATIONS(operations);
+    };
+    return estimate(sim::run({kernel, 1, {}, {}})).seconds * sim::Assumptions().cycles_per_second;
+  };
+  EXPECT_NEAR(cycles(3000, false) - cycles(1000, false), 2000, 1);
+  EXPECT_GT(cycles(1000, true) - cycles(1000, false), 200);
 }
 
 TEST(CostModel, PipesOverlapUnlessAFlagOrdersThem) {

@@ -53,7 +53,7 @@ ConstView input_view(const gert::TilingContext& context, size_t index, const Dim
           strides};
 }
 
-void fill_context(gert::TilingContext& context) {
+void fill_context(gert::TilingContext& context, Mode mode, bool has_third_scratch) {
   const ConstView out(nullptr, to_dtype(present(context.GetOutputDesc(0)).GetDataType()),
                       to_dims(present(context.GetOutputShape(0)).GetStorageShape()),
                       output_strides(context));
@@ -65,7 +65,8 @@ void fill_context(gert::TilingContext& context) {
   platform.GetCoreMemSize(platform_ascendc::CoreMemType::UB, buffer_bytes);
 
   present(context.GetTilingData<TilingData>()) =
-      plan_tiles(loops, core::size_of(out.dtype), static_cast<int64_t>(buffer_bytes));
+      plan_tiles(loops, {core::size_of(out.dtype), mode == Mode::accurate, has_third_scratch},
+                 static_cast<int64_t>(buffer_bytes));
   context.SetBlockDim(cores_for(loops.size, platform.GetCoreNumAiv()));
   present(context.GetWorkspaceSizes(1)) = 0;
 }
@@ -73,9 +74,9 @@ void fill_context(gert::TilingContext& context) {
 }  // namespace
 
 // CANN takes only a status from here. The front function has already explained any bad input.
-ge::graphStatus tile(gert::TilingContext* context) {
+ge::graphStatus tile(gert::TilingContext* context, Mode mode, bool has_third_scratch) {
   try {
-    fill_context(present(context));
+    fill_context(present(context), mode, has_third_scratch);
     return ge::GRAPH_SUCCESS;
   } catch (const std::exception&) {
     return ge::GRAPH_FAILED;

@@ -6,14 +6,16 @@
 namespace logaddexp::ascend {
 namespace {
 
-constexpr int64_t kLongRow = 64;        // a shorter one does not fill a vector instruction
+constexpr int64_t kLongRow = 64;    // a shorter one does not fill a vector instruction
+constexpr int64_t kSpreadRow = 16;  // from this length on, Copy expands a column faster than Gather
 constexpr int64_t kLeastShare = 4096;   // smaller shares save less than starting a core costs
 constexpr int64_t kTypicalTile = 6144;  // for choices made before the capacity is known
 constexpr int64_t kLongBand = 200'000;  // above this row length, a core seldom gets two whole rows
 
 class Planner {
  public:
-  Planner(const core::Loops& loops, int64_t element_bytes) : element_bytes_(element_bytes) {
+  Planner(const core::Loops& loops, const KernelTraits& kernel)
+      : kernel_(kernel), element_bytes_(kernel.element_bytes) {
     data_.size = loops.size;
     if (loops.size != 0) {
       if (!suits_dma(loops)) add_axis({1, {1, 1, 1}});
@@ -21,17 +23,20 @@ class Planner {
     }
     while (data_.rank < 2) add_axis({1, {0, 0, 0}});
     data_.by_rows = loops.rank == 1 || !is_dense() || prefers_rows() ? 1 : 0;
-    data_.max_rows = gaps_fit_dma() ? kMaxTileRows : 1;
+    data_.max_rows = gaps_fit_dma() && extent(0) <= kLongBand ? kMaxTileRows : 1;
+    // The accurate mode's tile lasts long enough for a store, but float32 is summed in its buffer.
+    data_.result_buffers = kernel.is_accurate && element_bytes_ == 2 ? 1 : kDoubleBuffered;
   }
 
   // The largest tiles whose buffers fit.
   TilingData fit(int64_t buffer_bytes) {
     const auto line = static_cast<uint32_t>(kLineBytes / element_bytes_);
-    for (data_.capacity = kMaxCapacity; data_.capacity >= kMinCapacity; data_.capacity -= line) {
+    for (data_.capacity = kernel_.is_accurate ? kMostAccurateCapacity : kMaxCapacity;
+         data_.capacity >= kMinCapacity; data_.capacity -= line) {
+      data_.queue_length = kernel_.is_accurate ? data_.capacity / 8 / 64 * 64 : 0;
+      data_.clamped_input = kInputs;
       for (uint32_t input = 0; input < kInputs; ++input) {
-        data_.by_rows != 0 ? size_for_rows(input) : size_for_flat_tiles(input);
-        // An input that keeps its values seldom loads, so it has no load to overlap.
-        data_.load_buffers[input] = data_.keeps_values[input] != 0 ? 1 : kDoubleBuffered;
+        give_buffers(input, data_.by_rows != 0 ? use_in_rows(input) : use_in_flat_tiles(input));
       }
       if (bytes_needed() <= buffer_bytes) return data_;
     }
@@ -85,8 +90,11 @@ class Planner {
   bool prefers_rows() const {
     if (extent(0) < kLongRow || extent(0) * extent(1) < kTypicalTile / 2) return false;
     const bool has_column = stride(0, 0) == 0 || stride(1, 0) == 0;
-    const bool is_padded = extent(0) * element_bytes_ % kBlockBytes != 0;
-    return has_column || !is_padded || data_.rank > 2 || extent(0) > kTypicalTile / 8;
+    const int64_t row_bytes = extent(0) * element_bytes_;
+    const int64_t padding = (kBlockBytes - row_bytes % kBlockBytes) % kBlockBytes;
+    // Padding of over a twelfth costs more than the Copy instructions that avoid it.
+    if (12 * padding > row_bytes && (can_spread(0) || can_spread(1))) return false;
+    return has_column || padding == 0 || data_.rank > 2 || extent(0) > kTypicalTile / 8;
   }
 
   // DMA counts the bytes between two rows in 32 bits.
@@ -95,22 +103,34 @@ class Planner {
            UINT32_MAX;
   }
 
-  void set_load_size(uint32_t input, int64_t elements) {
-    const int64_t lines = (elements * element_bytes_ + kLineBytes - 1) / kLineBytes;
-    data_.load_bytes[input] = static_cast<uint32_t>(lines * kLineBytes);
+  // One value for each row, and those consecutive.
+  bool can_spread(uint32_t input) const {
+    for (uint32_t axis = 1; axis < data_.rank; ++axis) {
+      if (stride(input, axis) == 0) return false;
+    }
+    return stride(input, 0) == 0 && extent(0) >= kSpreadRow && extent(0) < kTypicalTile / 2;
   }
 
-  void size_for_rows(uint32_t input) {
+  // How the tiles use an input.
+  struct Use {
+    int64_t loaded;  // elements, at most
+    bool is_expanded;
+    bool is_reused;  // by the next tile, as a rule
+  };
+
+  Use use_in_rows(uint32_t input) const {
     const bool is_column = stride(input, 0) == 0;
-    const bool is_row = stride(input, 1) == 0 && extent(1) > 1;
-    const int64_t row = std::min<int64_t>(extent(0), data_.capacity);
-    set_load_size(input, is_column ? kMaxTileRows : is_row ? row : data_.capacity);
     // Tiles follow each other down a band, or along a row that is a band by itself.
     const bool goes_down = extent(1) > 1 && extent(0) <= kLongBand;
-    data_.keeps_values[input] = (goes_down ? is_row : is_column) ? 1 : 0;
+    const bool is_row = stride(input, 1) == 0 && goes_down;
+    const int64_t row = std::min<int64_t>(extent(0), data_.capacity);
+    return {is_column ? kMaxTileRows
+            : is_row  ? row
+                      : data_.capacity,
+            is_column || is_row, goes_down ? is_row : is_column};
   }
 
-  void size_for_flat_tiles(uint32_t input) {
+  Use use_in_flat_tiles(uint32_t input) {
     int64_t tile = 1;
     int64_t loaded = 1;
     uint32_t top = 0;  // the axis of which a tile takes a range
@@ -122,30 +142,51 @@ class Planner {
     }
     bool ever_moves = false;
     for (uint32_t axis = top; axis < data_.rank; ++axis) ever_moves |= stride(input, axis) != 0;
-    set_load_size(input, loaded);
-    data_.keeps_values[input] = stride(input, top) == 0 ? 1 : 0;
-    data_.keeps_offsets[input] = loaded < tile && ever_moves ? 1 : 0;
+    const bool is_gathered = loaded < tile && !can_spread(input);
+    data_.spreads[input] = can_spread(input) ? 1 : 0;
+    data_.keeps_offsets[input] = is_gathered && ever_moves ? 1 : 0;
+    // The vendor's CPU-debug mode wants a source of Gather to have 8 floats for each repeat of the
+    // result, and a repeat more. Its check is meant for the offsets.
+    const int64_t least = is_gathered && element_bytes_ == 4 ? tile / 8 + 64 : 0;
+    return {std::max(loaded, least), loaded < tile, stride(input, top) == 0};
+  }
+
+  // The accurate mode needs its operands until the end of a tile, so never holds them in scratch.
+  void give_buffers(uint32_t input, const Use& use) {
+    const bool is_used_as_loaded = element_bytes_ == 4 && !use.is_expanded && !use.is_reused;
+    const int64_t lines = (use.loaded * element_bytes_ + kLineBytes - 1) / kLineBytes;
+    data_.load_bytes[input] = static_cast<uint32_t>(lines * kLineBytes);
+    data_.load_buffers[input] = is_used_as_loaded ? kDoubleBuffered : 1;
+    data_.has_values[input] = use.is_reused || (kernel_.is_accurate && !is_used_as_loaded) ? 1 : 0;
+    if (use.is_reused && element_bytes_ == 2) data_.clamped_input = input;
   }
 
   // Of what Kernel's constructor allocates.
   int64_t bytes_needed() const {
-    int64_t float_buffers = element_bytes_ == 4 ? kScratchBuffers<4> : kScratchBuffers<2>;
-    int64_t bytes = kSpacerBytes + kDoubleBuffered * element_bytes_ * data_.capacity;
+    int64_t float_buffers = 2 + (kernel_.has_third_scratch ? 1 : 0) + (element_bytes_ == 2 ? 1 : 0);
+    int64_t bytes = kSpacerBytes + data_.result_buffers * element_bytes_ * data_.capacity;
     for (uint32_t input = 0; input < kInputs; ++input) {
-      float_buffers += data_.keeps_values[input] + data_.keeps_offsets[input];
+      float_buffers += data_.has_values[input] + data_.keeps_offsets[input];
       bytes += int64_t{data_.load_buffers[input]} * data_.load_bytes[input];
+    }
+    if (kernel_.is_accurate) {
+      const int64_t offset_bytes =
+          (2 * int64_t{data_.capacity} + kLineBytes - 1) / kLineBytes * kLineBytes;
+      bytes += offset_bytes + int64_t{4} * kQueueArrays * data_.queue_length + kMaskBytes +
+               kLogTableBytes;
     }
     return bytes + float_buffers * 4 * data_.capacity;
   }
 
+  KernelTraits kernel_;
   int64_t element_bytes_;
   TilingData data_{};
 };
 
 }  // namespace
 
-TilingData plan_tiles(const core::Loops& loops, int64_t element_bytes, int64_t buffer_bytes) {
-  return Planner(loops, element_bytes).fit(buffer_bytes);
+TilingData plan_tiles(const core::Loops& loops, const KernelTraits& kernel, int64_t buffer_bytes) {
+  return Planner(loops, kernel).fit(buffer_bytes);
 }
 
 uint32_t cores_for(int64_t size, uint32_t available) {

@@ -5,14 +5,21 @@
 #include "../log_add_exp_tiling_data.h"
 #include "kernel_operator.h"
 
+// The simulator sees Ascend C calls alone, so its cost model is told of long integer work.
+#ifndef LOGADDEXP_COUNT_SCALAR_OPERATIONS
+#define LOGADDEXP_COUNT_SCALAR_OPERATIONS(count)
+#endif
+
 namespace logaddexp {
 namespace ascend {
 
 using Floats = AscendC::LocalTensor<float>;
+using Mask = AscendC::LocalTensor<uint8_t>;  // a bit for each element
 using Buffer = AscendC::TBuf<AscendC::TPosition::VECCALC>;
 
 constexpr uint32_t kBlockFloats = 8;
-constexpr uint32_t kRepeatFloats = 64;  // what a vector instruction takes at a time
+constexpr uint32_t kRepeatBytes = 256;  // what a vector instruction takes at a time
+constexpr uint32_t kRepeatFloats = kRepeatBytes / sizeof(float);
 
 // Elements move as integers, because device code cannot spell a bfloat16 padding value.
 template <uint32_t kBytes>
@@ -43,6 +50,21 @@ __aicore__ inline uint32_t padded(uint32_t count) {
 
 __aicore__ inline int64_t stride_of(const TilingData& tiling, uint32_t operand, uint32_t axis) {
   return tiling.strides[operand * kMaxAxes + axis];
+}
+
+template <class T>
+__aicore__ inline AscendC::LocalTensor<T> allocate_tensor(AscendC::TPipe& pipe, Buffer& buffer,
+                                                          uint32_t count) {
+  pipe.InitBuffer(buffer, count * sizeof(T));
+  return buffer.Get<T>();
+}
+
+// The second pipe of the event waits for all that the first has been given.
+template <AscendC::HardEvent kEvent>
+__aicore__ inline void synchronise() {
+  const auto id = GetTPipePtr()->FetchEventID(kEvent);
+  AscendC::SetFlag<kEvent>(id);
+  AscendC::WaitFlag<kEvent>(id);
 }
 
 // Vector instructions overlap in time, so one that touches what an earlier one wrote, or writes

@@ -7,15 +7,15 @@
 namespace logaddexp {
 namespace ascend {
 
-// Fills `rows` rows of `pitch` floats. From one row to the next the source moves on by `row_step`
-// blocks, and from one block to the next by `block_step`; each is 0 or 1.
-__aicore__ inline void spread(const Floats& to, uint32_t rows, uint32_t pitch, const Floats& from,
-                              uint32_t row_step, uint32_t block_step) {
+// Fills `rows` rows of `width` floats, `pitch` apart. From one row to the next the source moves on
+// by `row_step` blocks, and from one block to the next by `block_step`, which is 0 or 1.
+__aicore__ inline void spread(const Floats& to, uint32_t rows, uint32_t width, uint32_t pitch,
+                              const Floats& from, uint32_t row_step, uint32_t block_step) {
   AscendC::CopyRepeatParams params;
   params.dstStride = 1;
   params.srcStride = block_step;
   // An instruction repeats either along a row or down the rows. Take the longer way.
-  const uint32_t repeats = pitch / kRepeatFloats;
+  const uint32_t repeats = width / kRepeatFloats;
   uint32_t done = 0;
   if (repeats > rows) {
     params.dstRepeatSize = kRepeatFloats / kBlockFloats;
@@ -28,26 +28,41 @@ __aicore__ inline void spread(const Floats& to, uint32_t rows, uint32_t pitch, c
   }
   params.dstRepeatSize = pitch / kBlockFloats;
   params.srcRepeatSize = row_step;
-  for (uint32_t column = done; column < pitch; column += kRepeatFloats) {
+  for (uint32_t column = done; column < width; column += kRepeatFloats) {
     AscendC::Copy(to[column], from[column * block_step],
-                  uint64_t{least(kRepeatFloats, pitch - column)}, rows, params);
+                  uint64_t{least(kRepeatFloats, width - column)}, rows, params);
   }
 }
 
-__aicore__ inline void repeat_row(const Floats& to, uint32_t rows, uint32_t pitch,
-                                  const Floats& row) {
-  spread(to, rows, pitch, row, 0, 1);
-}
-
-// `column` holds one value for each row, or a single one, padded to a whole block.
-__aicore__ inline void repeat_column(const Floats& to, uint32_t rows, uint32_t pitch,
-                                     const Floats& column, uint32_t values, const Floats& blocks) {
+// A block of copies of each value. Brcb takes them by eights, so the last few blocks may be junk.
+template <class T>
+__aicore__ inline void fill_blocks(const AscendC::LocalTensor<T>& blocks,
+                                   const AscendC::LocalTensor<T>& values, uint32_t count) {
   AscendC::BrcbRepeatParams params;
   params.dstBlkStride = 1;
-  params.dstRepStride = kRepeatFloats / kBlockFloats;
-  AscendC::Brcb(blocks, column, round_up(values, kBlockFloats) / kBlockFloats, params);
+  params.dstRepStride = kRepeatBytes / kBlockBytes;
+  AscendC::Brcb(blocks, values, round_up(count, 8) / 8, params);
   vector_barrier();
-  spread(to, rows, pitch, blocks, values == 1 ? 0 : 1, 0);
+}
+
+// Fills `rows` rows of `width` floats, with no padding between them, from a block for each. Every
+// eighth row starts alike within its block. So an instruction serves all of those: first whole
+// blocks, from the one that they start in, and then the rest, over the next row's start.
+__aicore__ inline void spread_unpadded(const Floats& to, uint32_t rows, uint32_t width,
+                                       const Floats& blocks) {
+  for (uint32_t pass = 0; pass < 2; ++pass) {
+    if (pass == 1) vector_barrier();
+    for (uint32_t row = 0; row < least(rows, kBlockFloats); ++row) {
+      const uint32_t end = (row + 1) * width;
+      const uint32_t first = row * width / kBlockFloats * kBlockFloats;
+      const uint32_t middle =
+          end - (end - first) % (width < kRepeatFloats ? kBlockFloats : kRepeatFloats);
+      const uint32_t start = pass == 0 ? first : middle;
+      const uint32_t stop = pass == 0 ? middle : end;
+      spread(to[start], (rows - row + kBlockFloats - 1) / kBlockFloats, stop - start,
+             kBlockFloats * width, blocks[row * kBlockFloats], kBlockFloats, 0);
+    }
+  }
 }
 
 // 0.5, 1.5, 2.5 and so on: a block by seven ever shorter subtractions, and the rest by doubling.

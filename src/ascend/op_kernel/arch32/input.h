@@ -20,7 +20,7 @@ class Input {
   __aicore__ inline void allocate(AscendC::TPipe& pipe) {
     const uint32_t bytes = tiling_.capacity * sizeof(float);
     pipe.InitBuffer(queue_, tiling_.load_buffers[index_], tiling_.load_bytes[index_]);
-    if (keeps_values()) pipe.InitBuffer(values_, bytes);
+    if (has_values()) pipe.InitBuffer(values_, bytes);
     if (keeps_offsets()) pipe.InitBuffer(offsets_, bytes);
   }
 
@@ -29,26 +29,37 @@ class Input {
     make_offsets(offsets_.Get<float>(), scratch.c, tiling_.capacity, tiling_, index_);
   }
 
+  // Starts the load that acquire() will wait for.
+  __aicore__ inline void fetch(const Tile& tile) {
+    is_fetched_ = !has_values() || !is_kept(tile);
+    if (!is_fetched_) return;
+    kept_ = tile;
+    load(tile.patches[index_]);
+  }
+
   // The result is valid after a vector barrier, and until release(). It may be `spare`.
   __aicore__ inline Floats acquire(const Tile& tile, const Floats& spare, const Scratch& scratch) {
-    const Floats values = keeps_values() ? values_.Get<float>() : spare;
-    if (keeps_values() && is_kept(tile)) return values;
-    kept_ = tile;
+    const Floats values = has_values() ? values_.Get<float>() : spare;
+    if (!is_fetched_) return values;
+    loaded_ = queue_.template DeQue<Bits<T>>();
+    is_loaded_ = true;
     const Patch& patch = tile.patches[index_];
     const Patch& whole = tile.patches[kOutput];
-    load(patch);
+    uint32_t count = whole.rows * tile.pitch;
     if (patch.rows == whole.rows && patch.columns == whole.columns) {
-      const Floats floats = widen(values, patch.rows * tile.pitch);
-      if (sizeof(T) == 2 || !keeps_values()) return floats;
-      AscendC::Muls(values, floats, 1.0f, patch.rows * tile.pitch);
-      return values;
-    }
-    if (tiling_.by_rows != 0) {
-      expand_rows(values, tile, scratch);
+      const Floats floats = widen(values, count);
+      if (sizeof(T) == 4 && tiling_.load_buffers[index_] == kDoubleBuffered) return floats;
+      if (sizeof(T) == 4) AscendC::Muls(values, floats, 1.0f, count);
     } else {
-      gather(values, tile, scratch);
+      if (tiling_.by_rows == 0) count = whole.columns;
+      expand(values, tile, scratch);
+      vector_barrier();  // the other input may want the scratch buffers next
     }
-    vector_barrier();  // the other input may want the scratch buffers next
+    release();
+    if (tiling_.clamped_input == index_) {
+      vector_barrier();
+      clamp_to_finite(values, count);
+    }
     return values;
   }
 
@@ -59,7 +70,7 @@ class Input {
 
  private:
   __aicore__ inline bool is_column() const { return stride_of(tiling_, index_, 0) == 0; }
-  __aicore__ inline bool keeps_values() const { return tiling_.keeps_values[index_] != 0; }
+  __aicore__ inline bool has_values() const { return tiling_.has_values[index_] != 0; }
   __aicore__ inline bool keeps_offsets() const { return tiling_.keeps_offsets[index_] != 0; }
 
   // A smaller tile that starts at the same element is a part of the one expanded before.
@@ -86,8 +97,6 @@ class Input {
     AscendC::DataCopyPad(buffer, global_[patch.offset],
                          transfer<T>(patch, stride_of(tiling_, index_, 1), true), padding);
     queue_.EnQue(buffer);
-    loaded_ = queue_.template DeQue<Bits<T>>();
-    is_loaded_ = true;
   }
 
   // What was loaded, as floats: in place for float32, otherwise in `spare`.
@@ -101,18 +110,17 @@ class Input {
     }
   }
 
-  __aicore__ inline void expand_rows(const Floats& values, const Tile& tile,
-                                     const Scratch& scratch) {
-    const Patch& patch = tile.patches[index_];
-    const uint32_t rows = tile.patches[kOutput].rows;
-    const Floats source = widen(scratch.c, padded<T>(patch.rows * patch.columns));
+  __aicore__ inline void expand(const Floats& values, const Tile& tile, const Scratch& scratch) {
+    if (tiling_.by_rows == 0 && tiling_.spreads[index_] == 0) return gather(values, tile, scratch);
+    const Patch& whole = tile.patches[kOutput];
+    const uint32_t count = tile.patches[index_].rows * tile.patches[index_].columns;
+    const Floats source = widen(scratch.c, padded<T>(count));
     vector_barrier();
-    if (is_column()) {
-      repeat_column(values, rows, tile.pitch, source, patch.rows,
-                    scratch.c[padded<T>(kMaxTileRows)]);
-    } else {
-      repeat_row(values, rows, tile.pitch, source);
-    }
+    if (!is_column()) return spread(values, whole.rows, tile.pitch, tile.pitch, source, 0, 1);
+    const Floats blocks = scratch.c[padded<T>(count)];
+    fill_blocks(blocks, source, count);
+    if (tiling_.by_rows == 0) return spread_unpadded(values, count, whole.columns / count, blocks);
+    spread(values, whole.rows, tile.pitch, tile.pitch, blocks, count == 1 ? 0 : 1, 0);
   }
 
   __aicore__ inline void gather(const Floats& values, const Tile& tile, const Scratch& scratch) {
@@ -130,6 +138,7 @@ class Input {
   AscendC::GlobalTensor<Bits<T>> global_;
   AscendC::TQue<AscendC::TPosition::VECIN, 1> queue_;
   AscendC::LocalTensor<Bits<T>> loaded_;
+  bool is_fetched_ = false;
   bool is_loaded_ = false;
   Buffer values_;
   Buffer offsets_;

@@ -1,50 +1,69 @@
-// One vector core's work: its buffers, its range of the output, and the loop over tiles. Queues
-// have two buffers and the scalar unit runs ahead, so loads and stores overlap the arithmetic.
+// One vector core's work: its buffers, its range of the output, and the loop over tiles. The next
+// tile is loaded, and the last one stored, during the arithmetic.
 #ifndef LOGADDEXP_ARCH32_KERNEL_H
 #define LOGADDEXP_ARCH32_KERNEL_H
 
 #include "arithmetic.h"
+#include "doubts.h"
+#include "first_stage.h"
 #include "input.h"
 #include "tiles.h"
 
 namespace logaddexp {
 namespace ascend {
 
-template <class T>
+template <class T, Base kBase, Mode kMode>
 class Kernel {
  public:
   __aicore__ inline Kernel(AscendC::TPipe& pipe, const TilingData& tiling, GM_ADDR x, GM_ADDR y,
                            GM_ADDR out)
-      : tiling_(tiling), x_(tiling, 0, x), y_(tiling, 1, y) {
+      : tiling_(tiling), x_(tiling, 0, x), y_(tiling, 1, y), doubts_(tiling, out_) {
     out_.SetGlobalBuffer((__gm__ Bits<T>*)out);
     // Buffers lie in the order of these calls. The spacer staggers the banks as Scratch asks. `a`
-    // comes first and the other scratch last, so that they are in different 64 KiB regions and a
-    // write to one does not collide with a read of another.
+    // comes first, and the other scratch and a 16-bit y last, so that they are in different 64 KiB
+    // regions and a write to one does not collide with a read of another.
     scratch_.a = allocate_floats(pipe, 0);
     x_.allocate(pipe);
+    if constexpr (kIsAccurate) doubts_.allocate(pipe);
     pipe.InitBuffer(spacer_, kSpacerBytes);
-    y_.allocate(pipe);
-    pipe.InitBuffer(results_, kDoubleBuffered, tiling.capacity * sizeof(T));
+    if constexpr (sizeof(T) == 4) y_.allocate(pipe);
+    pipe.InitBuffer(results_, tiling.result_buffers, tiling.capacity * sizeof(T));
+    if constexpr (sizeof(T) == 2) y_.allocate(pipe);
     scratch_.b = allocate_floats(pipe, 1);
-    scratch_.c = allocate_floats(pipe, 2);
+    scratch_.c = kHasThirdScratch<kBase, kMode> ? allocate_floats(pipe, 2) : scratch_.b;
     if constexpr (sizeof(T) == 2) scratch_.sum = allocate_floats(pipe, 3);
   }
 
   __aicore__ inline void run() {
     const int64_t begin = start_of(AscendC::GetBlockIdx());
     const int64_t end = start_of(AscendC::GetBlockIdx() + 1);
-    RowTiles<T> row_tiles(tiling_, begin, end);
-    FlatTiles<T> flat_tiles(tiling_, begin, end);
+    Tiles<T> tiles(tiling_, begin, end);
+    Tile next;
+    bool has_next = fetch(tiles, next);
     x_.prepare(scratch_);
     y_.prepare(scratch_);
-    Tile tile;
-    while (tiling_.by_rows != 0 ? row_tiles.next(tile) : flat_tiles.next(tile)) process(tile);
+    if constexpr (kIsAccurate) doubts_.prepare(scratch_);
+    while (has_next) {
+      const Tile tile = next;
+      if constexpr (kIsAccurate) vector_barrier();  // the last tile's doubts are being gathered
+      const Floats x = x_.acquire(tile, scratch_.a, scratch_);
+      const Floats y = y_.acquire(tile, scratch_.b, scratch_);
+      vector_barrier();
+      has_next = fetch(tiles, next);
+      compute(tile, x, y);
+      store(tile.patches[kOutput]);
+      if constexpr (kIsAccurate) {
+        if (!has_next || doubts_.should_flush()) doubts_.flush(scratch_);
+      }
+    }
+    if constexpr (kIsAccurate) doubts_.write_changes();
   }
 
  private:
+  static constexpr bool kIsAccurate = kMode == Mode::accurate;
+
   __aicore__ inline Floats allocate_floats(AscendC::TPipe& pipe, uint32_t index) {
-    pipe.InitBuffer(scratch_buffers_[index], tiling_.capacity * sizeof(float));
-    return scratch_buffers_[index].template Get<float>();
+    return allocate_tensor<float>(pipe, scratch_buffers_[index], tiling_.capacity);
   }
 
   // The cores share the output's lines as evenly as they can.
@@ -54,25 +73,46 @@ class Kernel {
     return least(lines * core / AscendC::GetBlockNum() * kLine, tiling_.size);
   }
 
-  __aicore__ inline void process(const Tile& tile) {
-    const Patch& patch = tile.patches[kOutput];
-    const uint32_t count = (patch.rows - 1) * tile.pitch + patch.columns;
-    const Floats x = x_.acquire(tile, scratch_.a, scratch_);
-    const Floats y = y_.acquire(tile, scratch_.b, scratch_);
-    vector_barrier();
+  __aicore__ inline bool fetch(Tiles<T>& tiles, Tile& tile) {
+    if (!tiles.next(tile)) return false;
+    x_.fetch(tile);
+    y_.fetch(tile);
+    return true;
+  }
 
-    AscendC::LocalTensor<T> results;
-    if constexpr (sizeof(T) == 4) scratch_.sum = results = results_.template AllocTensor<T>();
-    order_operands(scratch_, x, y, count);
+  __aicore__ inline void release_inputs() {
     x_.release();
     y_.release();
-    add_term(scratch_, count);
+  }
+
+  __aicore__ inline void compute(const Tile& tile, const Floats& x, const Floats& y) {
+    const Patch& patch = tile.patches[kOutput];
+    const auto count = static_cast<int32_t>((patch.rows - 1) * tile.pitch + patch.columns);
+    AscendC::LocalTensor<T> results;
+    if constexpr (sizeof(T) == 4) scratch_.sum = results = results_.template AllocTensor<T>();
+    const Ordered operands =
+        order_operands<kMode>(scratch_, x, y, tiling_.clamped_input < kInputs, count);
+    if constexpr (!kIsAccurate) release_inputs();
+    raise_to_gap<kBase>(scratch_, operands, count);
+    if constexpr (!kIsAccurate) {
+      reduce_for_atanh(scratch_, 2.0f, count);
+      add_term<kBase, kMode>(scratch_, count);
+    } else if constexpr (sizeof(T) == 4) {
+      estimate_float32<kBase>(scratch_, x, y, doubts_.mask(), count);
+    } else {
+      estimate_16_bits<kBase>(scratch_, count);
+    }
+    // As late as can be, since it waits for the last tile's store.
+    if constexpr (sizeof(T) == 2) results = results_.template AllocTensor<T>();
+    if constexpr (kIsAccurate) {
+      if constexpr (sizeof(T) == 2) mark_16_bits<kBase>(scratch_, results, doubts_.mask(), count);
+      doubts_.take(tile, x, y, scratch_, count);
+      release_inputs();
+    }
     if constexpr (sizeof(T) == 2) {
-      results = results_.template AllocTensor<T>();
       AscendC::Cast(results, scratch_.sum, AscendC::RoundMode::CAST_RINT, count);
     }
     results_.EnQue(results);
-    store(patch);
   }
 
   __aicore__ inline void store(const Patch& patch) {
@@ -86,11 +126,18 @@ class Kernel {
   Input<T> x_;
   Input<T> y_;
   AscendC::GlobalTensor<Bits<T>> out_;
+  Doubts<T, kBase> doubts_;
   AscendC::TQue<AscendC::TPosition::VECOUT, 1> results_;
   Buffer spacer_;
-  Buffer scratch_buffers_[kScratchBuffers<sizeof(T)>];
+  Buffer scratch_buffers_[4];
   Scratch scratch_;
 };
+
+template <class T, Base kBase, Mode kMode>
+__aicore__ inline void run_kernel(const TilingData& tiling, GM_ADDR x, GM_ADDR y, GM_ADDR out) {
+  AscendC::TPipe pipe;
+  Kernel<T, kBase, kMode>(pipe, tiling, x, y, out).run();
+}
 
 }  // namespace ascend
 }  // namespace logaddexp

@@ -147,6 +147,21 @@ class FlatTiles {
   int64_t end_;
 };
 
+// Whichever way the plan chose.
+template <class T>
+class Tiles {
+ public:
+  __aicore__ inline Tiles(const TilingData& tiling, int64_t begin, int64_t end)
+      : by_rows_(tiling.by_rows != 0), rows_(tiling, begin, end), flat_(tiling, begin, end) {}
+
+  __aicore__ inline bool next(Tile& tile) { return by_rows_ ? rows_.next(tile) : flat_.next(tile); }
+
+ private:
+  bool by_rows_;
+  RowTiles<T> rows_;
+  FlatTiles<T> flat_;
+};
+
 // How DMA moves a patch whose rows are `row_stride` elements apart in global memory.
 template <class T>
 __aicore__ inline AscendC::DataCopyExtParams transfer(const Patch& patch, int64_t row_stride,

@@ -23,6 +23,9 @@
   std::memcpy(&name, address, sizeof name)
 // NOLINTEND(bugprone-reserved-identifier, bugprone-macro-parentheses)
 
+#define LOGADDEXP_COUNT_SCALAR_OPERATIONS(count) \
+  logaddexp::sim::count_scalar_operations(static_cast<uint64_t>(count))
+
 enum KernelType { KERNEL_TYPE_AIV_ONLY };
 enum pipe_t { PIPE_S, PIPE_V, PIPE_MTE2, PIPE_MTE3 };
 
@@ -39,9 +42,11 @@ namespace sim = logaddexp::sim;
 
 using TPosition = sim::Position;
 using RoundMode = sim::Rounding;
+using CMPMODE = sim::Comparison;
 
 namespace detail {
 
+constexpr sim::Type type_of(int16_t) { return sim::Type::int16; }
 constexpr sim::Type type_of(uint16_t) { return sim::Type::uint16; }
 constexpr sim::Type type_of(uint32_t) { return sim::Type::uint32; }
 constexpr sim::Type type_of(int32_t) { return sim::Type::int32; }
@@ -83,6 +88,11 @@ struct LocalTensor {
   template <class U>
   LocalTensor<U> ReinterpretCast() const {
     return {local};
+  }
+  T GetValue(detail::U32 index) const {
+    T value;
+    sim::get_value(&value, (*this)[index].local, sizeof value);
+    return value;
   }
   void SetValue(detail::U32 index, T value) const {
     sim::set_value((*this)[index].local, &value, sizeof value);
@@ -155,7 +165,10 @@ constexpr sim::Pipe destination(HardEvent event) { return sim::Pipe{static_cast<
 }  // namespace detail
 
 struct TPipe {
-  TPipe() { sim::create_pipe(); }
+  TPipe() {
+    sim::create_pipe();
+    alive = this;
+  }
   TPipe(const TPipe&) = delete;
   TPipe& operator=(const TPipe&) = delete;
   ~TPipe() { sim::destroy_pipe(); }
@@ -168,9 +181,11 @@ struct TPipe {
   void InitBuffer(TQue<kPosition, kDepth>& queue, detail::U8 count, detail::U32 bytes) {
     queue.id = sim::init_queue(queue.id, kPosition, kDepth, static_cast<int>(count), bytes);
   }
-  int32_t FetchEventID(HardEvent event) {
+  int32_t FetchEventID(HardEvent event) const {
     return sim::fetch_event_id(detail::source(event), detail::destination(event));
   }
+
+  static inline thread_local TPipe* alive = nullptr;
 };
 
 // Ordering
@@ -258,6 +273,40 @@ LOGADDEXP_SIM_UNARY(Abs)
 LOGADDEXP_SIM_UNARY(Exp)
 LOGADDEXP_SIM_UNARY(Ln)
 
+inline void Maxs(const LocalTensor<int16_t>& to, const LocalTensor<int16_t>& a, int16_t scalar,
+                 int64_t count) {
+  sim::maxs(to.local, a.local, scalar, count);
+}
+
+template <class T>
+void Compare(const LocalTensor<uint8_t>& mask, const LocalTensor<T>& a, const LocalTensor<T>& b,
+             CMPMODE mode, int64_t count) {
+  static_assert(std::is_same_v<T, float> || std::is_same_v<T, half>);
+  sim::compare(mask.local, a.local, &b.local, 0, detail::type_of(T{}), mode, count);
+}
+
+template <class T>
+void CompareScalar(const LocalTensor<uint8_t>& mask, const LocalTensor<T>& a, T scalar,
+                   CMPMODE mode, int64_t count) {
+  static_assert(std::is_same_v<T, float>);
+  sim::compare(mask.local, a.local, nullptr, scalar, sim::Type::float32, mode, count);
+}
+
+struct GatherMaskParams {
+  detail::U8 src0BlockStride = 1;
+  detail::U16 repeatTimes = 0;
+};
+
+// The mask's words are as wide as the elements.
+template <class T, class Word>
+void GatherMask(const LocalTensor<T>& to, const LocalTensor<T>& from, const LocalTensor<Word>& mask,
+                bool is_counter_mode, detail::U32 count, const GatherMaskParams& p,
+                uint64_t& kept) {
+  static_assert(std::is_unsigned_v<Word> && sizeof(Word) == sizeof(T) && sizeof(T) >= 2);
+  kept = sim::gather_mask(to.local, from.local, mask.local, sizeof(T),
+                          {is_counter_mode, count, p.src0BlockStride, p.repeatTimes});
+}
+
 template <class T>
 void Duplicate(const LocalTensor<T>& to, T scalar, int64_t count) {
   static_assert(std::is_same_v<T, float>);
@@ -293,9 +342,11 @@ struct BrcbRepeatParams {
   detail::U16 dstRepStride = 8;
 };
 
-inline void Brcb(const FloatTensor& to, const FloatTensor& from, detail::U8 repeats,
-                 const BrcbRepeatParams& p) {
-  sim::brcb(to.local, {p.dstBlkStride, p.dstRepStride}, from.local, repeats);
+template <class T>
+void Brcb(const LocalTensor<T>& to, const LocalTensor<T>& from, detail::U8 repeats,
+          const BrcbRepeatParams& p) {
+  sim::brcb(to.local, {p.dstBlkStride, p.dstRepStride}, from.local, size_of(detail::type_of(T{})),
+            repeats);
 }
 
 inline void Gather(const FloatTensor& to, const FloatTensor& from,
@@ -304,3 +355,5 @@ inline void Gather(const FloatTensor& to, const FloatTensor& from,
 }
 
 }  // namespace AscendC
+
+inline AscendC::TPipe* GetTPipePtr() { return AscendC::TPipe::alive; }

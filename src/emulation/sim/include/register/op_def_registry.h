@@ -198,14 +198,16 @@ struct OpDef {
   ge::graphStatus (*infer_data_type)(gert::InferDataTypeContext*) = nullptr;
 };
 
-// The one operator that the simulator holds.
-const OpDef& registered_operator();
+// The operator of a type that OP_ADD has named.
+template <class Definition>
+const OpDef& definition(const char* type) {
+  static const auto* const op = new Definition(type);
+  return *op;
+}
 
 }  // namespace ops
 
-#define OP_ADD(Type)                               \
-  const OpDef& registered_operator() {             \
-    static const auto* const op = new Type(#Type); \
-    return *op;                                    \
-  }                                                \
+// The simulator calls these by name. A static registrar would be dropped from its archive.
+#define OP_ADD(Type)                                                      \
+  const OpDef& definition_of_##Type() { return definition<Type>(#Type); } \
   static_assert(true)
