@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, Literal
 
-import ctc
 import numpy as np
 import torch
 from numpy.typing import NDArray
@@ -160,24 +159,14 @@ def backward(work: str, x: Tensor, y: Tensor, name: str = "logaddexp") -> Case:
     return with_each_library(f"backward {work}", x, grad.numel(), make, name)
 
 
-def both_passes(size: int) -> Case:
-    x, y, grad = normal(size).requires_grad_(), normal(size).requires_grad_(), normal(size)
+def double_backward(size: int) -> Case:
+    inputs, grad = (normal(size).requires_grad_(), normal(size).requires_grad_()), normal(size)
 
     def make(add: Function) -> Call:
-        return lambda: torch.autograd.grad(add(x, y), (x, y), grad)
+        first = torch.autograd.grad(add(*inputs), inputs, grad, create_graph=True)
+        return partial(torch.autograd.grad, first, inputs, (grad, -grad), retain_graph=True)
 
-    return with_each_library(f"both passes, call of {size}", x, 1, make)
-
-
-def ctc_case() -> Case:
-    logits, targets = ctc.problem()
-
-    def make(add: Function) -> Call:
-        return lambda: torch.autograd.grad(
-            ctc.ctc_loss(logits.log_softmax(2), targets, add), logits
-        )
-
-    return with_each_library("CTC example, a frame", logits, len(logits), make)
+    return with_each_library("double backward 1M", grad, size, make)
 
 
 def autograd_cases() -> Iterator[Case]:
@@ -186,10 +175,8 @@ def autograd_cases() -> Iterator[Case]:
     yield backward("[N]+[M,N]", normal(SIDE), normal(SIDE, SIDE))
     yield backward("[M,1]+[1,N]", normal(SIDE, 1), normal(1, SIDE))
     yield backward("[M,3]+[3]", normal(N // 3, 3), normal(3))
-    x, y = normal(16), normal(16)
-    yield with_each_library("call of 16", x, 1, lambda add: partial(add, x, y))
-    yield from map(both_passes, (1, 256, 1024, 4096))
-    yield ctc_case()
+    yield backward("rank 20", normal(*[2, 1] * 10), normal(*[1, 2] * 10))
+    yield double_backward(N)
 
 
 def numpy_case(work: str, units: int, call: Callable[..., Any], *arrays: NDArray[Any]) -> Case:
@@ -229,7 +216,7 @@ def logsubexp_cases() -> Iterator[Case]:
     yield with_each_library("call of 16", x, 1, lambda f: partial(f, x, y), "logsubexp")
 
 
-def cases() -> Iterator[Case]:
+def throughput_cases() -> Iterator[Case]:
     yield from forward_cases()
     yield from autograd_cases()
     yield from numpy_cases()

@@ -7,7 +7,8 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from cases import SIDE, Case, cases
+from calls import cases
+from cases import SIDE, Case
 from compare import compare
 from process import keep_freed_memory, return_freed_memory, start_pass, warm_up_peer
 from sweep import sweep

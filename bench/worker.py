@@ -5,7 +5,7 @@ It prints a row's name, then answers "time" with nanoseconds and any other line 
 
 import sys
 
-from cases import cases
+from calls import cases
 from process import keep_freed_memory, start_pass
 from timing import best_time
 

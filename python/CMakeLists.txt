@@ -5,8 +5,15 @@ execute_process(
   OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
 find_package(nanobind CONFIG REQUIRED)
 
-nanobind_add_module(_native NOMINSIZE NB_SUPPRESS_WARNINGS native/module.cpp native/tensors.cpp
-                    native/torch_pool.cpp native/ufuncs.cpp)
+nanobind_add_module(
+  _native NOMINSIZE NB_SUPPRESS_WARNINGS
+  native/module.cpp
+  native/torch/host.cpp
+  native/torch/pairwise.cpp
+  native/torch/pool.cpp
+  native/torch/through_c.cpp
+  native/torch/through_python.cpp
+  native/ufuncs.cpp)
 target_compile_options(nanobind-static PRIVATE -Wno-shadow)
 target_link_libraries(_native PRIVATE logaddexp_api logaddexp_dispatch Python::NumPy
                                       ${CMAKE_DL_LIBS})

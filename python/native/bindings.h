@@ -10,6 +10,6 @@ namespace nb = nanobind;
 
 // Gives operations their make_ufunc().
 void bind_ufuncs(nb::class_<dispatch::Operation>& operation);
-void bind_tensors(nb::module_& module);
+void bind_torch(nb::module_& module);
 
 }  // namespace logaddexp::python

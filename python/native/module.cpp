@@ -48,5 +48,5 @@ NB_MODULE(_native, module) {
   module.def("set_num_threads", &logaddexp::set_num_threads);
   logaddexp::python::bind_errors(module);
   logaddexp::python::bind_operations(module);
-  logaddexp::python::bind_tensors(module);
+  logaddexp::python::bind_torch(module);
 }

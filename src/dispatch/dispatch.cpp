@@ -1,5 +1,8 @@
 #include "dispatch/dispatch.h"
 
+#include <cstdint>
+
+#include "core/dtype.h"
 #include "core/pairwise.h"
 #include "cpu/backend.h"
 #include "cpu/runtime/thread_count.h"
@@ -38,6 +41,29 @@ void backward(const Operation& op, const ConstView& grad, const ConstView& x, co
   const Gpu& gpu = std::get<Gpu>(device);
   const auto scope = scope_of(gpu);
   op.backward_on_gpu(passes, gpu.stream);
+}
+
+bool try_short_run(const Operation& op, DType dtype, const UntypedRun& run, Mode mode) {
+  if (run.size >= cpu::kLeastShare) return false;
+  return core::visit(dtype, [&]<class T>(T) {
+    constexpr auto kBytes = static_cast<intptr_t>(sizeof(T));
+    const auto out = reinterpret_cast<intptr_t>(run.out);
+    const auto fits = [&](const cpu::Input<void>& input) {
+      const auto first = reinterpret_cast<intptr_t>(input.first);
+      const intptr_t last = first + (run.size - 1) * input.step * kBytes;
+      const bool is_apart = last < out || first >= out + run.size * kBytes;
+      return first % kBytes == 0 && (is_apart || (first == out && input.step == 1));
+    };
+    if (out % kBytes != 0 || !fits(run.x) || !fits(run.y)) return false;
+    const core::DefaultFloatEnvironment environment;
+    const cpu::Kernel<T>& kernel = op.on_cpu(cpu::default_isa()).template get<T>(mode);
+    cpu::Backlog<T> backlog;
+    kernel.run({{static_cast<const T*>(run.x.first), run.x.step},
+                {static_cast<const T*>(run.y.first), run.y.step},
+                static_cast<T*>(run.out), run.size}, backlog);
+    kernel.flush(backlog);
+    return true;
+  });
 }
 
 const char* isa_name() { return cpu::name_of(cpu::default_isa()); }

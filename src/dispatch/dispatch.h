@@ -36,6 +36,11 @@ void backward(const Operation& op, const ConstView& grad, const ConstView& x, co
               const std::optional<View>& grad_x, const std::optional<View>& grad_y,
               const Device& device);
 
+// Planning would cost as much as a short run of consecutive elements on the CPU. This computes one
+// without, or returns false if the run is long, misaligned or overlaps its output in part.
+using UntypedRun = cpu::Run<void>;
+bool try_short_run(const Operation& op, DType dtype, const UntypedRun& run, Mode mode);
+
 // One pair, on the CPU.
 template <class T>
 T pair(const Operation& op, T x, T y, Mode mode, const Cpu& cpu = {}) {

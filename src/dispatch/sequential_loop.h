@@ -68,12 +68,11 @@ class SequentialLoop {
 
   void at_once(Input x, Input y, Output out, int64_t size) const {
     const auto fits_kernel = [](Input in) { return in.step == 0 || in.step == 1; };
-    if (size < cpu::kLeastShare && fits_kernel(x) && fits_kernel(y) && out.step == 1) {
-      // Tiling would cost as much as a short run, and NumPy may call once for each row.
-      const core::DefaultFloatEnvironment environment;
-      cpu::Backlog<T> backlog;
-      kernel_.run({{x.first, x.step}, {y.first, y.step}, out.first, size}, backlog);
-      return kernel_.flush(backlog);
+    const UntypedRun run{{x.first, x.step}, {y.first, y.step}, out.first, size};
+    // NumPy may call once for each row.
+    if (fits_kernel(x) && fits_kernel(y) && out.step == 1 &&
+        try_short_run(op_, core::kDType<T>, run, mode_)) {
+      return;
     }
     forward(op_, {x.first, size, x.step}, {y.first, size, y.step}, {out.first, size, out.step},
             mode_, cpu_);

@@ -1,6 +1,7 @@
 """Correctly rounded arithmetic on logarithms for PyTorch, with gradients that never invent NaN."""
 
 from torch import Tensor
+from torch.compiler import is_dynamo_compiling
 
 from logaddexp.torch import _call, _operators
 from logaddexp.torch._call import Mode
@@ -12,21 +13,39 @@ _LOGADDEXP, _LOGADDEXP2 = _operators.define("logaddexp", "logaddexp2", flag="bas
 
 
 def logaddexp(
-    x: Tensor | float, y: Tensor | float, *, out: Tensor | None = None, mode: Mode = "accurate"
+    input: Tensor | float | None = None,
+    other: Tensor | float | None = None,
+    *,
+    out: Tensor | None = None,
+    mode: Mode = "accurate",
+    x: Tensor | float | None = None,
+    y: Tensor | float | None = None,
 ) -> Tensor:
-    """log(e**x + e**y), elementwise.
+    """log(e**input + e**other), elementwise. `x` and `y` are other names for the two operands.
 
     `accurate` rounds correctly, and is within 1 ULP in float64. `fast` allows 4 ULP in float32 and
     float64. Integers and Python numbers take the other operand's floating type, or the default one.
     """
-    return _call.call(_LOGADDEXP, x, y, out, mode, ("x", "y"))
+    if x is not None or y is not None:
+        input, other = _call.either(input, other, x, y)
+    direct = None if is_dynamo_compiling() else _LOGADDEXP.native.call_directly(input, other, out, mode)
+    return _call.call(logaddexp, _LOGADDEXP, input, other, out, mode) if direct is None else direct
 
 
 def logaddexp2(
-    x: Tensor | float, y: Tensor | float, *, out: Tensor | None = None, mode: Mode = "accurate"
+    input: Tensor | float | None = None,
+    other: Tensor | float | None = None,
+    *,
+    out: Tensor | None = None,
+    mode: Mode = "accurate",
+    x: Tensor | float | None = None,
+    y: Tensor | float | None = None,
 ) -> Tensor:
-    """log2(2**x + 2**y), elementwise; otherwise like `logaddexp`."""
-    return _call.call(_LOGADDEXP2, x, y, out, mode, ("x", "y"))
+    """log2(2**input + 2**other), elementwise; otherwise like `logaddexp`."""
+    if x is not None or y is not None:
+        input, other = _call.either(input, other, x, y)
+    direct = None if is_dynamo_compiling() else _LOGADDEXP2.native.call_directly(input, other, out, mode)
+    return _call.call(logaddexp2, _LOGADDEXP2, input, other, out, mode) if direct is None else direct
 
 
 def logsubexp(
@@ -37,4 +56,5 @@ def logsubexp(
     mode: Mode = "accurate",
 ) -> Tensor:
     """log(e**input - e**other), elementwise: NaN if input < other. Otherwise like `logaddexp`."""
-    return _call.call(_LOGSUBEXP, input, other, out, mode, ("input", "other"))
+    direct = None if is_dynamo_compiling() else _LOGSUBEXP.native.call_directly(input, other, out, mode)
+    return _call.call(logsubexp, _LOGSUBEXP, input, other, out, mode) if direct is None else direct

@@ -5,7 +5,7 @@ from typing import Any
 
 from torch import Tensor
 
-from logaddexp.torch._kernels import Gradients
+from logaddexp.torch._pairwise import Gradients
 
 Dim = int | None
 

@@ -1,50 +1,68 @@
 """A call of a public function: from the caller's arguments to a kernel or an operator."""
 
+from collections.abc import Callable
 from typing import Any, Literal
 
-import torch
 from torch import Tensor
+from torch.compiler import is_dynamo_compiling
+from torch.overrides import (
+    handle_torch_function,
+    has_torch_function,
+    has_torch_function_variadic,
+)
 
-from logaddexp.torch import _kernels, _operands, _out
-from logaddexp.torch._autograd import record_result
-from logaddexp.torch._eager import is_plain
-from logaddexp.torch._kernels import native
+from logaddexp.torch import _operands, _out
 from logaddexp.torch._pairwise import Pairwise
 
 Mode = Literal["accurate", "fast"]
 
 
+def either(input: Any, other: Any, x: Any, y: Any) -> tuple[Any, Any]:
+    """The operands, under whichever of their two keywords they came."""
+    for name, value, alias, aliased in (("input", input, "x", x), ("other", other, "y", y)):
+        if value is not None and aliased is not None:
+            raise TypeError(f"got multiple values for {name}, which {alias} is another name for")
+    return input if x is None else x, other if y is None else y
+
+
 def call(
-    op: Pairwise, x: Any, y: Any, out: Tensor | None, mode: Mode, names: _operands.Names
+    function: Callable[..., Any], op: Pairwise, x: Any, y: Any, out: Tensor | None, mode: Mode
 ) -> Tensor:
-    fast = mode == "fast"
-    if not fast and mode != "accurate":
-        raise ValueError(f"unknown mode {mode!r}; the choices are 'accurate' and 'fast'")
+    """For what a direct call has declined."""
+    result: Tensor | None
     in_place = out is x or out is y  # before promotion replaces them
-    plain = is_plain(x, y)
-    if not plain:
-        x, y = _operands.promote(x, y, names)
-        plain = is_plain(x, y)
-    forward = _eager if plain else _dispatch
-    if out is None:
-        return forward(op, x, y, fast)
-    _out.check(x, y, out)
-    if not (plain and _out.write_directly(op.operation, x, y, out, fast)):
-        _out.copy(forward(op, x, y, fast), out, in_place)
-    return out
+    is_eager = not is_dynamo_compiling()
+    if is_eager and has_torch_function_variadic(x, y, out):
+        # Function modes and objects that are not tensors get the call itself. Subclasses of Tensor
+        # get the operator, as they do in a compiled graph.
+        others = [None if isinstance(a, Tensor) else a for a in (x, y, out)]
+        if has_torch_function(others):
+            return _hand_over(function, others, x, y, out, mode)
+    elif is_eager and type(x) is type(y) is Tensor and x.ndim and y.ndim:
+        # Mixed types, at a fraction of the cost below.
+        if cast := _operands.CASTS.get((x.dtype, y.dtype)):
+            x, y = cast(x), cast(y)
+            if (result := op.native.call_directly(x, y, out, mode)) is not None:
+                return result
+
+    if mode != "accurate" and mode != "fast":
+        raise ValueError(f"unknown mode {mode!r}; the choices are 'accurate' and 'fast'")
+    x, y = _operands.promote(x, y)
+    if out is not None:
+        _out.check(x, y, out)
+        if is_eager and _out.write_directly(op, x, y, out, mode):
+            return out
+    result = op.native.call_directly(x, y, None, mode) if is_eager else None
+    if result is None:
+        result = op.forward(x, y, *op.selector, mode == "fast")
+    return result if out is None else _out.copy(result, out, in_place)
 
 
-def _dispatch(op: Pairwise, x: Tensor, y: Tensor, fast: bool) -> Tensor:
-    return op.forward(x, y, *op.selector, fast)
-
-
-def _eager(op: Pairwise, x: Tensor, y: Tensor, fast: bool) -> Tensor:
-    """What the dispatcher would do with plain tensors."""
-    if native.same_layout(x, y):
-        result = torch.empty_like(x)
-        native.forward(op.operation, x, y, result, fast)
-    else:
-        result = _kernels.forward(op.operation, x, y, fast)
-    if x.requires_grad or y.requires_grad:
-        result = record_result((result, op), x, y)
+def _hand_over(
+    function: Callable[..., Any], others: list[Any], x: Any, y: Any, out: Any, mode: Mode
+) -> Tensor:
+    keywords: dict[str, Any] = {} if out is None else {"out": out}
+    if mode != "accurate":
+        keywords["mode"] = mode
+    result: Tensor = handle_torch_function(function, others, x, y, **keywords)
     return result

@@ -7,36 +7,44 @@ for 0 and are differentiated by such formulas again, so no order meets 0 * inf o
 At a pole the weights are +inf and -inf, so there the formulas also keep from adding them.
 """
 
+from collections.abc import Sequence
+
 import torch
 from torch import Tensor
+from torch.compiler import is_dynamo_compiling
 
-from logaddexp.torch import _kernels
-from logaddexp.torch._eager import is_plain
-from logaddexp.torch._kernels import Gradients
-from logaddexp.torch._pairwise import Pairwise
+from logaddexp.torch._pairwise import Gradients, Pairwise
 from logaddexp.torch._product import product
 
 
-def gradients(
+def _gradients(
     op: Pairwise, grad: Tensor, x: Tensor, y: Tensor, want_x: bool, want_y: bool
 ) -> Gradients:
     """grad wx and grad wy, summed to the shapes of x and y."""
-    if not torch.is_grad_enabled() and is_plain(grad, x) and is_plain(grad, y):
-        return _kernels.backward(op.operation, grad, x, y, want_x, want_y)
-    grad_x, grad_y = op.backward(grad, x, y, *op.selector, want_x, want_y)
-    return grad_x, grad_y
+    direct: Gradients | None = (
+        None if is_dynamo_compiling() else op.native.backward_directly(grad, x, y, want_x, want_y)
+    )
+    if direct is not None:
+        return direct
+    flags = want_x, want_y
+    if hasattr(grad, "placements"):
+        flags = True, True  # DTensor remembers where results go, whatever the flags were then
+        # It lets a plain scalar pass, but would not once a second derivative had broadcast it.
+        x, y = (t if hasattr(t, "placements") else grad.new_zeros(()) + t for t in (x, y))
+    grad_x, grad_y = op.backward(grad, x, y, *op.selector, *flags)
+    return grad_x if want_x else None, grad_y if want_y else None
 
 
 def _times_wx(op: Pairwise, factor: Tensor, x: Tensor, y: Tensor) -> Tensor:
     x, y = torch.broadcast_tensors(x, y)
-    result, _ = gradients(op, factor.expand(x.shape), x, y, True, False)
+    result, _ = _gradients(op, factor.expand(x.shape), x, y, True, False)
     assert result is not None
     return result
 
 
 def _times_wy(op: Pairwise, factor: Tensor, x: Tensor, y: Tensor) -> Tensor:
     x, y = torch.broadcast_tensors(x, y)
-    _, result = gradients(op, factor.expand(x.shape), x, y, False, True)
+    _, result = _gradients(op, factor.expand(x.shape), x, y, False, True)
     assert result is not None
     return result
 
@@ -51,14 +59,14 @@ def _times_ln_base(op: Pairwise, factor: Tensor) -> Tensor:
     return factor if op.ln_base == 1 else factor * op.ln_base
 
 
-def tangent(op: Pairwise, x: Tensor, y: Tensor, dx: Tensor, dy: Tensor) -> Tensor:
+def _tangent(op: Pairwise, x: Tensor, y: Tensor, dx: Tensor, dy: Tensor) -> Tensor:
     """The result's change along (dx, dy)."""
     if op.has_pole:  # wy <= 0, so the dx and -wy dx that make up wx dx do not cancel
         return _times_sum_of_weights(op, dx, x, y) + _times_wy(op, dy - dx, x, y)
     return _times_wx(op, dx, x, y) + _times_wy(op, dy, x, y)
 
 
-def curvature(
+def _curvature(
     op: Pairwise, grad: Tensor, x: Tensor, y: Tensor, dx: Tensor, dy: Tensor
 ) -> tuple[Tensor, Tensor]:
     """The gradients' change along (dx, dy)."""
@@ -66,7 +74,7 @@ def curvature(
     return change.sum_to_size(x.shape), -change.sum_to_size(y.shape)
 
 
-def gradient_tangents(
+def _gradient_tangents(
     op: Pairwise, primals: list[Tensor], tangents: list[Tensor], want_x: bool, want_y: bool
 ) -> Gradients:
     """The gradients' change along (dgrad, dx, dy)."""
@@ -75,10 +83,53 @@ def gradient_tangents(
         step = _times_ln_base(op, product(grad, dx - dy))
         of_x = of_y = None
         if want_x:
-            of_x, _ = gradients(op, dgrad + _times_wy(op, step, x, y), x, y, True, False)
+            of_x, _ = _gradients(op, dgrad + _times_wy(op, step, x, y), x, y, True, False)
         if want_y:
-            _, of_y = gradients(op, dgrad - _times_wx(op, step, x, y), x, y, False, True)
+            _, of_y = _gradients(op, dgrad - _times_wx(op, step, x, y), x, y, False, True)
         return of_x, of_y
-    of_x, of_y = gradients(op, dgrad, x, y, want_x, want_y)
-    bend_x, bend_y = curvature(op, grad, x, y, dx, dy)
+    of_x, of_y = _gradients(op, dgrad, x, y, want_x, want_y)
+    bend_x, bend_y = _curvature(op, grad, x, y, dx, dy)
     return None if of_x is None else of_x + bend_x, None if of_y is None else of_y + bend_y
+
+
+def _widen(dtype: torch.dtype, *tensors: Tensor) -> list[Tensor]:
+    """In dtype, or in float32 if that is wider, lest terms overflow where their sum does not."""
+    return [t.to(torch.float64 if dtype == torch.float64 else torch.float32) for t in tensors]
+
+
+def backward(
+    op: Pairwise, grad: Tensor, x: Tensor, y: Tensor, want_x: bool, want_y: bool
+) -> Gradients:
+    if not x.dtype == y.dtype == grad.dtype:  # saved_tensors_hooks may unpack to another type
+        x, y = x.to(grad.dtype), y.to(grad.dtype)
+    return _gradients(op, grad, x, y, want_x, want_y)
+
+
+def jvp(op: Pairwise, primals: Sequence[Tensor], tangents: Sequence[Tensor]) -> Tensor:
+    dtype = primals[0].dtype
+    return _tangent(op, *_widen(dtype, *primals, *tangents)).to(dtype)
+
+
+def double_backward(
+    op: Pairwise,
+    tensors: Sequence[Tensor],
+    wanted: Sequence[bool],
+    dx: Tensor | None,
+    dy: Tensor | None,
+) -> tuple[Tensor | None, ...]:
+    """The gradients of grad, x and y. A cotangent is None if its gradient was not computed."""
+    some = dy if dx is None else dx
+    assert some is not None
+    dx, dy = (some.new_zeros(()) if d is None else d for d in (dx, dy))
+    grad, x, y, dx, dy = _widen(some.dtype, *tensors, dx, dy)  # autograd casts the results back
+    return _tangent(op, x, y, dx, dy) if wanted[0] else None, *_curvature(op, grad, x, y, dx, dy)
+
+
+def jvp_of_backward(
+    op: Pairwise, primals: Sequence[Tensor], tangents: Sequence[Tensor], want_x: bool, want_y: bool
+) -> Gradients:
+    dtype = primals[0].dtype
+    of_x, of_y = _gradient_tangents(
+        op, _widen(dtype, *primals), _widen(dtype, *tangents), want_x, want_y
+    )
+    return None if of_x is None else of_x.to(dtype), None if of_y is None else of_y.to(dtype)

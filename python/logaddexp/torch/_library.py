@@ -1,68 +1,49 @@
 """Registers an operator with PyTorch, so that every transform can take it, in any nesting."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from functools import partial
-from typing import Any, ClassVar
+from typing import Any
 
 import torch
-from torch import Tensor
-from torch._functorch.utils import enable_single_level_autograd_function
-from torch.autograd import forward_ad
-from torch.autograd.function import _SingleLevelFunction
 
 from logaddexp._native import DEVICES
+from logaddexp.torch import _all_levels, _one_level, _private
+from logaddexp.torch._rules import Rules
 
 _library = torch.library.Library("logaddexp", "DEF")
 
-
-class Recorder(_SingleLevelFunction):
-    """Only records a call. It is applied to a tuple that holds the result, and the operands.
-
-    Were the result computed in forward(), where autograd is off, the outer levels of torch.func
-    would miss it. The public Function would take a detour through those levels, which the
-    dispatcher is already walking.
-    """
-
-    apply: ClassVar[Callable[..., Any]]
-
-    @staticmethod
-    def _compiled_autograd_key(ctx: Any) -> tuple[int]:
-        return (ctx._autograd_function_id,)
+# A graph can enter forward mode behind the back of the probe, but not while it is being traced.
+_may_meet_tangents = False
 
 
-@contextmanager
-def primals(ctx: Any) -> Iterator[list[Tensor]]:
-    """The saved tensors, for a jvp.
+def _direct_first(direct: Callable[..., Any], autograd: Callable[..., Any]) -> Callable[..., Any]:
+    """For compiled graphs, which call the operator on plain tensors."""
 
-    PyTorch turns forward autograd off in a jvp, which silently makes the jvp of a jvp zero. With
-    this level's tangents taken off the tensors, it can be on for the outer levels.
-    """
-    with forward_ad._set_fwd_grad_enabled(True):
-        yield [forward_ad.unpack_dual(t, level=0).primal for t in ctx.saved_tensors]
+    def kernel(keys: Any, *arguments: Any) -> Any:
+        global _may_meet_tangents
+        if not _may_meet_tangents:
+            if (result := direct(*arguments)) is not None:
+                return result
+            _may_meet_tangents = not _private.is_outside_forward_mode()
+        return autograd(keys, *arguments)
+
+    return kernel
 
 
-def register(
-    schema: str,
-    *,
-    kernel: Callable[..., Any],
-    fake: Callable[..., Any],
-    batching: Callable[..., Any],
-    record: Callable[..., Any],
-) -> Callable[..., Any]:
-    """The new operator. `batching` is handed it first, and `record` its result."""
+def register(schema: str, rules: Rules) -> Callable[..., Any]:
     name = _library.define(schema, tags=torch.Tag.pt2_compliant_tag)
-    operator: torch._ops.OpOverload = getattr(torch.ops.logaddexp, name).default
-
-    def autograd(keys: torch._C.DispatchKeySet, *arguments: object) -> Any:
-        with torch._C._AutoDispatchBelowAutograd():
-            result = operator.redispatch(keys & torch._C._after_autograd_keyset, *arguments)
-        with enable_single_level_autograd_function():
-            return record(result, *arguments)
-
+    operator: Callable[..., Any] = getattr(torch.ops.logaddexp, name).default
     for device in DEVICES:
-        _library.impl(name, kernel, device.upper())
+        _library.impl(name, rules.kernel, device.upper())
+    torch.library.register_fake(f"logaddexp::{name}", rules.fake, lib=_library)
+    torch.library.register_vmap(
+        f"logaddexp::{name}", partial(rules.batching, operator), lib=_library
+    )
+    if _private.ONE_LEVEL:
+        autograd = _one_level.autograd_kernel(_private.ONE_LEVEL, operator, rules)
+    else:
+        autograd = _all_levels.autograd_kernel(_library, operator, rules)
+    if rules.direct:
+        autograd = _direct_first(rules.direct, autograd)
     _library.impl(name, autograd, "Autograd", with_keyset=True)
-    torch.library.register_fake(operator, fake, lib=_library)
-    torch.library.register_vmap(operator, partial(batching, operator), lib=_library)
     return operator

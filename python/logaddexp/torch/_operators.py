@@ -1,13 +1,72 @@
 """Defines the two operators of a pairwise operation, which are what graphs hold."""
 
+from collections.abc import Sequence
 from typing import Any
 
+import torch
 from torch import Tensor
+from torch.compiler import is_dynamo_compiling
 
-from logaddexp._native import OPERATIONS
-from logaddexp.torch import _autograd, _batching, _kernels, _library
-from logaddexp.torch._kernels import Gradients
-from logaddexp.torch._pairwise import Pairwise
+from logaddexp import _native
+from logaddexp.torch import _batching, _derivatives, _library, _private
+from logaddexp.torch._host import host
+from logaddexp.torch._pairwise import Gradients, Pairwise
+from logaddexp.torch._rules import Rules
+
+Options = tuple[bool, ...]
+
+
+def _check_alike(first: Tensor, *others: Tensor) -> None:
+    """One meta tensor sends a call to the fake kernels, even if the others hold values."""
+    for other in others:
+        if other.device != first.device or other.dtype != first.dtype:
+            raise RuntimeError(
+                f"operands differ: {first.dtype} on {first.device}, {other.dtype} on {other.device}"
+            )
+
+
+def _empty_result(x: Tensor, y: Tensor) -> Tensor:
+    # Importing this loads SymPy, which eager calls do without.
+    from torch.fx.experimental.symbolic_shapes import has_free_unbacked_symbols
+
+    # Data-dependent sizes cannot be compared, so their layout is left to a PyTorch operator. Others
+    # are not, as its fake strides can differ from the real ones where an operand is expanded.
+    if has_free_unbacked_symbols((x, y)):
+        return torch.maximum(x, y)
+    return x.new_empty_strided(*_native.layout(x, y))
+
+
+def _fake_forward(x: Tensor, y: Tensor, *options: bool) -> Tensor:
+    _check_alike(x, y)
+    return _empty_result(x, y)
+
+
+def _fake_backward(grad: Tensor, x: Tensor, y: Tensor, *options: bool) -> Gradients:
+    want_x, want_y = options[-2:]
+    _check_alike(grad, x, y)
+    return _empty_result(x, x) if want_x else None, _empty_result(y, y) if want_y else None
+
+
+def _recorder(name: str, ops: dict[Options, Pairwise], selector: Options) -> Any:
+    """The node of a direct call. It meets no transform and no tangent, so it can be lean."""
+
+    def forward(ctx: Any, result: tuple[Tensor], x: Tensor, y: Tensor) -> Tensor:
+        ctx.save_for_backward(x, y)
+        return result[0]
+
+    def backward(ctx: Any, grad: Tensor) -> Any:
+        x, y = ctx.saved_tensors
+        _, want_x, want_y = ctx.needs_input_grad
+        op = ops[selector]
+        grad_x, grad_y = (
+            not is_dynamo_compiling() and op.native.backward_directly(grad, x, y, want_x, want_y)
+        ) or _derivatives.backward(op, grad, x, y, want_x, want_y)
+        return None, grad_x, grad_y
+
+    methods = {"forward": staticmethod(forward), "backward": staticmethod(backward)}
+    node: Any = type(name.capitalize(), (torch.autograd.Function,), methods)
+    _private.shorten_backward(node)
+    return node.apply
 
 
 def define(*names: str, flag: str | None = None) -> tuple[Pairwise, ...]:
@@ -16,42 +75,62 @@ def define(*names: str, flag: str | None = None) -> tuple[Pairwise, ...]:
     A second operation can share the first one's operators. `flag` then names the argument that
     selects it.
     """
-    ops: dict[tuple[bool, ...], Pairwise] = {}  # by selector
+    ops: dict[Options, Pairwise] = {}  # by selector
 
-    def run_forward(x: Tensor, y: Tensor, *options: bool) -> Tensor:
-        return _kernels.forward(ops[options[:-1]].operation, x, y, options[-1])
+    def result(x: Tensor, y: Tensor, *options: bool) -> Any:
+        return ops[options[:-1]].native.forward(x, y, options[-1])
 
-    def run_backward(grad: Tensor, x: Tensor, y: Tensor, *options: bool) -> Gradients:
-        return _kernels.backward(ops[options[:-2]].operation, grad, x, y, *options[-2:])
+    def result_directly(x: Tensor, y: Tensor, *options: bool) -> Any:
+        mode = "fast" if options[-1] else "accurate"
+        return ops[options[:-1]].native.call_directly(x, y, None, mode)
 
-    def record_forward(result: Tensor, x: Tensor, y: Tensor, *options: bool) -> Any:
-        return _autograd.record_result((result, ops[options[:-1]]), x, y)
+    def result_backward(xy: Sequence[Tensor], options: Options, wanted: Any, grad: Tensor) -> Any:
+        return _derivatives.backward(ops[options[:-1]], grad, *xy, *wanted)
 
-    def record_backward(
-        result: Gradients, grad: Tensor, x: Tensor, y: Tensor, *options: bool
+    def result_jvp(xy: Sequence[Tensor], options: Options, tangents: Sequence[Tensor]) -> Any:
+        return _derivatives.jvp(ops[options[:-1]], xy, tangents)
+
+    def gradients(grad: Tensor, x: Tensor, y: Tensor, *options: bool) -> Any:
+        return ops[options[:-2]].native.backward(grad, x, y, *options[-2:])
+
+    def gradients_directly(grad: Tensor, x: Tensor, y: Tensor, *options: bool) -> Any:
+        return ops[options[:-2]].native.backward_directly(grad, x, y, *options[-2:])
+
+    def gradients_backward(
+        tensors: Sequence[Tensor], options: Options, wanted: Any, dx: Tensor, dy: Tensor
     ) -> Any:
-        return _autograd.record_gradients((result, ops[options[:-2]], *options[-2:]), grad, x, y)
+        dx_dy = dx if options[-2] else None, dy if options[-1] else None
+        return _derivatives.double_backward(ops[options[:-2]], tensors, wanted, *dx_dy)
+
+    def gradients_jvp(tensors: Sequence[Tensor], options: Options, tangents: Any) -> Any:
+        return _derivatives.jvp_of_backward(ops[options[:-2]], tensors, tangents, *options[-2:])
 
     operands = "Tensor x, Tensor y" + (f", bool {flag}" if flag else "")
+    node = names[0].capitalize()
     forward = _library.register(
         f"{names[0]}({operands}, bool fast) -> Tensor",
-        kernel=run_forward,
-        fake=_kernels.fake_forward,
-        batching=_batching.elementwise,
-        record=record_forward,
+        Rules(node, 2, result, _fake_forward, _batching.elementwise, result_backward, result_jvp, result_directly),
     )
     backward = _library.register(
         f"{names[0]}_backward(Tensor grad, {operands}, bool want_x, bool want_y)"
         " -> (Tensor, Tensor)",
-        kernel=run_backward,
-        fake=_kernels.fake_backward,
-        batching=_batching.gradients,
-        record=record_backward,
+        Rules(
+            f"{node}Backward",
+            3,
+            gradients,
+            _fake_backward,
+            _batching.gradients,
+            gradients_backward,
+            gradients_jvp,
+            gradients_directly,
+        ),
     )
-    selectors: list[tuple[bool, ...]] = [(False,), (True,)] if flag else [()]
+
+    selectors: list[Options] = [(False,), (True,)] if flag else [()]
     for name, selector in zip(names, selectors, strict=True):
-        operation = OPERATIONS[name]
+        operation = _native.OPERATIONS[name]
+        native = _native.Pairwise(host, operation, _recorder(name, ops, selector))
         ops[selector] = Pairwise(
-            operation, forward, backward, selector, operation.ln_base, operation.has_pole
+            native, forward, backward, selector, operation.ln_base, operation.has_pole
         )
     return tuple(ops.values())

@@ -1,14 +1,14 @@
 """The `out` argument."""
 
 import warnings
+from contextlib import nullcontext
 
 import torch
 from torch import Tensor
 
-from logaddexp._native import Operation, OverlapError
-from logaddexp.torch import _layout, _operands
-from logaddexp.torch._eager import is_plain
-from logaddexp.torch._kernels import native
+from logaddexp.torch import _operands
+from logaddexp.torch._host import host
+from logaddexp.torch._pairwise import Pairwise
 
 
 def check(x: Tensor, y: Tensor, out: Tensor) -> None:
@@ -23,24 +23,16 @@ def check(x: Tensor, y: Tensor, out: Tensor) -> None:
         raise RuntimeError("out= does not support autograd, but an argument requires grad")
 
 
-def write_directly(operation: Operation, x: Tensor, y: Tensor, out: Tensor, fast: bool) -> bool:
-    """For plain x and y. False if the result has to go through a temporary."""
-    # PyTorch's copy is left to refuse an inference tensor outside inference mode.
-    if out.dtype != x.dtype or (out.is_inference() and not torch.is_inference_mode_enabled()):
-        return False
-    shape, _ = _layout.concrete(x.shape, x.stride(), y.shape, y.stride())
-    # Resizing waits for the result, so that a refused call leaves `out` as it was.
-    if out.shape != shape or not is_plain(x, out):
-        return False
-    try:
-        native.forward(operation, x, y, out, fast)
-    except OverlapError:
-        return False
-    torch.autograd.graph.increment_version(out)
-    return True
+def write_directly(op: Pairwise, x: Tensor, y: Tensor, out: Tensor, mode: str) -> bool:
+    """False if the result has to go through a temporary, which a profiler is no reason for."""
+    if out.is_inference() and not torch.is_inference_mode_enabled():  # a copy would write first
+        raise RuntimeError("out is an inference tensor, which only inference mode may write to")
+    with torch.profiler.record_function(op.forward.name()) if host.is_profiling() else nullcontext():
+        return op.native.call_unseen(x, y, out, mode) is not None
 
 
-def copy(result: Tensor, out: Tensor, in_place: bool) -> None:
+def copy(result: Tensor, out: Tensor, in_place: bool) -> Tensor:
+    """Resizing has waited for the result, so that a refused call leaves `out` as it was."""
     if out.shape != result.shape:
         old, new = list(out.shape), list(result.shape)
         if in_place:
@@ -49,3 +41,4 @@ def copy(result: Tensor, out: Tensor, in_place: bool) -> None:
             warnings.warn(f"out was resized from {old} to {new}", stacklevel=4)
         out.resize_(result.shape).as_strided_(result.shape, result.stride())
     out.copy_(result)
+    return out

@@ -4,51 +4,41 @@ It is a private operator, whose derivatives are such products too. Masks around 
 would not do: its derivatives would multiply an infinite factor by a zero tangent.
 """
 
+from collections.abc import Sequence
 from typing import Any
 
 import torch
 from torch import Tensor
 
 from logaddexp.torch import _batching, _library
-from logaddexp.torch._eager import is_plain
+from logaddexp.torch._rules import Rules
 
 
-def product(a: Tensor, b: Tensor) -> Tensor:
-    if not torch.is_grad_enabled() and is_plain(a, b):
-        return _kernel(a, b)
-    result: Tensor = _operator(a, b)
-    return result
-
-
-def _kernel(a: Tensor, b: Tensor) -> Tensor:
+def _masked(a: Tensor, b: Tensor) -> Tensor:
     # Contiguous, lest the fake strides differ from the real ones where a factor is expanded.
     return torch.where((a == 0) | (b == 0), 0, a * b).contiguous()
 
 
-class Product(_library.Recorder):
-    @staticmethod
-    def forward(ctx: Any, call: tuple[Tensor], a: Tensor, b: Tensor) -> Tensor:
-        ctx.save_for_backward(a, b)
-        ctx.save_for_forward(a, b)
-        return call[0]
-
-    @staticmethod
-    def backward(ctx: Any, grad: Tensor) -> tuple[Tensor | None, ...]:
-        a, b = ctx.saved_tensors
-        _, want_a, want_b = ctx.needs_input_grad
-        # Autograd sums these over the axes that were broadcast.
-        return None, product(grad, b) if want_a else None, product(a, grad) if want_b else None
-
-    @staticmethod
-    def jvp(ctx: Any, _: None, da: Tensor, db: Tensor) -> Tensor:
-        with _library.primals(ctx) as (a, b):
-            return product(da, b) + product(a, db)
+def _kernel(a: Tensor, b: Tensor) -> Tensor:
+    if a.is_cpu:  # where it costs little to learn that no mask is needed
+        result = a * b
+        if not result.sum().isnan():
+            return result.contiguous()
+    return _masked(a, b)
 
 
-_operator = _library.register(
+def _backward(factors: Sequence[Tensor], _: Any, wanted: Sequence[bool], grad: Tensor) -> Any:
+    a, b = factors
+    # Autograd sums these over the axes that were broadcast.
+    return product(grad, b) if wanted[0] else None, product(a, grad) if wanted[1] else None
+
+
+def _jvp(factors: Sequence[Tensor], _: Any, tangents: Sequence[Tensor]) -> Any:
+    (a, b), (da, db) = factors, tangents
+    return product(da, b) + product(a, db)
+
+
+product = _library.register(
     "_product(Tensor a, Tensor b) -> Tensor",
-    kernel=_kernel,
-    fake=_kernel,
-    batching=_batching.elementwise,
-    record=lambda result, a, b: Product.apply((result,), a, b),
+    Rules("Product", 2, _kernel, _masked, _batching.elementwise, _backward, _jvp),
 )

@@ -38,7 +38,11 @@ struct Power {
   }
 
   static constexpr int kSteps = 1;
-  LOGADDEXP_INLINE void step(Step<0>) { power = scale(horner<Fit::kExp>(r), encoded_n); }
+  // At the lowest gap a quotient rounds to 0 anyway, and Intel cores are slow to underflow.
+  LOGADDEXP_INLINE void step(Step<0>) {
+    V lowest(kRounder<Real> + kShift + kLowestGap<Real, Base::two>);
+    power = if_less_or_zero(lowest, encoded_n, scale(horner<Fit::kExp>(r), encoded_n));
+  }
 
   // 0 if an operand is infinite, and NaN if one is NaN.
   LOGADDEXP_INLINE V finish() const { return power / one; }

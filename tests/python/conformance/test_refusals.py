@@ -1,7 +1,5 @@
 """Bad input raises its host's usual error, and leaves `out` as it was."""
 
-import inspect
-
 import numpy as np
 import pytest
 import torch
@@ -28,13 +26,13 @@ def test_numpy(ufunc, x, out, error, message):
 @pytest.mark.parametrize(
     ("x", "options", "error", "message"),
     [
-        (ONES.cfloat(), {}, TypeError, "{x} is torch.complex64"),
-        (ONES.to(torch.float8_e5m2), {}, TypeError, "{x} is torch.float8_e5m2"),
-        (ONES.to_sparse(), {}, TypeError, "{x} is torch.sparse_coo"),
-        (torch.quantize_per_tensor(ONES, 1, 0, torch.qint8), {}, TypeError, "{x} is quantized"),
+        (ONES.cfloat(), {}, TypeError, "input is torch.complex64"),
+        (ONES.to(torch.float8_e5m2), {}, TypeError, "input is torch.float8_e5m2"),
+        (ONES.to_sparse(), {}, TypeError, "input is torch.sparse_coo"),
+        (torch.quantize_per_tensor(ONES, 1, 0, torch.qint8), {}, TypeError, "input is quantized"),
         (1j, {}, TypeError, "real number, not complex"),
         ([1.0], {}, TypeError, "real number, not list"),
-        (ONES.to("meta"), {}, RuntimeError, "{x} is on meta, but {y} is on cpu"),
+        (ONES.to("meta"), {}, RuntimeError, "input is on meta, but other is on cpu"),
         (ONES[:2], {}, RuntimeError, r"\[2\] and \[3\] do not broadcast"),
         (ONES, {"mode": "quick"}, ValueError, "the choices are 'accurate' and 'fast'"),
         (torch.ones(3, requires_grad=True), {}, RuntimeError, "does not support autograd"),
@@ -44,9 +42,8 @@ def test_numpy(ufunc, x, out, error, message):
     ],
 )
 def test_pytorch(function, x, options, error, message):
-    x_name, y_name, *_ = inspect.signature(function).parameters
     options = {"out": torch.ones(3)} | options
-    with pytest.raises(error, match=message.format(x=x_name, y=y_name)):
+    with pytest.raises(error, match=message):
         function(x, ONES, **options)
     assert options["out"].tolist() == [1, 1, 1]
 

@@ -1,6 +1,5 @@
 """What release edb437a offered is still there, and the files that it wrote still load."""
 
-import inspect
 import pickle
 from pathlib import Path
 
@@ -43,9 +42,9 @@ def test_ufuncs(ufunc):
 
 @pytest.mark.parametrize("function", [logaddexp.torch.logaddexp, logaddexp.torch.logaddexp2])
 def test_keywords(function):
-    parameters = inspect.signature(function).parameters.values()
-    bare = inspect.Signature([p.replace(annotation=p.empty) for p in parameters])
-    assert str(bare) == "(x, y, *, out=None, mode='accurate')"
+    a, b, out = torch.tensor([1.0]), torch.tensor([2.0]), torch.empty(1)
+    assert function(x=a, y=b, out=out, mode="accurate") is out
+    assert out == function(a, b) == function(a, y=b, out=None)
 
 
 def test_schemas():
@@ -73,3 +72,11 @@ def test_an_exported_program_loads():
         LOGADDEXP2.check(*pair, base_2[i], np.float32, fast=True)
         expected = [LOGADDEXP2.derivative(*pair, [variable]) for variable in (0, 1)]
         assert [g[i].item() for g in gradients] == pytest.approx(expected, 1e-6, 0)
+
+
+def test_an_exported_program_can_be_differentiated():
+    program = torch.export.load(HERE / "program.pt2").module()
+    x, y = torch.tensor([[0.5, -3], [1, -20]])
+    for jacobian in (torch.func.jacrev, torch.func.jacfwd):
+        slopes = jacobian(lambda x: program(x, y)[0])(x).diagonal()
+        torch.testing.assert_close(slopes, torch.sigmoid(x - y))

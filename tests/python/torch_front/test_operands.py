@@ -3,7 +3,9 @@
 import math
 
 import numpy as np
+import pytest
 import torch
+from front_ends import FLOATS
 from torch.testing import assert_close
 
 from logaddexp.torch import logaddexp, logsubexp
@@ -22,6 +24,25 @@ def test_a_number_keeps_its_place():
     expected = torch.tensor(1.5413248546129181)
     assert logsubexp(2, torch.tensor(1.0)) == logsubexp(torch.tensor(2.0), 1) == expected
     assert logsubexp(other=1, input=2) == expected
+
+
+def test_keywords():
+    a, b = torch.randn(2, 3)
+    for result in (logaddexp(input=a, other=b), logaddexp(other=b, x=a), logaddexp(a, y=b)):
+        assert torch.equal(result, logaddexp(a, b))
+    with pytest.raises(TypeError, match="multiple values for input"):
+        logaddexp(a, b, x=a)
+    with pytest.raises(TypeError, match="other is missing"):
+        logaddexp(a)
+
+
+@pytest.mark.parametrize("kind", FLOATS)
+@pytest.mark.parametrize("number", [0.1, 1 + 2**-11 + 2**-30, 1e300, 2**53 + 1, math.nan])
+def test_a_number_is_rounded_as_a_tensor_of_it_is(kind, number):
+    x = torch.full((2,), -math.inf, dtype=kind)
+    expected = torch.tensor([float(number)] * 2, dtype=kind)
+    for result in (logaddexp(x, number), logaddexp(number, x.requires_grad_())):
+        assert_close(result, expected, rtol=0, atol=0, equal_nan=True)
 
 
 def test_numbers_ignore_the_default_device():

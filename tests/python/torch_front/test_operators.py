@@ -3,9 +3,8 @@
 import pytest
 import torch
 from torch.testing import assert_close
-from torch.utils._python_dispatch import TorchDispatchMode
 
-from logaddexp.torch import logaddexp
+import logaddexp.torch  # noqa: F401  defines the operators
 
 OPS = torch.ops.logaddexp
 # Each operation's forward and backward operator, and the arguments that select it.
@@ -52,28 +51,6 @@ def test_fake_kernels_refuse_unlike_operands(op, y):
         forward(x, y, *selector, False)
     with pytest.raises(RuntimeError, match="operands differ"):
         backward(x, x, y, *selector, True, True)
-
-
-def test_subclasses_and_modes_see_the_operator():
-    class Tagged(torch.Tensor):
-        pass
-
-    class Log(TorchDispatchMode):
-        def __torch_dispatch__(self, function, types, args=(), kwargs=None):
-            seen.append(function)
-            return function(*args, **kwargs)
-
-    seen, x = [], torch.randn(3)
-    assert type(logaddexp(x.as_subclass(Tagged), x)) is Tagged
-    with Log():
-        logaddexp(x, x)
-    assert seen == [torch.ops.logaddexp.logaddexp.default]
-
-
-@pytest.mark.skipif(not hasattr(torch.jit, "trace"), reason="this PyTorch has no torch.jit.trace")
-def test_the_tracer_sees_the_operator():
-    x, y = torch.randn(3), torch.randn(3)
-    assert torch.equal(torch.jit.trace(lambda a: logaddexp(a, a), x)(y), logaddexp(y, y))
 
 
 def test_cuda_tensors_reach_the_operator(op, function):

@@ -43,3 +43,12 @@ def test_no_operand_is_copied(function):
         function(x, y)
         function(x, y, out=out)
     assert sum(max(event.self_cpu_memory_usage, 0) for event in profile.events()) == out.nbytes
+
+
+def test_an_inference_tensor_is_written_only_in_inference_mode():
+    x = torch.zeros(3)
+    with torch.inference_mode():
+        out = logaddexp(x, x, out=torch.empty(3))
+    with pytest.raises(RuntimeError, match="inference tensor"):
+        logaddexp(x, 5, out=out)
+    assert torch.equal(out, logaddexp(x, x))

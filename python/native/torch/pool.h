@@ -4,9 +4,9 @@
 
 #include "dispatch/dispatch.h"
 
-namespace logaddexp::python {
+namespace logaddexp::python::torch {
 
 // Uses no more threads than torch.get_num_threads(). PyTorch must have been imported.
-dispatch::ParallelFor borrow_torch_pool();
+dispatch::ParallelFor borrow_pool();
 
-}  // namespace logaddexp::python
+}  // namespace logaddexp::python::torch

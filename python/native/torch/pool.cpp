@@ -1,16 +1,16 @@
-#include "torch_pool.h"
+#include "pool.h"
 
-#include <dlfcn.h>
 #include <pthread.h>
 
 #include <algorithm>
 #include <atomic>
 #include <cstdint>
 
-namespace logaddexp::python {
+#include "symbols.h"
+
+namespace logaddexp::python::torch {
 namespace {
 
-// From PyTorch's stable C interface. Looked up at run time, so the build needs no PyTorch.
 int32_t (*torch_get_num_threads)(uint32_t* count);
 int32_t (*torch_parallel_for)(int64_t first, int64_t end, int64_t grain,
                               void (*call)(int64_t first, int64_t end, void* context),
@@ -35,20 +35,12 @@ void on_torch_threads(int threads, int64_t count, void (*task)(const void*, int6
   if (torch_parallel_for(0, threads, 1, call, &work) != 0) work();
 }
 
-template <class Function>
-bool look_up(void* library, const char* name, Function& function) {
-  function = reinterpret_cast<Function>(dlsym(library, name));
-  return function != nullptr;
-}
-
 }  // namespace
 
-dispatch::ParallelFor borrow_torch_pool() {
-  void* const library = dlopen("libtorch_cpu.so", RTLD_LAZY | RTLD_NOLOAD);
-  const bool found = library != nullptr &&
-                     look_up(library, "torch_get_num_threads", torch_get_num_threads) &&
-                     look_up(library, "torch_parallel_for", torch_parallel_for);
+dispatch::ParallelFor borrow_pool() {
+  const bool found = look_up("torch_get_num_threads", torch_get_num_threads) &&
+                     look_up("torch_parallel_for", torch_parallel_for);
   return found ? on_torch_threads : dispatch::parallel_for;
 }
 
-}  // namespace logaddexp::python
+}  // namespace logaddexp::python::torch

@@ -1,6 +1,8 @@
 // The part of DLPack's binary interface, major version 1, that reads a tensor without owning it.
 #pragma once
 
+#include <nanobind/nanobind.h>
+
 #include <cstdint>
 
 namespace logaddexp::python::dlpack {
@@ -33,5 +35,16 @@ struct ExchangeApi {
   int (*describe)(void* python_object, Tensor* tensor);  // not 0: a Python error is set
   int (*current_stream)(int32_t device_type, int32_t device_index, void** stream);  // likewise
 };
+
+inline const ExchangeApi& exchange_api_of(nanobind::handle tensor_type) {
+  const auto* api = static_cast<const ExchangeApi*>(PyCapsule_GetPointer(
+      tensor_type.attr("__dlpack_c_exchange_api__").ptr(), "dlpack_exchange_api"));
+  if (api == nullptr) throw nanobind::python_error();
+  while (api != nullptr && api->major_version != kMajorVersion) api = api->older;
+  if (api == nullptr || api->describe == nullptr) {
+    throw nanobind::import_error("this PyTorch does not describe its tensors in DLPack 1");
+  }
+  return *api;
+}
 
 }  // namespace logaddexp::python::dlpack

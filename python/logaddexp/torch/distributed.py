@@ -1,0 +1,56 @@
+"""Importing this module tells DTensor how to shard the operators and their gradients.
+
+It is apart from logaddexp.torch because DTensor takes up to two seconds to import.
+"""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import torch
+from torch.distributed.tensor import Partial, Placement, Replicate, Shard
+from torch.distributed.tensor.experimental import register_sharding
+
+import logaddexp.torch  # noqa: F401  defines the operators
+
+__all__: list[str] = []
+
+# The ways to place the outputs, and the arguments. None stands for what is not a tensor.
+Choices = list[tuple[Sequence[Placement | None], Sequence[Placement | None]]]
+
+
+def _splits(*operands: Any) -> Iterator[tuple[Placement, list[Placement]]]:
+    """The broadcast result and its operands: all whole, and then cut along each axis in turn."""
+    yield Replicate(), [Replicate() for _ in operands]
+    shape = torch.broadcast_shapes(*(operand.shape for operand in operands))
+    for axis, extent in enumerate(shape):
+        own_axes = [axis - len(shape) + operand.ndim for operand in operands]
+        yield (
+            Shard(axis),
+            [
+                Shard(own) if own >= 0 and operand.shape[own] == extent else Replicate()
+                for operand, own in zip(operands, own_axes, strict=True)
+            ],
+        )
+
+
+def _elementwise(x: Any, y: Any, *options: bool) -> Choices:
+    return [([result], [*inputs, *[None] * len(options)]) for result, inputs in _splits(x, y)]
+
+
+def _gradients(grad: Any, x: Any, y: Any, *options: bool) -> Choices:
+    choices: Choices = []
+    for whole, inputs in _splits(grad, x, y):
+        # An operand that every rank has in full gets a part of its sum from each.
+        gradients = [
+            None if not wanted else Partial() if whole.is_shard() and own.is_replicate() else own
+            for own, wanted in zip(inputs[1:], options[-2:], strict=True)
+        ]
+        choices.append((gradients, [*inputs, *[None] * len(options)]))
+    return choices
+
+
+_OPS = torch.ops.logaddexp
+register_sharding([_OPS.logaddexp.default, _OPS.logsubexp.default, _OPS._product.default])(
+    _elementwise
+)
+register_sharding([_OPS.logaddexp_backward.default, _OPS.logsubexp_backward.default])(_gradients)

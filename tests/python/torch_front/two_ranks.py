@@ -1,0 +1,83 @@
+"""One of the two processes of test_distributed.py. Its arguments are its rank and a file to meet at."""
+
+import itertools
+import sys
+
+import torch
+from torch import distributed
+from torch.distributed.tensor import (
+    DTensor,
+    Partial,
+    Replicate,
+    Shard,
+    distribute_tensor,
+    init_device_mesh,
+)
+from torch.distributed.tensor.debug import CommDebugMode
+from torch.testing import assert_close
+
+
+from logaddexp.torch import distributed as rules  # noqa: F401
+from logaddexp.torch import logaddexp, logaddexp2, logsubexp
+
+
+def assert_bits(actual, expected):
+    assert_close(actual.full_tensor(), expected, rtol=0, atol=0)
+
+
+def check(mesh, function, shapes, placements, wanted):
+    whole = [torch.rand(shapes[0]) + 1, torch.rand(shapes[1])]
+    parts = [distribute_tensor(t, mesh, [p]) for t, p in zip(whole, placements, strict=True)]
+    for tensor, is_wanted in zip(whole + parts, wanted * 2, strict=True):
+        tensor.requires_grad_(is_wanted)
+    expected, actual = function(*whole), function(*parts)
+    assert_bits(actual, expected)
+    cotangent = torch.rand_like(expected)
+    expected.backward(cotangent)
+    actual.backward(distribute_tensor(cotangent, mesh, actual.placements))
+    for part, tensor in itertools.compress(zip(parts, whole, strict=True), wanted):
+        if tensor.shape == expected.shape:
+            assert_bits(part.grad, tensor.grad)
+        else:  # each rank rounds its part of the sum
+            assert_close(part.grad.full_tensor(), tensor.grad, rtol=3e-7, atol=0)
+
+
+def check_all(mesh):
+    functions = itertools.cycle([logaddexp, logsubexp, logaddexp, logaddexp2])
+    for (shapes, placements), wanted in itertools.product(
+        [
+            (((5, 4), (5, 4)), (Shard(0), Shard(0))),
+            (((5, 4), (5, 4)), (Shard(1), Shard(0))),
+            (((5, 4), (4,)), (Shard(0), Replicate())),
+            (((5, 4), (4,)), (Shard(1), Shard(0))),
+            (((5, 1), (1, 4)), (Shard(0), Shard(1))),
+            (((1, 4), (1, 4)), (Shard(0), Shard(0))),  # one rank has nothing
+            (((3,), ()), (Replicate(), Replicate())),
+        ],
+        [(True, False), (False, True), (True, True)],
+    ):
+        check(mesh, next(functions), shapes, placements, wanted)
+
+    x = torch.rand(6, 3, requires_grad=True)
+    sharded = distribute_tensor(x.detach(), mesh, [Shard(0)]).requires_grad_()
+    with CommDebugMode() as communication:
+        result = logaddexp(sharded, 0)
+        torch.autograd.grad(result, sharded, torch.ones_like(result))
+    assert (communication.get_total_counts(), result.placements) == (0, (Shard(0),))
+
+    def second(x):
+        (first,) = torch.autograd.grad(logaddexp(x, 0).sum(), x, create_graph=True)
+        return torch.autograd.grad(first.sum(), x)[0]
+
+    assert_bits(second(sharded), second(x))
+    halves = DTensor.from_local(x.detach() / 2, mesh, [Partial()])
+    assert_bits(logaddexp(halves, 1), logaddexp(x, 1))
+
+
+if __name__ == "__main__":
+    distributed.init_process_group(
+        "gloo", f"file://{sys.argv[2]}", rank=int(sys.argv[1]), world_size=2
+    )
+    torch.manual_seed(0)
+    check_all(init_device_mesh("cpu", (2,)))
+    distributed.destroy_process_group()
