@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 from functools import partial
-from typing import Any
 
 import ctc
 import torch
@@ -35,7 +34,7 @@ def both_passes(size: int, depth: int = 1) -> Case:
     x, y, grad = normal(size).requires_grad_(), normal(size).requires_grad_(), normal(size)
 
     def make(add: Function) -> Call:
-        def passes() -> Any:
+        def passes() -> tuple[Tensor, ...]:
             result = x
             for _ in range(depth):
                 result = add(result, y)

@@ -60,7 +60,9 @@ bool try_short_run(const Operation& op, DType dtype, const UntypedRun& run, Mode
     cpu::Backlog<T> backlog;
     kernel.run({{static_cast<const T*>(run.x.first), run.x.step},
                 {static_cast<const T*>(run.y.first), run.y.step},
-                static_cast<T*>(run.out), run.size}, backlog);
+                static_cast<T*>(run.out),
+                run.size},
+               backlog);
     kernel.flush(backlog);
     return true;
   });

@@ -28,7 +28,9 @@ def logaddexp(
     """
     if x is not None or y is not None:
         input, other = _call.either(input, other, x, y)
-    direct = None if is_dynamo_compiling() else _LOGADDEXP.native.call_directly(input, other, out, mode)
+    direct = (
+        None if is_dynamo_compiling() else _LOGADDEXP.native.call_directly(input, other, out, mode)
+    )
     return _call.call(logaddexp, _LOGADDEXP, input, other, out, mode) if direct is None else direct
 
 
@@ -44,8 +46,12 @@ def logaddexp2(
     """log2(2**input + 2**other), elementwise; otherwise like `logaddexp`."""
     if x is not None or y is not None:
         input, other = _call.either(input, other, x, y)
-    direct = None if is_dynamo_compiling() else _LOGADDEXP2.native.call_directly(input, other, out, mode)
-    return _call.call(logaddexp2, _LOGADDEXP2, input, other, out, mode) if direct is None else direct
+    direct = (
+        None if is_dynamo_compiling() else _LOGADDEXP2.native.call_directly(input, other, out, mode)
+    )
+    return (
+        _call.call(logaddexp2, _LOGADDEXP2, input, other, out, mode) if direct is None else direct
+    )
 
 
 def logsubexp(
@@ -56,5 +62,7 @@ def logsubexp(
     mode: Mode = "accurate",
 ) -> Tensor:
     """log(e**input - e**other), elementwise: NaN if input < other. Otherwise like `logaddexp`."""
-    direct = None if is_dynamo_compiling() else _LOGSUBEXP.native.call_directly(input, other, out, mode)
+    direct = (
+        None if is_dynamo_compiling() else _LOGSUBEXP.native.call_directly(input, other, out, mode)
+    )
     return _call.call(logsubexp, _LOGSUBEXP, input, other, out, mode) if direct is None else direct

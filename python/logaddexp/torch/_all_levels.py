@@ -58,7 +58,9 @@ class _Call:
     options: Sequence[Any]
 
 
-def autograd_kernel(library: torch.library.Library, operator: Any, rules: Rules) -> Callable[..., Any]:
+def autograd_kernel(
+    library: torch.library.Library, operator: Any, rules: Rules
+) -> Callable[..., Any]:
     """Also registers the kernel that torch.func calls."""
 
     def forward(call: _Call, *tensors: Tensor) -> Any:
@@ -85,7 +87,7 @@ def autograd_kernel(library: torch.library.Library, operator: Any, rules: Rules)
     def vmap(info: Any, dims: tuple[Any, ...], call: _Call, *tensors: Tensor) -> Any:
         return rules.batching(operator, info, dims[1:], *tensors, *call.options)
 
-    methods = (forward, setup_context, backward, jvp, vmap)
+    methods: tuple[Any, ...] = (forward, setup_context, backward, jvp, vmap)
     node: Any = type(rules.name, (Function,), {f.__name__: staticmethod(f) for f in methods})
 
     def apply(run: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:

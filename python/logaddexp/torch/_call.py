@@ -29,7 +29,6 @@ def call(
     function: Callable[..., Any], op: Pairwise, x: Any, y: Any, out: Tensor | None, mode: Mode
 ) -> Tensor:
     """For what a direct call has declined."""
-    result: Tensor | None
     in_place = out is x or out is y  # before promotion replaces them
     is_eager = not is_dynamo_compiling()
     if is_eager and has_torch_function_variadic(x, y, out):
@@ -38,12 +37,17 @@ def call(
         others = [None if isinstance(a, Tensor) else a for a in (x, y, out)]
         if has_torch_function(others):
             return _hand_over(function, others, x, y, out, mode)
-    elif is_eager and type(x) is type(y) is Tensor and x.ndim and y.ndim:
-        # Mixed types, at a fraction of the cost below.
-        if cast := _operands.CASTS.get((x.dtype, y.dtype)):
-            x, y = cast(x), cast(y)
-            if (result := op.native.call_directly(x, y, out, mode)) is not None:
-                return result
+    elif (
+        is_eager
+        and type(x) is type(y) is Tensor
+        and x.ndim
+        and y.ndim
+        and (cast := _operands.CASTS.get((x.dtype, y.dtype)))
+    ):  # mixed types, at a fraction of the cost below
+        x, y = cast(x), cast(y)
+        direct: Tensor | None = op.native.call_directly(x, y, out, mode)
+        if direct is not None:
+            return direct
 
     if mode != "accurate" and mode != "fast":
         raise ValueError(f"unknown mode {mode!r}; the choices are 'accurate' and 'fast'")
@@ -52,7 +56,7 @@ def call(
         _out.check(x, y, out)
         if is_eager and _out.write_directly(op, x, y, out, mode):
             return out
-    result = op.native.call_directly(x, y, None, mode) if is_eager else None
+    result: Tensor | None = op.native.call_directly(x, y, None, mode) if is_eager else None
     if result is None:
         result = op.forward(x, y, *op.selector, mode == "fast")
     return result if out is None else _out.copy(result, out, in_place)

@@ -33,9 +33,11 @@ def autograd_kernel(parts: OneLevel, operator: Any, rules: Rules) -> Callable[..
             primals = [forward_ad.unpack_dual(t, level=0).primal for t in ctx.saved_tensors]
             return rules.jvp(primals, ctx.options, tangents)
 
-    methods = {"forward": forward, "backward": backward, "jvp": jvp}
+    methods: dict[str, Any] = {"forward": forward, "backward": backward, "jvp": jvp}
     methods["_compiled_autograd_key"] = parts.compiled_autograd_key
-    node: Any = type(rules.name, (parts.function,), {k: staticmethod(f) for k, f in methods.items()})
+    node: Any = type(
+        rules.name, (parts.function,), {k: staticmethod(f) for k, f in methods.items()}
+    )
 
     def autograd(keys: Any, *arguments: Any) -> Any:
         with parts.below_autograd():

@@ -36,7 +36,7 @@ def check_dense(name: str, tensor: Tensor) -> None:
 
 
 def _claims(name: str, operand: object) -> tuple[int, torch.dtype | None, torch.device | None]:
-    """How much its type counts, as in torch.result_type; that type; and the device it insists on."""
+    """How much its type counts, as in torch.result_type; that type; and the device it needs."""
     if not isinstance(operand, Tensor):
         if operand is None:
             raise TypeError(f"the argument {name} is missing, or None")

@@ -85,7 +85,7 @@ def define(*names: str, flag: str | None = None) -> tuple[Pairwise, ...]:
         return ops[options[:-1]].native.call_directly(x, y, None, mode)
 
     def result_backward(xy: Sequence[Tensor], options: Options, wanted: Any, grad: Tensor) -> Any:
-        return _derivatives.backward(ops[options[:-1]], grad, *xy, *wanted)
+        return _derivatives.backward(ops[options[:-1]], grad, xy[0], xy[1], *wanted)
 
     def result_jvp(xy: Sequence[Tensor], options: Options, tangents: Sequence[Tensor]) -> Any:
         return _derivatives.jvp(ops[options[:-1]], xy, tangents)
@@ -109,7 +109,16 @@ def define(*names: str, flag: str | None = None) -> tuple[Pairwise, ...]:
     node = names[0].capitalize()
     forward = _library.register(
         f"{names[0]}({operands}, bool fast) -> Tensor",
-        Rules(node, 2, result, _fake_forward, _batching.elementwise, result_backward, result_jvp, result_directly),
+        Rules(
+            node,
+            2,
+            result,
+            _fake_forward,
+            _batching.elementwise,
+            result_backward,
+            result_jvp,
+            result_directly,
+        ),
     )
     backward = _library.register(
         f"{names[0]}_backward(Tensor grad, {operands}, bool want_x, bool want_y)"

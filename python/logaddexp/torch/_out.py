@@ -27,7 +27,9 @@ def write_directly(op: Pairwise, x: Tensor, y: Tensor, out: Tensor, mode: str) -
     """False if the result has to go through a temporary, which a profiler is no reason for."""
     if out.is_inference() and not torch.is_inference_mode_enabled():  # a copy would write first
         raise RuntimeError("out is an inference tensor, which only inference mode may write to")
-    with torch.profiler.record_function(op.forward.name()) if host.is_profiling() else nullcontext():
+    with (
+        torch.profiler.record_function(op.forward.name()) if host.is_profiling() else nullcontext()
+    ):
         return op.native.call_unseen(x, y, out, mode) is not None
 
 

@@ -4,7 +4,7 @@ It is a private operator, whose derivatives are such products too. Masks around 
 would not do: its derivatives would multiply an infinite factor by a zero tangent.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import torch
@@ -38,7 +38,7 @@ def _jvp(factors: Sequence[Tensor], _: Any, tangents: Sequence[Tensor]) -> Any:
     return product(da, b) + product(a, db)
 
 
-product = _library.register(
+product: Callable[[Tensor, Tensor], Tensor] = _library.register(
     "_product(Tensor a, Tensor b) -> Tensor",
     Rules("Product", 2, _kernel, _masked, _batching.elementwise, _backward, _jvp),
 )

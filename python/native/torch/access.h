@@ -47,7 +47,8 @@ struct Tensor {
 
 // PyTorch's lazy zeros have no memory: their address is just their offset in it.
 inline std::optional<Tensor> if_in_memory(Tensor tensor, int64_t offset) {
-  const auto memory = reinterpret_cast<intptr_t>(tensor.data) - offset * core::size_of(tensor.dtype);
+  const auto memory =
+      reinterpret_cast<intptr_t>(tensor.data) - offset * core::size_of(tensor.dtype);
   if ((memory == 0 || tensor.data == nullptr) && tensor.size() != 0) return std::nullopt;
   return tensor;
 }
@@ -69,8 +70,8 @@ class Access {
 // The quicker way, through the stable C interface. Null if this PyTorch's is too old.
 std::unique_ptr<Access> through_c();
 
-// Through DLPack's exchange table and Python calls. `spare` takes a tensor that is about to be read,
-// and returns it, or a copy if it would stop being lazy.
+// Through DLPack's exchange table and Python calls. `spare` takes a tensor that is about to be
+// read, and returns it, or a copy if it would stop being lazy.
 std::unique_ptr<Access> through_python(nb::callable spare);
 
 // What both use when PyTorch has to raise an error, such as for lack of memory.

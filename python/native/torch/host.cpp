@@ -50,7 +50,9 @@ View view_of(const Tensor& tensor, const Tensor& whole) {
 }
 
 void refuse_shapes(nb::handle x, nb::handle y) {
-  const auto shape = [](nb::handle tensor) { return nb::steal(PySequence_List(tensor.attr("shape").ptr())); };
+  const auto shape = [](nb::handle tensor) {
+    return nb::steal(PySequence_List(tensor.attr("shape").ptr()));
+  };
   throw std::runtime_error(
       nb::str("shapes {} and {} do not broadcast").format(shape(x), shape(y)).c_str());
 }

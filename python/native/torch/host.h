@@ -49,7 +49,9 @@ class Host {
     return nb::getattr(tensor.object, requires_grad_).is(Py_True);
   }
   bool is_grad_enabled() const { return is_grad_enabled_().is(Py_True); }
-  void increment_version(const Tensor& tensor) const { increment_versions_(nb::make_tuple(tensor.object)); }
+  void increment_version(const Tensor& tensor) const {
+    increment_versions_(nb::make_tuple(tensor.object));
+  }
 
   // Calls work(device), for the device of the call's largest tensor.
   template <class Work>

@@ -66,7 +66,8 @@ class Number {
 class Pairwise {
  public:
   // record((result,), x, y) gives the result of a direct call its autograd node.
-  Pairwise(const Host& host, const dispatch::Operation& op, nb::callable record) : host_(host), op_(op), record_(std::move(record)) {}
+  Pairwise(const Host& host, const dispatch::Operation& op, nb::callable record)
+      : host_(host), op_(op), record_(std::move(record)) {}
 
   nb::object forward(nb::handle x, nb::handle y, bool fast) const {
     const Tensor a = host_.describe(x);
@@ -123,7 +124,8 @@ class Pairwise {
 
   nb::object backward_directly(nb::handle grad, nb::handle x, nb::handle y, bool want_x,
                                bool want_y) const {
-    if (host_.is_grad_enabled() || host_.is_intercepted() || host_.is_profiling()) return nb::none();
+    if (host_.is_grad_enabled() || host_.is_intercepted() || host_.is_profiling())
+      return nb::none();
     const std::optional<Tensor> all[] = {host_.if_plain(grad), host_.if_plain(x),
                                          host_.if_plain(y)};
     for (const std::optional<Tensor>& tensor : all) {
@@ -136,7 +138,9 @@ class Pairwise {
   nb::object write(const Tensor& x, const Tensor& y, const Tensor& out, Mode mode) const {
     if (out.size() == 0) return out.object;
     host_.run(out, [&](const dispatch::Device& device) {
-      if (const auto run = as_run(x, y, out); run && dispatch::try_short_run(op_, out.dtype, *run, mode)) return;
+      if (const auto run = as_run(x, y, out);
+          run && dispatch::try_short_run(op_, out.dtype, *run, mode))
+        return;
       dispatch::forward(op_, view_of(x, out), view_of(y, out), view_of(out, out), mode, device);
     });
     return out.object;
@@ -175,7 +179,8 @@ class Pairwise {
 void bind_pairwise(nb::module_& module) {
   const auto any = nb::arg().none();
   nb::class_<Pairwise>(module, "Pairwise")
-      .def(nb::init<const Host&, const dispatch::Operation&, nb::callable>(), nb::keep_alive<1, 2>())
+      .def(nb::init<const Host&, const dispatch::Operation&, nb::callable>(),
+           nb::keep_alive<1, 2>())
       .def("forward", &Pairwise::forward)
       .def("backward", &Pairwise::backward)
       .def("call_directly", &Pairwise::call_directly, any, any, any, any)

@@ -89,8 +89,11 @@ class ThroughC final : public Access {
       return std::nullopt;
     }
 
-    Tensor tensor{std::move(object), nullptr, static_cast<DType>(known - codes_),
-                  {device_type == cuda_, -1}, {}};
+    Tensor tensor{std::move(object),
+                  nullptr,
+                  static_cast<DType>(known - codes_),
+                  {device_type == cuda_, -1},
+                  {}};
     int64_t rank = 0;
     int64_t offset = 0;
     int64_t* shape = nullptr;

@@ -1,4 +1,4 @@
-"""One of the two processes of test_distributed.py. Its arguments are its rank and a file to meet at."""
+"""A process of test_distributed.py. Its arguments are its rank and a file to meet at."""
 
 import itertools
 import sys
@@ -15,7 +15,6 @@ from torch.distributed.tensor import (
 )
 from torch.distributed.tensor.debug import CommDebugMode
 from torch.testing import assert_close
-
 
 from logaddexp.torch import distributed as rules  # noqa: F401
 from logaddexp.torch import logaddexp, logaddexp2, logsubexp

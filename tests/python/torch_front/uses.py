@@ -75,7 +75,9 @@ def nested(*transforms):
 def nestings(depth):
     every = itertools.product([grad, jvp, vmap, func.functionalize], repeat=depth)
     uses = [nested(*transforms) for transforms in every]
-    return [use for use in uses if "functionalize-functionalize" not in use.__name__]  # PyTorch fails
+    return [
+        use for use in uses if "functionalize-functionalize" not in use.__name__
+    ]  # PyTorch fails
 
 
 def into_out(f, x, y):
@@ -190,7 +192,9 @@ def compiled_autograd(f, x, y):
     torch.compiler.reset()
     inputs = leaves(x, y)
     loss = f(*inputs).square().sum()
-    with torch._dynamo.compiled_autograd._enable(torch.compile(fullgraph=True, backend="aot_eager")):
+    with torch._dynamo.compiled_autograd._enable(
+        torch.compile(fullgraph=True, backend="aot_eager")
+    ):
         loss.backward()
     return [tensor.grad for tensor in inputs]
 
