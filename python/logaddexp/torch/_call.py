@@ -31,7 +31,7 @@ def call(
     """For what a direct call has declined."""
     in_place = out is x or out is y  # before promotion replaces them
     is_eager = not is_dynamo_compiling()
-    if is_eager and has_torch_function_variadic(x, y, out):
+    if has_torch_function_variadic(x, y, out):
         # Function modes and objects that are not tensors get the call itself. Subclasses of Tensor
         # get the operator, as they do in a compiled graph.
         others = [None if isinstance(a, Tensor) else a for a in (x, y, out)]

@@ -26,13 +26,11 @@ def _gradients(
     )
     if direct is not None:
         return direct
-    flags = want_x, want_y
     if hasattr(grad, "placements"):
-        flags = True, True  # DTensor remembers where results go, whatever the flags were then
-        # It lets a plain scalar pass, but would not once a second derivative had broadcast it.
+        # DTensor lets a plain scalar pass, but would not once a second derivative had broadcast it.
         x, y = (t if hasattr(t, "placements") else grad.new_zeros(()) + t for t in (x, y))
-    grad_x, grad_y = op.backward(grad, x, y, *op.selector, *flags)
-    return grad_x if want_x else None, grad_y if want_y else None
+    grad_x, grad_y = op.backward(grad, x, y, *op.selector, want_x, want_y)
+    return grad_x, grad_y
 
 
 def _times_wx(op: Pairwise, factor: Tensor, x: Tensor, y: Tensor) -> Tensor:

@@ -5,27 +5,26 @@ from functools import partial
 from typing import Any
 
 import torch
+from torch.autograd.forward_ad import unpack_dual
 
 from logaddexp._native import DEVICES
 from logaddexp.torch import _all_levels, _one_level, _private
+from logaddexp.torch._host import host
 from logaddexp.torch._rules import Rules
 
 _library = torch.library.Library("logaddexp", "DEF")
 
-# A graph can enter forward mode behind the back of the probe, but not while it is being traced.
-_may_meet_tangents = False
 
-
-def _direct_first(direct: Callable[..., Any], autograd: Callable[..., Any]) -> Callable[..., Any]:
+def _direct_first(rules: Rules, autograd: Callable[..., Any]) -> Callable[..., Any]:
     """For compiled graphs, which call the operator on plain tensors."""
 
     def kernel(keys: Any, *arguments: Any) -> Any:
-        global _may_meet_tangents
-        if not _may_meet_tangents:
-            if (result := direct(*arguments)) is not None:
-                return result
-            _may_meet_tangents = not _private.is_outside_forward_mode()
-        return autograd(keys, *arguments)
+        for tensor in arguments[: rules.arity]:
+            # A graph can enter forward mode behind the back of the probes.
+            if not host.is_plain(tensor) or unpack_dual(tensor, level=0).tangent is not None:
+                return autograd(keys, *arguments)
+        result = rules.direct and rules.direct(*arguments)
+        return autograd(keys, *arguments) if result is None else result
 
     return kernel
 
@@ -44,6 +43,6 @@ def register(schema: str, rules: Rules) -> Callable[..., Any]:
     else:
         autograd = _all_levels.autograd_kernel(_library, operator, rules)
     if rules.direct:
-        autograd = _direct_first(rules.direct, autograd)
+        autograd = _direct_first(rules, autograd)
     _library.impl(name, autograd, "Autograd", with_keyset=True)
     return operator

@@ -7,6 +7,7 @@ the call once for each. That takes private parts of PyTorch; `_all_levels` does 
 from collections.abc import Callable
 from typing import Any
 
+import torch
 from torch import Tensor
 from torch.autograd import forward_ad
 
@@ -20,18 +21,25 @@ def autograd_kernel(parts: OneLevel, operator: Any, rules: Rules) -> Callable[..
         result, ctx.options = call
         ctx.save_for_backward(*tensors)
         ctx.save_for_forward(*tensors)
+        ctx.set_materialize_grads(False)  # those zeros would be plain, even beside a DTensor
         return result
 
-    def backward(ctx: Any, *cotangents: Tensor) -> Any:
+    def backward(ctx: Any, *cotangents: Tensor | None) -> Any:
+        if all(cotangent is None for cotangent in cotangents):
+            return (None,) * (1 + rules.arity)
         wanted = ctx.needs_input_grad[1:]
         return None, *rules.backward(ctx.saved_tensors, ctx.options, wanted, *cotangents)
 
-    def jvp(ctx: Any, _: None, *tangents: Tensor) -> Any:
+    def jvp(ctx: Any, _: None, *tangents: Tensor | None) -> Any:
         # PyTorch turns forward mode off here, which silently makes the jvp of a jvp zero. With this
         # level's tangents taken off the tensors, it can be on for the outer levels.
         with parts.set_forward_mode(True):
             primals = [forward_ad.unpack_dual(t, level=0).primal for t in ctx.saved_tensors]
-            return rules.jvp(primals, ctx.options, tangents)
+            changes = [
+                torch.zeros_like(p) if t is None else t
+                for p, t in zip(primals, tangents, strict=True)
+            ]
+            return rules.jvp(primals, ctx.options, changes)
 
     methods: dict[str, Any] = {"forward": forward, "backward": backward, "jvp": jvp}
     methods["_compiled_autograd_key"] = parts.compiled_autograd_key

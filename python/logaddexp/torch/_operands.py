@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import torch
 from torch import SymFloat, SymInt, Tensor
+from torch.compiler import is_dynamo_compiling
 
 from logaddexp._native import DEVICES
 from logaddexp.torch._host import DTYPES, is_plain
@@ -85,6 +86,8 @@ def _convert(operand: Tensor | float, dtype: torch.dtype, device: torch.device) 
             return tensor.to(device)
     elif isinstance(operand, (SymInt, SymFloat)):  # float() would fix its value in the graph
         return torch.full((), operand, dtype=torch.float64, device=device).to(dtype)
+    elif isinstance(operand, float) and is_dynamo_compiling():  # where it may stand for a SymFloat
+        return (torch.ones((), dtype=torch.float64, device=device) * operand).to(dtype)
     else:
         tensor = torch.tensor(float(operand), dtype=dtype, device=_CPU)
         if device is _CPU:

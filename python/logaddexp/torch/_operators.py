@@ -52,9 +52,12 @@ def _recorder(name: str, ops: dict[Options, Pairwise], selector: Options) -> Any
 
     def forward(ctx: Any, result: tuple[Tensor], x: Tensor, y: Tensor) -> Tensor:
         ctx.save_for_backward(x, y)
+        ctx.set_materialize_grads(False)
         return result[0]
 
-    def backward(ctx: Any, grad: Tensor) -> Any:
+    def backward(ctx: Any, grad: Tensor | None) -> Any:
+        if grad is None:
+            return None, None, None
         x, y = ctx.saved_tensors
         _, want_x, want_y = ctx.needs_input_grad
         op = ops[selector]

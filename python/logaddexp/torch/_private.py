@@ -1,4 +1,4 @@
-"""Every private part of PyTorch that this package uses. They buy speed, and any may be missing."""
+"""The private parts of PyTorch that the operators use. Any may be missing."""
 
 from collections.abc import Callable
 from pkgutil import resolve_name
@@ -65,24 +65,18 @@ _one_level = _find(
 )
 
 ONE_LEVEL = None if _one_level is None else OneLevel(*_one_level)
-_FORWARD_MODE = _variable("torch.autograd.forward_ad:_current_level", -1)
 INTERCEPTION = [
     _function("torch._C:_is_torch_function_mode_enabled"),
     _function("torch._C:_are_functorch_transforms_active"),
     _function("torch._C:_len_torch_dispatch_stack", 0),
     _function("torch._C:_is_tracing"),
-    _FORWARD_MODE,
+    _variable("torch.autograd.forward_ad:_current_level", -1),
     # The modes that trace before the dispatcher are not on its stack.
     _variable("torch.utils._python_dispatch:_is_in_torch_dispatch_mode"),
 ]
 PROFILING = _variable("torch.autograd.profiler:_is_profiler_enabled")
 spare = _spare()
 (increment_versions,) = _find("torch._C:_increment_version") or [increment_version]
-
-
-def is_outside_forward_mode() -> bool:
-    variables, name, quiet = _FORWARD_MODE
-    return name is not None and variables[name] == quiet
 
 
 def shorten_backward(node: Any) -> None:

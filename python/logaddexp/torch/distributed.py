@@ -3,11 +3,11 @@
 It is apart from logaddexp.torch because DTensor takes up to two seconds to import.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import torch
-from torch.distributed.tensor import Partial, Placement, Replicate, Shard
+from torch.distributed.tensor import DTensor, Partial, Placement, Replicate, Shard
 from torch.distributed.tensor.experimental import register_sharding
 
 import logaddexp.torch  # noqa: F401  defines the operators
@@ -49,8 +49,13 @@ def _gradients(grad: Any, x: Any, y: Any, *options: bool) -> Choices:
     return choices
 
 
-_OPS = torch.ops.logaddexp
-register_sharding([_OPS.logaddexp.default, _OPS.logsubexp.default, _OPS._product.default])(
-    _elementwise
-)
-register_sharding([_OPS.logaddexp_backward.default, _OPS.logsubexp_backward.default])(_gradients)
+def _register(rule: Callable[..., Choices], *names: str) -> None:
+    for name in names:
+        operator = getattr(torch.ops.logaddexp, name).default
+        register_sharding(operator)(rule)
+        # DTensor would remember where results go whatever the options, unless one was an int.
+        DTensor._op_dispatcher.sharding_propagator.op_to_schema_info[operator].static_argnum = 1
+
+
+_register(_elementwise, "logaddexp", "logsubexp", "_product")
+_register(_gradients, "logaddexp_backward", "logsubexp_backward")

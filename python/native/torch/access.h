@@ -26,7 +26,7 @@ struct Device {
 
 // Valid until the object is resized.
 struct Tensor {
-  nb::object object;
+  nb::object object;  // may be a stand-in for a copy-on-write tensor
   void* data;
   DType dtype;
   Device device;

@@ -95,3 +95,14 @@ def test_ctc_example_matches_ctc_loss():
     losses = [f(logits.log_softmax(2), targets) for f in (ctc.ctc_loss, ctc.builtin_loss)]
     assert_close(*losses, rtol=1e-13, atol=0)
     assert_close(*(torch.autograd.grad(loss, logits) for loss in losses), rtol=0, atol=1e-10)
+
+
+def test_no_cotangent_gives_no_gradient(function):
+    class Stop(torch.autograd.Function):
+        forward = staticmethod(lambda ctx, x: x.clone())
+        backward = staticmethod(lambda ctx, grad: None)
+
+    x = torch.ones(2, requires_grad=True)
+    for y in (torch.zeros(2), 0):
+        Stop.apply(function(x, y)).sum().backward()
+    assert x.grad is None

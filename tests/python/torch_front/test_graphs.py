@@ -56,3 +56,25 @@ def test_an_exported_program_can_be_saved_and_loaded(function, tmp_path):
     x, y = torch.rand(2, 3) + 1, torch.rand(3)
     torch.export.save(torch.export.export(Model(), (x, y)), tmp_path / "model.pt2")
     assert torch.equal(torch.export.load(tmp_path / "model.pt2").module()(x, y), function(x, y))
+
+
+def test_compile_keeps_a_changing_float_symbolic():
+    compiled = torch.compile(
+        lambda x, y: logaddexp(x, y), fullgraph=True, dynamic=True, backend="aot_eager"
+    )
+    x = torch.randn(3)
+    compiled(x, 0.25)
+    with torch.compiler.set_stance("fail_on_recompile"):
+        assert torch.equal(compiled(x, 0.7), logaddexp(x, 0.7))
+
+
+def test_a_graph_can_enter_forward_mode_by_itself():
+    """As a loaded program does, without telling torch.autograd.forward_ad."""
+    x = torch.zeros(3)
+    level = torch._C._enter_dual_level()
+    try:
+        dual = torch._make_dual(x, torch.ones(3), level=level)
+        result = torch.ops.logaddexp.logaddexp.default(dual, x, False, False)
+        assert torch._unpack_dual(result, level=level).tangent.tolist() == [0.5] * 3
+    finally:
+        torch._C._exit_dual_level(level=level)

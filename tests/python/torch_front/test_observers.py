@@ -84,3 +84,13 @@ def test_writing_to_a_lazy_copy_spares_the_original():
     logaddexp(lazy, original, out=lazy)
     assert not original.any()
     assert torch.equal(lazy, logaddexp(original, original))
+
+
+def test_function_modes_see_a_compiled_call():
+    class Replace(TorchFunctionMode):
+        def __torch_function__(self, function, types, args=(), kwargs=None):
+            return args[0] + 100 if function is logaddexp else function(*args, **(kwargs or {}))
+
+    x = torch.zeros(1)
+    with Replace():
+        assert torch.compile(lambda x: logaddexp(x, x), backend="eager")(x).item() == 100

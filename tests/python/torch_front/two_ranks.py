@@ -69,6 +69,12 @@ def check_all(mesh):
         return torch.autograd.grad(first.sum(), x)[0]
 
     assert_bits(second(sharded), second(x))
+
+    def one_of_two(x):
+        first, _ = torch.autograd.grad(logaddexp(x, y := -x).sum(), (x, y), create_graph=True)
+        return torch.autograd.grad(first.sum(), x)[0]
+
+    assert_bits(one_of_two(sharded), one_of_two(x))
     halves = DTensor.from_local(x.detach() / 2, mesh, [Partial()])
     assert_bits(logaddexp(halves, 1), logaddexp(x, 1))
 
