@@ -2,12 +2,16 @@
 
 from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import chain
 
 import ctc
 import torch
 from cases import Case, Function, normal, throughput_cases, with_each_library
+from rows import row_cases
 from timing import Call
 from torch import Tensor
+
+import logaddexp
 
 
 def call(work: str, x: Tensor, y: Tensor | float, **keywords: Tensor) -> Case:
@@ -62,12 +66,12 @@ def compiled_step(size: int) -> Case:
     x, y = normal(size), normal(size)
 
     def make(add: Function) -> Call:
-        def chain(x: Tensor, y: Tensor) -> Tensor:
+        def steps(x: Tensor, y: Tensor) -> Tensor:
             for _ in range(10):
                 x = add(x * 0.5, y) + 0.25
             return x
 
-        return partial(torch.compile(chain, fullgraph=True, dynamic=False), x, y)
+        return partial(torch.compile(steps, fullgraph=True, dynamic=False), x, y)
 
     return with_each_library(f"compiled step of {size}", x, 10, make)
 
@@ -87,6 +91,9 @@ def call_cases() -> Iterator[Case]:
     yield from map(compiled_step, (16, 1024, 4096, 65536))
 
 
-def cases() -> Iterator[Case]:
-    yield from throughput_cases()
-    yield from call_cases()
+def cases(only: str = "") -> Iterator[Case]:
+    """Those whose work has that text in its name."""
+    if "sumexp" not in only:
+        yield from (case for case in chain(throughput_cases(), call_cases()) if only in case.work)
+    if hasattr(logaddexp, "logsumexp"):  # the other build in a comparison may be older
+        yield from (make() for work, make in row_cases() if only in work)

@@ -19,7 +19,7 @@ import logaddexp.torch
 
 COLUMNS = {
     "Threads": 7,
-    "Work": 25,
+    "Work": 36,
     "Type": 12,
     "Ours": 7,
     "Peer": 7,
@@ -109,9 +109,8 @@ def main() -> None:
     print_row(["---"] * len(COLUMNS))
     for threads in thread_counts:
         start_pass(threads)
-        for case in cases():
-            if options.only in case.work:
-                print_row([str(threads), *measure(case, options.rounds)])
+        for case in cases(options.only):
+            print_row([str(threads), *measure(case, options.rounds)])
     print_memory()
 
 

@@ -7,10 +7,12 @@ find_package(nanobind CONFIG REQUIRED)
 
 nanobind_add_module(
   _native NOMINSIZE NB_SUPPRESS_WARNINGS
+  native/arrays.cpp
   native/module.cpp
   native/torch/host.cpp
   native/torch/pairwise.cpp
   native/torch/pool.cpp
+  native/torch/rows.cpp
   native/torch/through_c.cpp
   native/torch/through_python.cpp
   native/ufuncs.cpp)

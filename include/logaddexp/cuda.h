@@ -37,4 +37,21 @@ LOGADDEXP_API void logsubexp_backward(const ConstView& grad, const ConstView& x,
                                       const std::optional<View>& grad_x,
                                       const std::optional<View>& grad_y, Stream stream);
 
+// These take their scratch memory from that pool too. `fast` gives the results of `accurate`.
+LOGADDEXP_API void logsumexp(const ConstView& x, const Dims& axes, const View& out, Stream stream,
+                             Mode mode = Mode::accurate);
+LOGADDEXP_API void logsumexp(const ConstView& x, const ConstView& weights, const Dims& axes,
+                             const View& out, const std::optional<View>& sign, Stream stream);
+LOGADDEXP_API void logcumsumexp(const ConstView& x, int64_t axis, const View& out, Stream stream,
+                                Direction direction = Direction::forward);
+LOGADDEXP_API void logsumexp_backward(const ConstView& grad, const ConstView& x, const Dims& axes,
+                                      const View& grad_x, Stream stream);
+LOGADDEXP_API void logsumexp_backward(const ConstView& grad, const ConstView& x,
+                                      const ConstView& weights, const Dims& axes,
+                                      const std::optional<View>& grad_x,
+                                      const std::optional<View>& grad_weights, Stream stream);
+LOGADDEXP_API void logcumsumexp_backward(const ConstView& grad, const ConstView& x, int64_t axis,
+                                         const View& grad_x, Stream stream,
+                                         Direction direction = Direction::forward);
+
 }  // namespace logaddexp::cuda

@@ -1,6 +1,7 @@
 // logaddexp(x, y)  = log(e^x + e^y)
 // logaddexp2(x, y) = log2(2^x + 2^y)
 // logsubexp(x, y)  = log(e^x - e^y), which is NaN if x < y or both are +inf
+// logsumexp(x)     = log(sum of e^x), and logcumsumexp(x) is that of each prefix
 //
 // Every function may be called from several threads at once, and reports bad input as an Error.
 #pragma once
@@ -77,6 +78,32 @@ LOGADDEXP_API void logaddexp2_backward(const ConstView& grad, const ConstView& x
 LOGADDEXP_API void logsubexp_backward(const ConstView& grad, const ConstView& x, const ConstView& y,
                                       const std::optional<View>& grad_x,
                                       const std::optional<View>& grad_y);
+
+// log(sum of e^x) over the axes, which count from the end if negative. `out` has x's shape less
+// those axes, or with an extent of 1 for each. Here and below every view has a type of its own, and
+// no output shares memory with another operand.
+LOGADDEXP_API void logsumexp(const ConstView& x, const Dims& axes, const View& out,
+                             Mode mode = Mode::accurate);
+
+// log|sum of weights e^x|, where the two broadcast. A weight of 0 drops its term. The sum's sign
+// goes to `sign`; without that, a negative sum gives NaN.
+LOGADDEXP_API void logsumexp(const ConstView& x, const ConstView& weights, const Dims& axes,
+                             const View& out, const std::optional<View>& sign = std::nullopt);
+
+// The logsumexp of each prefix along the axis, or in reverse of each suffix. `out` has x's shape.
+LOGADDEXP_API void logcumsumexp(const ConstView& x, int64_t axis, const View& out,
+                                Direction direction = Direction::forward);
+
+// `grad` has a shape that `out` may have. The gradients are as for the pairs.
+LOGADDEXP_API void logsumexp_backward(const ConstView& grad, const ConstView& x, const Dims& axes,
+                                      const View& grad_x);
+LOGADDEXP_API void logsumexp_backward(const ConstView& grad, const ConstView& x,
+                                      const ConstView& weights, const Dims& axes,
+                                      const std::optional<View>& grad_x,
+                                      const std::optional<View>& grad_weights);
+LOGADDEXP_API void logcumsumexp_backward(const ConstView& grad, const ConstView& x, int64_t axis,
+                                         const View& grad_x,
+                                         Direction direction = Direction::forward);
 
 LOGADDEXP_API Dims broadcast_shape(const Dims& x, const Dims& y);
 

@@ -46,6 +46,9 @@ enum class Mode {
   fast,      // float32 and float64 within 4 ULP; the 16-bit types as in `accurate`
 };
 
+// Of a scan along its axis.
+enum class Direction { forward, reverse };
+
 enum class DType { float16, bfloat16, float32, float64 };
 
 // The 16-bit types, as bit patterns.

@@ -1,15 +1,29 @@
-"""Correctly rounded arithmetic on logarithms, as NumPy ufuncs. For PyTorch, see logaddexp.torch."""
+"""Correctly rounded arithmetic on logarithmsfor NumPy. For PyTorch, see logaddexp.torch."""
 
 from typing import NamedTuple
 
 from logaddexp import _native, _ufuncs, fast
+from logaddexp._rows import logcumsumexp, logsumexp
 
-__all__ = ["Info", "fast", "info", "logaddexp", "logaddexp2", "logsubexp", "set_num_threads"]
+__all__ = [
+    "Info",
+    "fast",
+    "info",
+    "logaddexp",
+    "logaddexp2",
+    "logcumsumexp",
+    "logsubexp",
+    "logsumexp",
+    "set_num_threads",
+]
 __version__: str = _native.version()
 
 logaddexp = _ufuncs.make("logaddexp", __name__, fast=False)
 logaddexp2 = _ufuncs.make("logaddexp2", __name__, fast=False)
 logsubexp = _ufuncs.make("logsubexp", __name__, fast=False)
+
+
+logsumexp.__module__ = logcumsumexp.__module__ = __name__  # where pickle looks for them
 
 
 class Info(NamedTuple):

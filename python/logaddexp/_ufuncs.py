@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from logaddexp import _native
+from logaddexp import _methods, _native
 
 
 def _bfloat16_type() -> int:
@@ -16,7 +16,10 @@ def _bfloat16_type() -> int:
 
 def make(name: str, module: str, *, fast: bool) -> np.ufunc:
     """The operation's ufunc, to be kept under that name in `module`."""
-    ufunc = _native.OPERATIONS[name].make_ufunc(fast, _bfloat16_type())
+    operation = _native.OPERATIONS[name]
+    ufunc = operation.make_ufunc(fast, _bfloat16_type())
     # Tells pickle where to look. Before NumPy 2.2 a ufunc has no attributes; pickle searches.
     getattr(ufunc, "__dict__", {}).update(__module__=module, __qualname__=name)
+    if operation.is_sum:
+        _methods.install(ufunc, base2=operation.ln_base != 1, fast=fast)
     return ufunc

@@ -8,8 +8,15 @@ namespace logaddexp::python {
 
 namespace nb = nanobind;
 
+inline Dims dims_of(nb::handle integers) {
+  Dims dims;
+  for (const nb::handle integer : integers) dims.push_back(nb::cast<int64_t>(integer));
+  return dims;
+}
+
 // Gives operations their make_ufunc().
 void bind_ufuncs(nb::class_<dispatch::Operation>& operation);
+void bind_arrays(nb::module_& module);
 void bind_torch(nb::module_& module);
 
 }  // namespace logaddexp::python

@@ -21,6 +21,7 @@ void bind_operations(nb::module_& module) {
   using dispatch::Operation;
   nb::class_<Operation> operation(module, "Operation");
   operation.def_ro("has_pole", &Operation::has_pole)
+      .def_ro("is_sum", &Operation::is_sum)
       .def_prop_ro("ln_base",
                    [](const Operation& op) { return op.base == Base::e ? 1 : std::numbers::ln2; });
   bind_ufuncs(operation);
@@ -48,5 +49,6 @@ NB_MODULE(_native, module) {
   module.def("set_num_threads", &logaddexp::set_num_threads);
   logaddexp::python::bind_errors(module);
   logaddexp::python::bind_operations(module);
+  logaddexp::python::bind_arrays(module);
   logaddexp::python::bind_torch(module);
 }

@@ -1,10 +1,8 @@
 // Makes the NumPy ufuncs.
 
-#include "bindings.h"
-
-#define NPY_NO_DEPRECATED_API NPY_2_0_API_VERSION
-#define NPY_TARGET_VERSION NPY_2_0_API_VERSION
-#include <numpy/arrayobject.h>
+#define LOGADDEXP_IMPORTS_NUMPY
+#include "numpy.h"
+// Only after that.
 #include <numpy/ufuncobject.h>
 
 #include <array>
@@ -28,9 +26,14 @@ dispatch::Strided<T> operand(char** data, const npy_intp* steps, int i) {
 template <class T, Mode kMode>
 void loop(char** data, const npy_intp* size, const npy_intp* steps, void* op) noexcept {
   if (*size == 0) return;
-  dispatch::SequentialLoop<T>(*static_cast<const Operation*>(op), kMode)
-      .run(operand<const T>(data, steps, 0), operand<const T>(data, steps, 1),
-           operand<T>(data, steps, 2), *size);
+  try {
+    dispatch::SequentialLoop<T>(*static_cast<const Operation*>(op), kMode)
+        .run(operand<const T>(data, steps, 0), operand<const T>(data, steps, 1),
+             operand<T>(data, steps, 2), *size);
+  } catch (const std::bad_alloc&) {
+    const nb::gil_scoped_acquire acquire;
+    PyErr_NoMemory();
+  }
 }
 
 void long_double_loop(char** data, const npy_intp* size, const npy_intp* steps, void* op) noexcept {

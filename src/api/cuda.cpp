@@ -19,4 +19,37 @@ bool is_available() { return dispatch::has_gpu(); }
 
 LOGADDEXP_FOR_EACH_OPERATION(LOGADDEXP_DEFINE)
 
+void logsumexp(const ConstView& x, const Dims& axes, const View& out, Stream stream, Mode mode) {
+  dispatch::sum({x, nullptr, nullptr, axes}, out, std::nullopt, {mode}, dispatch::Gpu{stream});
+}
+
+void logsumexp(const ConstView& x, const ConstView& weights, const Dims& axes, const View& out,
+               const std::optional<View>& sign, Stream stream) {
+  dispatch::sum({x, &weights, nullptr, axes}, out, sign, {}, dispatch::Gpu{stream});
+}
+
+void logcumsumexp(const ConstView& x, int64_t axis, const View& out, Stream stream,
+                  Direction direction) {
+  dispatch::scan({x, axis, dispatch::is_reversed(direction)}, out, {}, dispatch::Gpu{stream});
+}
+
+void logsumexp_backward(const ConstView& grad, const ConstView& x, const Dims& axes,
+                        const View& grad_x, Stream stream) {
+  dispatch::sum_backward(grad, {x, nullptr, nullptr, axes}, grad_x, std::nullopt,
+                         dispatch::Gpu{stream});
+}
+
+void logsumexp_backward(const ConstView& grad, const ConstView& x, const ConstView& weights,
+                        const Dims& axes, const std::optional<View>& grad_x,
+                        const std::optional<View>& grad_weights, Stream stream) {
+  dispatch::sum_backward(grad, {x, &weights, nullptr, axes}, grad_x, grad_weights,
+                         dispatch::Gpu{stream});
+}
+
+void logcumsumexp_backward(const ConstView& grad, const ConstView& x, int64_t axis,
+                           const View& grad_x, Stream stream, Direction direction) {
+  dispatch::scan_backward(grad, {x, axis, dispatch::is_reversed(direction)}, grad_x,
+                          dispatch::Gpu{stream});
+}
+
 }  // namespace logaddexp::cuda

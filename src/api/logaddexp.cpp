@@ -24,6 +24,36 @@ namespace logaddexp {
 
 LOGADDEXP_FOR_EACH_OPERATION(LOGADDEXP_DEFINE)
 
+void logsumexp(const ConstView& x, const Dims& axes, const View& out, Mode mode) {
+  dispatch::sum({x, nullptr, nullptr, axes}, out, std::nullopt, {mode}, dispatch::Cpu{});
+}
+
+void logsumexp(const ConstView& x, const ConstView& weights, const Dims& axes, const View& out,
+               const std::optional<View>& sign) {
+  dispatch::sum({x, &weights, nullptr, axes}, out, sign, {}, dispatch::Cpu{});
+}
+
+void logcumsumexp(const ConstView& x, int64_t axis, const View& out, Direction direction) {
+  dispatch::scan({x, axis, dispatch::is_reversed(direction)}, out, {}, dispatch::Cpu{});
+}
+
+void logsumexp_backward(const ConstView& grad, const ConstView& x, const Dims& axes,
+                        const View& grad_x) {
+  dispatch::sum_backward(grad, {x, nullptr, nullptr, axes}, grad_x, std::nullopt, dispatch::Cpu{});
+}
+
+void logsumexp_backward(const ConstView& grad, const ConstView& x, const ConstView& weights,
+                        const Dims& axes, const std::optional<View>& grad_x,
+                        const std::optional<View>& grad_weights) {
+  dispatch::sum_backward(grad, {x, &weights, nullptr, axes}, grad_x, grad_weights, dispatch::Cpu{});
+}
+
+void logcumsumexp_backward(const ConstView& grad, const ConstView& x, int64_t axis,
+                           const View& grad_x, Direction direction) {
+  dispatch::scan_backward(grad, {x, axis, dispatch::is_reversed(direction)}, grad_x,
+                          dispatch::Cpu{});
+}
+
 Dims broadcast_shape(const Dims& x, const Dims& y) {
   core::element_count("x", x);
   core::element_count("y", y);

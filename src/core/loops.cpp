@@ -12,6 +12,8 @@ bool continues(const Axis& inner, const Axis& outer, size_t operands) {
   return true;
 }
 
+}  // namespace
+
 void follow(Loops& loops, size_t lead) {
   Axis* const axes = loops.axes.data();
   for (size_t i = 0; i < loops.rank; ++i) {
@@ -24,8 +26,6 @@ void follow(Loops& loops, size_t lead) {
   std::sort(axes, axes + loops.rank,
             [lead](const Axis& a, const Axis& b) { return a.stride[lead] < b.stride[lead]; });
 }
-
-}  // namespace
 
 bool repeats(const Loops& loops, size_t operand) {
   return std::any_of(loops.axes.data(), loops.axes.data() + loops.rank,

@@ -36,8 +36,11 @@ bool repeats(const Loops& loops, size_t operand);
 // Whether the operand's innermost stride takes it through the first `rank` axes.
 bool has_one_stride(const Axis* axes, size_t rank, size_t operand);
 
-// Follows the memory order of the last operand that does not repeat, so an output's if possible:
-// axes are reversed where it runs backwards, and sorted by its strides.
+// Takes on an operand's memory order: axes are reversed where it runs backwards, and sorted by its
+// strides.
+void follow(Loops& loops, size_t lead);
+
+// Follows the last operand that does not repeat, so an output if possible.
 void order_axes(Loops& loops);
 
 void merge_axes(Loops& loops);

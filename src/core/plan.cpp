@@ -47,7 +47,7 @@ void place(Loops& loops, const Dims& shape, size_t number, const Operand& operan
 
 void* first_element(const Operand& operand, int64_t offset) {
   const ConstView& view = *operand.view;
-  const int64_t bytes = size_of(view.dtype);
+  const int64_t bytes = bytes_of(operand);
   if (view.data == nullptr) {
     throw ArgumentError(std::string(operand.name) + " has a null data pointer");
   }
@@ -71,7 +71,7 @@ void check_apart(const Plan& plan, const Operand* operands, size_t output, size_
   const bool is_reusable = operands[other].role == Role::reusable_input;
   if (is_reusable && are_same_view(plan, output, other) && !repeats(plan.loops, output)) return;
   const auto footprint = [&](size_t i) {
-    return Footprint{i, plan.data[i], size_of(plan.dtype[i])};
+    return Footprint{i, plan.data[i], bytes_of(operands[i])};
   };
   const Overlap overlap = overlap_between(plan.loops, footprint(other), footprint(output));
   if (overlap == Overlap::none) return;
@@ -88,6 +88,10 @@ std::optional<size_t> first_reduced(const Plan& plan) {
 }
 
 }  // namespace
+
+int64_t bytes_of(const Operand& operand) {
+  return operand.role == Role::mask ? 1 : size_of(operand.view->dtype);
+}
 
 Loops make_loops(const Dims& shape, Operands operands) {
   Loops loops;

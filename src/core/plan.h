@@ -11,14 +11,16 @@
 namespace logaddexp::core {
 
 // An output shares no element with itself or another operand, except that it may be the very same
-// view as a reusable input.
-enum class Role { input, reusable_input, output };
+// view as a reusable input. A mask is an input of bools, whatever type its view names.
+enum class Role { input, reusable_input, mask, output };
 
 struct Operand {
   const char* name;       // for error messages
   const ConstView* view;  // null if the operand is absent
   Role role;
 };
+
+int64_t bytes_of(const Operand& operand);  // of an element
 
 // Inputs first. Each shape has passed element_count(), and broadcasts to the shape of the loops. An
 // output that would be broadcast is reduced along those axes instead.

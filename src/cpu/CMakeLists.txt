@@ -4,9 +4,15 @@ add_compile_options(-fno-strict-aliasing)
 add_library(
   logaddexp_cpu STATIC
   backend.cpp
-  engine/sequence.cpp
   engine/tile.cpp
   engine/tiling.cpp
+  rows/kernels.cpp
+  rows/scan.cpp
+  rows/scan_derivatives.cpp
+  rows/sum.cpp
+  rows/sum_gradients.cpp
+  rows/summation.cpp
+  rows/workspace.cpp
   runtime/thread_count.cpp
   runtime/thread_pool.cpp
   simd/copy.cpp
@@ -20,6 +26,6 @@ target_link_options(logaddexp_cpu INTERFACE LINKER:--as-needed)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
   # Highway marks its NEON code +crypto, and GCC will not inline that into an implicit constructor
   # without the mark. No such instruction is emitted, so the kernels run on any Armv8.
-  set_source_files_properties(kernels.cpp simd/copy.cpp simd/isa.cpp simd/sum.cpp
+  set_source_files_properties(kernels.cpp rows/kernels.cpp simd/copy.cpp simd/isa.cpp simd/sum.cpp
                               PROPERTIES COMPILE_OPTIONS -march=armv8-a+crypto)
 endif()

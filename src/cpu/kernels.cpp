@@ -7,7 +7,6 @@
 // Only after that.
 #include "cpu/engine/backward-inl.h"
 #include "cpu/engine/kernel.h"
-#include "cpu/engine/powers-inl.h"
 #include "cpu/engine/stages-inl.h"
 #include LOGADDEXP_FORMULAS
 
@@ -27,12 +26,9 @@ T pair(T x, T y) {
   return ops::HWY_NAMESPACE::pair<Op, T, kMode>(x, y);
 }
 
-template <class T, Mode kMode, class Own = Op>
+template <class T, Mode kMode>
 constexpr Kernel<T> make_kernel() {
-  Kernel<T> kernel{kIsa,           run<Op, T, kMode>, flush<Op, T, kMode>,
-                   pair<T, kMode>, backward<Op, T>,   nullptr};
-  if constexpr (Own::kIsSum) kernel.powers = powers<Own, T>;
-  return kernel;
+  return {kIsa, run<Op, T, kMode>, flush<Op, T, kMode>, pair<T, kMode>, backward<Op, T>};
 }
 
 template <class T>

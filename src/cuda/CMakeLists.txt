@@ -38,7 +38,7 @@ find_package(CUDAToolkit REQUIRED)
 add_compile_options(--fmad=false --ftz=false --prec-div=true)
 set(CMAKE_CUDA_RUNTIME_LIBRARY None)
 set(CMAKE_CUDA_VISIBILITY_PRESET hidden)
-add_library(logaddexp_cuda STATIC device.cu)
+add_library(logaddexp_cuda STATIC device.cu rows.cu)
 add_for_each_operation(logaddexp_cuda kernels.cu)
 # The static runtime looks for the driver only when called, so the library loads without one.
 target_link_libraries(logaddexp_cuda PUBLIC logaddexp_core CUDA::cudart_static)

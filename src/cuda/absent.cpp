@@ -27,6 +27,8 @@ void Kernels<Op>::backward(const core::BackwardPasses& /*passes*/, CUstream_st* 
 #define LOGADDEXP_INSTANTIATE(name, Op) template struct Kernels<ops::Op>;
 LOGADDEXP_FOR_EACH_OPERATION(LOGADDEXP_INSTANTIATE)
 
+void run(core::Job /*job*/, const core::Rows& /*operands*/, CUstream_st* /*stream*/) { refuse(); }
+
 DeviceScope::DeviceScope(int /*device*/) { refuse(); }
 DeviceScope::~DeviceScope() = default;
 

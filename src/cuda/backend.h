@@ -1,8 +1,9 @@
-// The CUDA back end's entry points, for the plans of core/pairwise.h. The .cu files have them, or
-// absent.cpp in a build without nvcc.
+// The CUDA back end's entry points, for core/pairwise.h and core/rows.h. The .cu files have them,
+// or absent.cpp in a build without nvcc.
 #pragma once
 
 #include "core/pairwise.h"
+#include "core/rows.h"
 #include "logaddexp/types.h"
 
 struct CUstream_st;
@@ -18,6 +19,8 @@ struct Kernels {
   static void forward(const core::Plan& plan, Mode mode, CUstream_st* stream);
   static void backward(const core::BackwardPasses& passes, CUstream_st* stream);
 };
+
+void run(core::Job job, const core::Rows& operands, CUstream_st* stream);
 
 // Makes a device current while it lives.
 class DeviceScope {

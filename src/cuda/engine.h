@@ -44,13 +44,8 @@ void reduce(const core::Plan& plan, Device& device) {
   }
   const SumGrid grid(sums, plan.has_terms ? loops.size / sums : 0,
                      loops.axes[0].stride[*plan.reduced] == 0, true);
-  double* const partial_sums = grid.slices > 1 ? device.allocate(grid.slices * sums) : nullptr;
   with_index(loops, device, [&]<class Index>(Index) {
-    const Terms<Work, Index> terms(plan);
-    device.launch(SumKernel<Terms<Work, Index>, Index>(terms, grid, partial_sums));
-    if (partial_sums == nullptr) return;
-    device.launch(SumKernel<SliceTerms<Terms<Work, Index>, Index>, Index>(
-        {terms, partial_sums, sums}, SumGrid(sums, grid.slices, false, false), nullptr));
+    launch_sums<Index>(Terms<Work, Index>(plan), grid, device);
   });
 }
 

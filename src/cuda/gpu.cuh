@@ -81,7 +81,7 @@ class Gpu {
   double* allocate(int64_t count) {
     allocated_.reserve(allocated_.size() + 1);
     void* memory = nullptr;
-    check(cudaMallocAsync(&memory, count * sizeof(double), stream_), "allocate partial sums");
+    check(cudaMallocAsync(&memory, count * sizeof(double), stream_), "allocate scratch memory");
     allocated_.push_back(memory);
     return static_cast<double*>(memory);
   }

@@ -5,6 +5,7 @@
 
 #include "core/pairwise.h"
 #include "cuda/indexing.h"
+#include "cuda/sum_kernel.h"
 #include "cuda/work.h"
 #include "math/format.h"
 
@@ -12,7 +13,7 @@ namespace logaddexp::cuda {
 
 // Each term also writes its element of the other gradient, if that is wanted.
 template <class Work, class Index>
-class GradientTerms {
+class GradientTerms : public PlainTerms {
  public:
   using T = typename Work::Element;
   using Offsets = Place<Index, Work::kOperands>;

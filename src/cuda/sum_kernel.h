@@ -1,4 +1,4 @@
-// Sums over the reduced axes, in double and with no atomics. The order of each sum
+// Sums over the reduced axes, with no atomics. The order of each sum
 // depends on the layout alone, so it has the same bits in every run and on every GPU.
 #pragma once
 
@@ -40,17 +40,28 @@ struct SumGrid {
   int64_t slices;
 };
 
-// Terms gives each sum its start(), a way to fetch() each term(), and a place to write() it. With
-// more than one slice the sums go to `partial_sums` instead, a slice after another.
+// The arithmetic of Terms that are doubles.
+struct PlainTerms {
+  using State = double;
+
+  LOGADDEXP_INLINE static double zero() { return 0; }
+  LOGADDEXP_INLINE static double add(double a, double b) { return a + b; }
+  LOGADDEXP_INLINE static bool is_wanted(int64_t /*sum*/) { return true; }
+};
+
+// Terms has such arithmetic. It gives each sum its start(), a way to fetch() each term(), and a
+// place to write() it. With more than one slice the sums go to `partial_sums` instead, a slice
+// after another.
 template <class Terms, class Index>
 class SumKernel {
  public:
+  using State = typename Terms::State;
   struct Shared {
-    double sums[kThreads];
+    State sums[kThreads];
   };
   static constexpr int kPhases = 3;
 
-  SumKernel(const Terms& terms, const SumGrid& grid, double* partial_sums)
+  SumKernel(const Terms& terms, const SumGrid& grid, State* partial_sums)
       : terms_(terms), grid_(grid), groups_(grid.groups), partial_sums_(partial_sums) {}
 
   int64_t blocks() const { return grid_.groups * grid_.slices; }
@@ -65,16 +76,16 @@ class SumKernel {
     const Index slice = groups_.quotient(block);
     const Index sum = (block - slice * groups_.value()) * static_cast<Index>(grid_.across) +
                       static_cast<Index>(column);
-    if (sum >= grid_.sums) return;
-    double* const own = &shared.sums[thread.index];
+    if (sum >= grid_.sums || (kPhase == 2 && lane != 0) || !terms_.is_wanted(sum)) return;
+    State* const own = &shared.sums[thread.index];
 
     // The threads' sums are added by sixteens, twice.
     if constexpr (kPhase == 0) {
       *own = add_terms(sum, slice * static_cast<Index>(grid_.along) + static_cast<Index>(lane));
     } else if constexpr (kPhase == 1) {
       if (lane % 16 == 0) *own = add(own, step, math::lesser(grid_.along, 16U));
-    } else if (lane == 0) {
-      const double total = add(own, 16 * step, (grid_.along + 15) / 16);
+    } else {
+      const State total = add(own, 16 * step, (grid_.along + 15) / 16);
       if (partial_sums_ != nullptr) {
         partial_sums_[slice * grid_.sums + sum] = total;
       } else {
@@ -85,11 +96,11 @@ class SumKernel {
 
  private:
   // A few terms are fetched before any is used, so that their loads are in flight together.
-  LOGADDEXP_INLINE double add_terms(Index sum, Index first) const {
+  LOGADDEXP_INLINE State add_terms(Index sum, Index first) const {
     constexpr int kBatch = 4;
     const auto start = terms_.start(sum);
     const auto stride = static_cast<Index>(grid_.slices * grid_.along);
-    double total = 0;
+    State total = terms_.zero();
     for (Index n = first; n < grid_.terms; n += kBatch * stride) {
       decltype(terms_.fetch(start, n)) fetched[kBatch];
       LOGADDEXP_UNROLL
@@ -98,35 +109,57 @@ class SumKernel {
       }
       LOGADDEXP_UNROLL
       for (int i = 0; i < kBatch; ++i) {
-        if (n + i * stride < grid_.terms) total += terms_.term(fetched[i]);
+        if (n + i * stride < grid_.terms) total = terms_.add(total, terms_.term(fetched[i]));
       }
     }
     return total;
   }
 
-  LOGADDEXP_INLINE static double add(const double* first, size_t step, uint32_t count) {
-    double total = 0;
-    for (uint32_t i = 0; i < count; ++i) total += first[i * step];
+  LOGADDEXP_INLINE State add(const State* first, size_t step, uint32_t count) const {
+    State total = terms_.zero();
+    for (uint32_t i = 0; i < count; ++i) total = terms_.add(total, first[i * step]);
     return total;
   }
 
   Terms terms_;
   SumGrid grid_;
   Divisor<Index> groups_;
-  double* partial_sums_;
+  State* partial_sums_;
 };
 
 // The slices' sums, as the terms of the whole.
 template <class Terms, class Index>
 struct SliceTerms {
-  LOGADDEXP_INLINE const double* start(Index sum) const { return partial_sums + sum; }
-  LOGADDEXP_INLINE double fetch(const double* start, Index n) const { return start[n * sums]; }
-  LOGADDEXP_INLINE static double term(double fetched) { return fetched; }
-  LOGADDEXP_INLINE void write(Index sum, double total) const { whole.write(sum, total); }
+  using State = typename Terms::State;
+
+  LOGADDEXP_INLINE State zero() const { return whole.zero(); }
+  LOGADDEXP_INLINE State add(const State& a, const State& b) const { return whole.add(a, b); }
+  LOGADDEXP_INLINE bool is_wanted(Index sum) const { return whole.is_wanted(sum); }
+  LOGADDEXP_INLINE const State* start(Index sum) const { return partial_sums + sum; }
+  LOGADDEXP_INLINE State fetch(const State* start, Index n) const { return start[n * sums]; }
+  LOGADDEXP_INLINE static State term(const State& fetched) { return fetched; }
+  LOGADDEXP_INLINE void write(Index sum, const State& total) const { whole.write(sum, total); }
 
   Terms whole;
-  const double* partial_sums;
+  const State* partial_sums;
   int64_t sums;
 };
+
+// Of a type made of doubles.
+template <class T, class Device>
+T* allocate(Device& device, int64_t count) {
+  return reinterpret_cast<T*>(device.allocate(count * int64_t{sizeof(T) / sizeof(double)}));
+}
+
+template <class Index, class Terms, class Device>
+void launch_sums(const Terms& terms, const SumGrid& grid, Device& device) {
+  using State = typename Terms::State;
+  State* const partial_sums =
+      grid.slices > 1 ? allocate<State>(device, grid.slices * grid.sums) : nullptr;
+  device.launch(SumKernel<Terms, Index>(terms, grid, partial_sums));
+  if (partial_sums == nullptr) return;
+  device.launch(SumKernel<SliceTerms<Terms, Index>, Index>(
+      {terms, partial_sums, grid.sums}, SumGrid(grid.sums, grid.slices, false, false), nullptr));
+}
 
 }  // namespace logaddexp::cuda

@@ -16,6 +16,19 @@ std::optional<cuda::DeviceScope> scope_of(const Gpu& gpu) {
   return std::optional<cuda::DeviceScope>(std::in_place, *gpu.index);
 }
 
+void run(core::Job job, const core::Rows& rows, const Fold& fold, const Device& device) {
+  check(fold.mode);
+  if (const Cpu* const cpu = std::get_if<Cpu>(&device))
+    return cpu::rows::run(job, rows, fold, *cpu);
+  const Gpu& gpu = std::get<Gpu>(device);
+  const auto scope = scope_of(gpu);
+  cuda::run(job, rows, gpu.stream);
+}
+
+const ConstView* address_of(const std::optional<ConstView>& view) {
+  return view ? &*view : nullptr;
+}
+
 }  // namespace
 
 void forward(const Operation& op, const ConstView& x, const ConstView& y, const View& out,
@@ -41,6 +54,40 @@ void backward(const Operation& op, const ConstView& grad, const ConstView& x, co
   const Gpu& gpu = std::get<Gpu>(device);
   const auto scope = scope_of(gpu);
   op.backward_on_gpu(passes, gpu.stream);
+}
+
+void sum(const core::Terms& terms, const View& out, const std::optional<View>& sign,
+         const Fold& fold, const Device& device) {
+  run(core::Job::sum, core::sum_rows(terms, out, address_of(sign)), fold, device);
+}
+
+void sum_backward(const ConstView& grad, const core::Terms& terms,
+                  const std::optional<View>& grad_values, const std::optional<View>& grad_weights,
+                  const Device& device) {
+  const core::Rows rows =
+      core::sum_gradient_rows(terms, grad, address_of(grad_values), address_of(grad_weights));
+  if (rows.has_work(core::Job::sum_gradients))
+    return run(core::Job::sum_gradients, rows, {}, device);
+  // An operand that was broadcast over an empty axis gets zeros, as from any backward pass.
+  for (const std::optional<View>& gradient : {grad_values, grad_weights}) {
+    if (!gradient) continue;
+    const ConstView none(nullptr, gradient->dtype, core::shape_of(terms));
+    backward(*kOperations[0], none, *gradient, none, gradient, std::nullopt, device);
+  }
+}
+
+void scan(const core::Scan& scan, const View& out, const Fold& fold, const Device& device) {
+  run(core::Job::scan, core::scan_rows(scan, nullptr, "out", out), fold, device);
+}
+
+void scan_backward(const ConstView& grad, const core::Scan& scan, const View& grad_values,
+                   const Device& device) {
+  run(core::Job::scan_gradient, core::scan_rows(scan, &grad, "grad_x", grad_values), {}, device);
+}
+
+void scan_tangent(const ConstView& tangent, const core::Scan& scan, const View& out,
+                  const Device& device) {
+  run(core::Job::scan_tangent, core::scan_rows(scan, &tangent, "out", out), {}, device);
 }
 
 bool try_short_run(const Operation& op, DType dtype, const UntypedRun& run, Mode mode) {

@@ -6,6 +6,8 @@
 #include <variant>
 
 #include "core/float_environment.h"
+#include "core/rows.h"
+#include "cpu/rows/engine.h"
 #include "cpu/runtime/context.h"
 #include "dispatch/operation.h"
 #include "logaddexp/types.h"
@@ -29,12 +31,32 @@ inline void check(Mode mode) {
                       "; the choices are accurate and fast");
 }
 
+inline bool is_reversed(Direction direction) {
+  if (direction == Direction::forward || direction == Direction::reverse)
+    return direction == Direction::reverse;
+  throw ArgumentError("unknown direction " + std::to_string(static_cast<int>(direction)) +
+                      "; the choices are forward and reverse");
+}
+
 void forward(const Operation& op, const ConstView& x, const ConstView& y, const View& out,
              Mode mode, const Device& device);
 
 void backward(const Operation& op, const ConstView& grad, const ConstView& x, const ConstView& y,
               const std::optional<View>& grad_x, const std::optional<View>& grad_y,
               const Device& device);
+
+// Sums and scans of powers. A GPU has base e alone, no initial value and no mask.
+using cpu::rows::Fold;
+void sum(const core::Terms& terms, const View& out, const std::optional<View>& sign,
+         const Fold& fold, const Device& device);
+void sum_backward(const ConstView& grad, const core::Terms& terms,
+                  const std::optional<View>& grad_values, const std::optional<View>& grad_weights,
+                  const Device& device);
+void scan(const core::Scan& scan, const View& out, const Fold& fold, const Device& device);
+void scan_backward(const ConstView& grad, const core::Scan& scan, const View& grad_values,
+                   const Device& device);
+void scan_tangent(const ConstView& tangent, const core::Scan& scan, const View& out,
+                  const Device& device);
 
 // Planning would cost as much as a short run of consecutive elements on the CPU. This computes one
 // without, or returns false if the run is long, misaligned or overlaps its output in part.

@@ -9,14 +9,21 @@
 #include <new>
 
 #include "core/float_environment.h"
-#include "cpu/engine/sequence.h"
+
 #include "cpu/runtime/thread_count.h"
 #include "cpu/simd/copy.h"
 #include "dispatch/dispatch.h"
+#include "math/format.h"
 
 namespace logaddexp::dispatch {
 
-using cpu::Strided;
+template <class T>
+struct Strided {
+  T* first;
+  int64_t step;
+
+  T& operator[](int64_t i) const { return first[i * step]; }
+};
 
 template <class T>
 class SequentialLoop {
@@ -29,18 +36,21 @@ class SequentialLoop {
   void run(Input x, Input y, Output out, int64_t size) const {
     if (size < 2) return one_by_one(x, y, out, size);
     const Hazard worst = std::max(hazard(x, out, size), hazard(y, out, size));
-    const cpu::Sequence<T> sequence{x[0], y, size};
+
     if (out.step == 0) {
       if (!op_.is_sum || x.first != out.first || x.step != 0 || share_range(y, out, size)) {
         return one_by_one(x, y, out, size);
       }
-      out[0] = sequence.reduce(op_.base, kernel_);
+      sum({ConstView(y.first, size, y.step), nullptr, nullptr, 0}, {out.first, {}}, std::nullopt,
+          from(x[0]), cpu_);
     } else if (worst == Hazard::none) {
       at_once(x, y, out, size);
     } else if (worst == Hazard::overwritten_after_use) {
       through_buffer(x, y, out, size);
-    } else if (op_.is_sum && x.step == out.step && &x[1] == out.first) {
-      sequence.accumulate(op_.base, out);
+    } else if (op_.is_sum && x.step == out.step && &x[1] == out.first &&
+               !share_range(y, out, size)) {
+      scan({ConstView(y.first, size, y.step), 0, false}, {out.first, size, out.step}, from(x[0]),
+           cpu_);
     } else {
       one_by_one(x, y, out, size);
     }
@@ -49,6 +59,11 @@ class SequentialLoop {
  private:
   // What the loop's writes do to an input, from the mildest up.
   enum class Hazard { none, overwritten_after_use, read_after_write };
+
+  Fold from(T initial) const {
+    const core::DefaultFloatEnvironment environment;
+    return {mode_, op_.base, math::widen(initial)};
+  }
 
   static bool share_range(Input in, Output out, int64_t size) {
     const std::less<const T*> below;

@@ -14,7 +14,8 @@ namespace logaddexp::math {
 LOGADDEXP_RARE FixedPoint negative_power(Base base, FixedPoint a) {
   constexpr int kSquarings = 20;
   constexpr int kTerms = 22;  // (2^-12)^23 / 23! < 2^-350
-  constexpr FixedPoint kLn2{{kLn2Limbs[0], kLn2Limbs[1], kLn2Limbs[2], kLn2Limbs[3], kLn2Limbs[4]}};
+  constexpr FixedPoint kLn2{
+      {{kLn2Limbs[0], kLn2Limbs[1], kLn2Limbs[2], kLn2Limbs[3], kLn2Limbs[4]}}};
   const FixedPoint one = FixedPoint::from(1);
   const FixedPoint small = (base == Base::two ? a * kLn2 : a) / (uint64_t{1} << kSquarings);
   FixedPoint power = one;

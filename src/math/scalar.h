@@ -10,9 +10,11 @@
 #ifdef __CUDACC__
 #define LOGADDEXP_INLINE __device__ __forceinline__
 #define LOGADDEXP_RARE inline __device__ __noinline__
+#define LOGADDEXP_TABLE static __device__ const
 #else
 #define LOGADDEXP_INLINE inline __attribute__((always_inline))
 #define LOGADDEXP_RARE inline __attribute__((noinline))
+#define LOGADDEXP_TABLE alignas(64) inline constexpr
 #endif
 
 namespace logaddexp::math {
@@ -56,6 +58,13 @@ requires std::is_unsigned_v<Bits> LOGADDEXP_INLINE Real look_up(const Real (&tab
   return table[index % kSize];
 }
 
+// The two doubles at twice the index.
+LOGADDEXP_INLINE void look_up_pair(const double* table, uint64_t index, double& first,
+                                   double& second) {
+  first = table[2 * index];
+  second = table[2 * index + 1];
+}
+
 // a 2^floor(b), for b above -2000.
 LOGADDEXP_INLINE double times_power_of_two(double a, double b) {
   return std::isnan(b) ? b : std::ldexp(a, static_cast<int>(std::floor(b < 2000 ? b : 2000)));
@@ -71,6 +80,7 @@ LOGADDEXP_INLINE double mantissa_of(double a) {
 // a * b + c, a * b - c and c - a * b, rounded once. The error bounds depend on that.
 LOGADDEXP_INLINE float mul_add(float a, float b, float c) { return std::fma(a, b, c); }
 LOGADDEXP_INLINE double mul_add(double a, double b, double c) { return std::fma(a, b, c); }
+LOGADDEXP_INLINE float mul_sub(float a, float b, float c) { return mul_add(a, b, -c); }
 LOGADDEXP_INLINE double mul_sub(double a, double b, double c) { return mul_add(a, b, -c); }
 LOGADDEXP_INLINE float neg_mul_add(float a, float b, float c) { return mul_add(-a, b, c); }
 LOGADDEXP_INLINE double neg_mul_add(double a, double b, double c) { return mul_add(-a, b, c); }
@@ -98,6 +108,18 @@ LOGADDEXP_INLINE T if_less(T a, T b, T yes, T no) {
 template <Scalar T>
 LOGADDEXP_INLINE T if_less_or_zero(T a, T b, T yes) {
   return a < b ? yes : T{0};
+}
+template <Scalar T>
+LOGADDEXP_INLINE T if_equal(T a, T b, T yes, T no) {
+  return a == b ? yes : no;
+}
+template <Scalar T>
+LOGADDEXP_INLINE T if_equal_or_zero(T a, T b, T yes) {
+  return a == b ? yes : T{0};
+}
+template <Scalar T>
+LOGADDEXP_INLINE T unless_equal(T a, T b, T otherwise) {
+  return a == b ? T{0} : otherwise;
 }
 template <Scalar T>
 LOGADDEXP_INLINE T unless_zero(T a, T otherwise) {

@@ -27,6 +27,14 @@ LOGADDEXP_INLINE Split<V> fast_two_sum(V a, V b) {
   return {high, b - (high - a)};
 }
 
+// a + b exactly, whichever is larger (Knuth).
+template <class V>
+LOGADDEXP_INLINE Split<V> two_sum(V a, V b) {
+  V high = a + b;
+  V b_part = high - a;
+  return {high, (a - (high - b_part)) + (b - b_part)};
+}
+
 // a b exactly, short of underflow.
 template <class V>
 LOGADDEXP_INLINE Split<V> two_product(V a, V b) {

@@ -29,7 +29,6 @@ using namespace math::LOGADDEXP_TARGET;
 //   Float64<V>         double           the result, within 1 ULP of S
 //   Fast<V>            float or double  the result, within 4 ULP of S
 //   Weights<V>         Widened<T>       the Partials
-//   Power<V>           double           base^-|x - y|, only if Op::kIsSum
 template <class Op>
 struct Formulas;
 

@@ -3,10 +3,12 @@
 from torch import Tensor
 from torch.compiler import is_dynamo_compiling
 
+from logaddexp._rows import Mode
 from logaddexp.torch import _call, _operators
-from logaddexp.torch._call import Mode
+from logaddexp.torch._rows import logcumsumexp, logsumexp
 
-__all__ = ["logaddexp", "logaddexp2", "logsubexp"]
+__all__ = ["logaddexp", "logaddexp2", "logcumsumexp", "logsubexp", "logsumexp"]
+logsumexp.__module__ = logcumsumexp.__module__ = __name__  # where pickle and torch.fx look
 
 _LOGADDEXP, _LOGADDEXP2 = _operators.define("logaddexp", "logaddexp2", flag="base2")
 (_LOGSUBEXP,) = _operators.define("logsubexp")

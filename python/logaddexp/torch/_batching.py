@@ -21,14 +21,15 @@ def _align(tensors: list[Tensor]) -> list[Tensor]:
 
 
 def elementwise(
-    operator: Callable[..., Tensor],
+    operator: Callable[..., Any],
     info: Any,
     dims: tuple[Dim, ...],
     x: Tensor,
     y: Tensor,
-    *options: bool,
-) -> tuple[Tensor, Dim]:
-    return operator(*_align(_batch_first((x, y), dims)), *options), 0
+    *options: Any,
+) -> Any:
+    result = operator(*_align(_batch_first((x, y), dims)), *options)
+    return result, (0, 0) if isinstance(result, tuple) else 0
 
 
 def gradients(
@@ -38,7 +39,7 @@ def gradients(
     grad: Tensor,
     x: Tensor,
     y: Tensor,
-    *options: bool,
+    *options: Any,
 ) -> tuple[Gradients, tuple[Dim, Dim]]:
     # Each member of the batch has gradients of its own, even for an operand that they share.
     grad, x, y = (t.expand(info.batch_size, *t.shape[1:]) for t in _batch_first((grad, x, y), dims))
@@ -50,3 +51,12 @@ def gradients(
         ),
         (None if grad_x is None else 0, None if grad_y is None else 0),
     )
+
+
+def along_rows(
+    operator: Callable[..., Any], info: Any, dims: tuple[Dim, ...], *arguments: Any
+) -> Any:
+    """For tensors of one rank, whose options count axes from the end."""
+    tensors = tuple(a for a in arguments if isinstance(a, Tensor))
+    batched = (t.expand(info.batch_size, *t.shape[1:]) for t in _batch_first(tensors, dims))
+    return operator(*batched, *arguments[len(tensors) :]), 0

@@ -1,7 +1,7 @@
 """A call of a public function: from the caller's arguments to a kernel or an operator."""
 
 from collections.abc import Callable
-from typing import Any, Literal
+from typing import Any
 
 from torch import Tensor
 from torch.compiler import is_dynamo_compiling
@@ -11,10 +11,9 @@ from torch.overrides import (
     has_torch_function_variadic,
 )
 
+from logaddexp._rows import Mode, is_fast
 from logaddexp.torch import _operands, _out
 from logaddexp.torch._pairwise import Pairwise
-
-Mode = Literal["accurate", "fast"]
 
 
 def either(input: Any, other: Any, x: Any, y: Any) -> tuple[Any, Any]:
@@ -25,6 +24,15 @@ def either(input: Any, other: Any, x: Any, y: Any) -> tuple[Any, Any]:
     return input if x is None else x, other if y is None else y
 
 
+def takers(*operands: Any) -> list[Any]:
+    """What to give handle_torch_function; nothing if nobody takes the call itself.
+
+    Function modes and objects that are not tensors do. Subclasses of Tensor get the operator.
+    """
+    others = [None if isinstance(a, Tensor) else a for a in operands]
+    return others if has_torch_function(others) else []
+
+
 def call(
     function: Callable[..., Any], op: Pairwise, x: Any, y: Any, out: Tensor | None, mode: Mode
 ) -> Tensor:
@@ -32,10 +40,7 @@ def call(
     in_place = out is x or out is y  # before promotion replaces them
     is_eager = not is_dynamo_compiling()
     if has_torch_function_variadic(x, y, out):
-        # Function modes and objects that are not tensors get the call itself. Subclasses of Tensor
-        # get the operator, as they do in a compiled graph.
-        others = [None if isinstance(a, Tensor) else a for a in (x, y, out)]
-        if has_torch_function(others):
+        if others := takers(x, y, out):
             return _hand_over(function, others, x, y, out, mode)
     elif (
         is_eager
@@ -49,8 +54,7 @@ def call(
         if direct is not None:
             return direct
 
-    if mode != "accurate" and mode != "fast":
-        raise ValueError(f"unknown mode {mode!r}; the choices are 'accurate' and 'fast'")
+    fast = is_fast(mode)
     x, y = _operands.promote(x, y)
     if out is not None:
         _out.check(x, y, out)
@@ -58,7 +62,7 @@ def call(
             return out
     result: Tensor | None = op.native.call_directly(x, y, None, mode) if is_eager else None
     if result is None:
-        result = op.forward(x, y, *op.selector, mode == "fast")
+        result = op.forward(x, y, *op.selector, fast)
     return result if out is None else _out.copy(result, out, in_place)
 
 

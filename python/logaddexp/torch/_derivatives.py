@@ -90,7 +90,11 @@ def _gradient_tangents(
     return None if of_x is None else of_x + bend_x, None if of_y is None else of_y + bend_y
 
 
-def _widen(dtype: torch.dtype, *tensors: Tensor) -> list[Tensor]:
+def widest(*tensors: Tensor) -> torch.dtype:
+    return torch.float64 if any(t.dtype == torch.float64 for t in tensors) else torch.float32
+
+
+def widen(dtype: torch.dtype, *tensors: Tensor) -> list[Tensor]:
     """In dtype, or in float32 if that is wider, lest terms overflow where their sum does not."""
     return [t.to(torch.float64 if dtype == torch.float64 else torch.float32) for t in tensors]
 
@@ -105,7 +109,7 @@ def backward(
 
 def jvp(op: Pairwise, primals: Sequence[Tensor], tangents: Sequence[Tensor]) -> Tensor:
     dtype = primals[0].dtype
-    return _tangent(op, *_widen(dtype, *primals, *tangents)).to(dtype)
+    return _tangent(op, *widen(dtype, *primals, *tangents)).to(dtype)
 
 
 def double_backward(
@@ -119,7 +123,7 @@ def double_backward(
     some = dy if dx is None else dx
     assert some is not None
     dx, dy = (some.new_zeros(()) if d is None else d for d in (dx, dy))
-    grad, x, y, dx, dy = _widen(some.dtype, *tensors, dx, dy)  # autograd casts the results back
+    grad, x, y, dx, dy = widen(some.dtype, *tensors, dx, dy)  # autograd casts the results back
     return _tangent(op, x, y, dx, dy) if wanted[0] else None, *_curvature(op, grad, x, y, dx, dy)
 
 
@@ -128,6 +132,6 @@ def jvp_of_backward(
 ) -> Gradients:
     dtype = primals[0].dtype
     of_x, of_y = _gradient_tangents(
-        op, _widen(dtype, *primals), _widen(dtype, *tangents), want_x, want_y
+        op, widen(dtype, *primals), widen(dtype, *tangents), want_x, want_y
     )
     return None if of_x is None else of_x.to(dtype), None if of_y is None else of_y.to(dtype)

@@ -94,3 +94,21 @@ def _convert(operand: Tensor | float, dtype: torch.dtype, device: torch.device) 
             return tensor
     # One number on the CPU. Copying it to a GPU would synchronise, which no graph can capture.
     return tensor.new_full((), tensor.item(), device=device)
+
+
+def terms(x: Any, b: Any) -> tuple[Tensor, Tensor | None, torch.dtype]:
+    """The values and weights of a sum, and its type. Each may keep a floating type of its own."""
+    if b is None:
+        if not isinstance(x, Tensor):
+            raise TypeError(f"input must be a tensor, not {type(x).__name__}")
+        if not (x.is_cpu and x.dtype in DTYPES and x.layout == torch.strided and not x.is_nested):
+            x = promote(x, 0)[0]
+        return x, None, x.dtype
+    (x_weight, x_dtype, x_device), (b_weight, b_dtype, b_device) = (
+        _claims("input", x),
+        _claims("b", b),
+    )
+    if x_weight == b_weight == 2 and x_dtype and b_dtype and x_device == b_device:
+        return promote(x, 0)[0], b, torch.promote_types(x_dtype, b_dtype)
+    x, b = promote(x, b)
+    return x, b, x.dtype

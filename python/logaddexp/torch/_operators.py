@@ -9,7 +9,7 @@ from torch.compiler import is_dynamo_compiling
 
 from logaddexp import _native
 from logaddexp.torch import _batching, _derivatives, _library, _private
-from logaddexp.torch._host import host
+from logaddexp.torch._host import empty_result, host
 from logaddexp.torch._pairwise import Gradients, Pairwise
 from logaddexp.torch._rules import Rules
 
@@ -25,26 +25,15 @@ def _check_alike(first: Tensor, *others: Tensor) -> None:
             )
 
 
-def _empty_result(x: Tensor, y: Tensor) -> Tensor:
-    # Importing this loads SymPy, which eager calls do without.
-    from torch.fx.experimental.symbolic_shapes import has_free_unbacked_symbols
-
-    # Data-dependent sizes cannot be compared, so their layout is left to a PyTorch operator. Others
-    # are not, as its fake strides can differ from the real ones where an operand is expanded.
-    if has_free_unbacked_symbols((x, y)):
-        return torch.maximum(x, y)
-    return x.new_empty_strided(*_native.layout(x, y))
-
-
 def _fake_forward(x: Tensor, y: Tensor, *options: bool) -> Tensor:
     _check_alike(x, y)
-    return _empty_result(x, y)
+    return empty_result(x, y)
 
 
 def _fake_backward(grad: Tensor, x: Tensor, y: Tensor, *options: bool) -> Gradients:
     want_x, want_y = options[-2:]
     _check_alike(grad, x, y)
-    return _empty_result(x, x) if want_x else None, _empty_result(y, y) if want_y else None
+    return empty_result(x, x) if want_x else None, empty_result(y, y) if want_y else None
 
 
 def _recorder(name: str, ops: dict[Options, Pairwise], selector: Options) -> Any:

@@ -4,6 +4,7 @@ It is apart from logaddexp.torch because DTensor takes up to two seconds to impo
 """
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from typing import Any
 
 import torch
@@ -33,8 +34,10 @@ def _splits(*operands: Any) -> Iterator[tuple[Placement, list[Placement]]]:
         )
 
 
-def _elementwise(x: Any, y: Any, *options: bool) -> Choices:
-    return [([result], [*inputs, *[None] * len(options)]) for result, inputs in _splits(x, y)]
+def _elementwise(*arguments: Any, outputs: int = 1) -> Choices:
+    tensors = [a for a in arguments if hasattr(a, "ndim")]
+    options = [None] * (len(arguments) - len(tensors))
+    return [([whole] * outputs, [*inputs, *options]) for whole, inputs in _splits(*tensors)]
 
 
 def _gradients(grad: Any, x: Any, y: Any, *options: bool) -> Choices:
@@ -49,6 +52,19 @@ def _gradients(grad: Any, x: Any, y: Any, *options: bool) -> Choices:
     return choices
 
 
+def _in_whole_rows(rule: Callable[..., Choices]) -> Callable[..., Choices]:
+    """For operators whose first option is the axis or the axes of their rows."""
+
+    def restricted(*arguments: Any) -> Choices:
+        tensors = [a for a in arguments if hasattr(a, "ndim")]
+        dims, rank = arguments[len(tensors)], max(t.ndim for t in tensors)
+        cuts = [Shard(rank + dim) for dim in ([dims] if isinstance(dims, int) else dims)]
+        pairs = zip(rule(*arguments), _splits(*tensors), strict=True)
+        return [choice for choice, (whole, _) in pairs if whole not in cuts]
+
+    return restricted
+
+
 def _register(rule: Callable[..., Choices], *names: str) -> None:
     for name in names:
         operator = getattr(torch.ops.logaddexp, name).default
@@ -59,3 +75,9 @@ def _register(rule: Callable[..., Choices], *names: str) -> None:
 
 _register(_elementwise, "logaddexp", "logsubexp", "_product")
 _register(_gradients, "logaddexp_backward", "logsubexp_backward")
+_register(_in_whole_rows(_elementwise), "logsumexp", "logsumexp_backward")
+_register(
+    _in_whole_rows(_elementwise), "logcumsumexp", "logcumsumexp_backward", "logcumsumexp_tangent"
+)
+_register(_in_whole_rows(partial(_elementwise, outputs=2)), "weighted_logsumexp")
+_register(_in_whole_rows(_gradients), "weighted_logsumexp_backward")

@@ -63,8 +63,8 @@ class Access {
   // if PyTorch would refuse to write to it. Reading leaves a copy-on-write tensor lazy.
   virtual std::optional<Tensor> describe(nb::handle tensor, Use use) const = 0;
 
-  // Of the model's type, and on its device.
-  virtual Tensor empty(const Tensor& model, const Layout<int64_t>& layout) const = 0;
+  // On the model's device.
+  virtual Tensor empty(const Tensor& model, const Layout<int64_t>& layout, DType dtype) const = 0;
 };
 
 // The quicker way, through the stable C interface. Null if this PyTorch's is too old.
@@ -75,6 +75,6 @@ std::unique_ptr<Access> through_c();
 std::unique_ptr<Access> through_python(nb::callable spare);
 
 // What both use when PyTorch has to raise an error, such as for lack of memory.
-nb::object empty_through_python(const Tensor& model, const Layout<int64_t>& layout);
+nb::object empty_through_python(const Tensor& model, const Layout<int64_t>& layout, DType dtype);
 
 }  // namespace logaddexp::python::torch

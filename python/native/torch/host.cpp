@@ -104,6 +104,7 @@ void bind_torch(nb::module_& module) {
         return !host.is_intercepted() && host.if_plain(tensor);
       });
   torch::bind_pairwise(module);
+  torch::bind_rows(module);
 }
 
 }  // namespace logaddexp::python

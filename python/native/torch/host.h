@@ -41,8 +41,14 @@ class Host {
   // For a kernel, whose tensors the dispatcher has made readable.
   Tensor describe(nb::handle tensor) const;
 
-  Tensor empty(const Tensor& model, const Layout<int64_t>& layout) const {
-    return access_->empty(model, layout);
+  Tensor empty(const Tensor& model, const Layout<int64_t>& layout,
+               std::optional<DType> dtype = std::nullopt) const {
+    return access_->empty(model, layout, dtype.value_or(model.dtype));
+  }
+
+  // With the input's type and, as far as it is dense, its strides.
+  Tensor empty_like(const Tensor& input) const {
+    return empty(input, *layout_of(input.axes, input.axes));
   }
 
   bool requires_grad(const Tensor& tensor) const {
@@ -87,5 +93,6 @@ View view_of(const Tensor& tensor, const Tensor& whole);
 [[noreturn]] void refuse_shapes(nb::handle x, nb::handle y);
 
 void bind_pairwise(nb::module_& module);
+void bind_rows(nb::module_& module);
 
 }  // namespace logaddexp::python::torch

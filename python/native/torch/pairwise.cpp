@@ -150,7 +150,7 @@ class Pairwise {
                        bool want_y) const {
     const auto allocate = [&](const Tensor& input, bool wanted) -> std::optional<Tensor> {
       if (!wanted) return std::nullopt;
-      Tensor gradient = host_.empty(input, layout_of(input.axes, input.axes).value());
+      Tensor gradient = host_.empty_like(input);
       if (grad.size() == 0) gradient.object.attr("zero_")();  // a sum of no terms
       return gradient;
     };

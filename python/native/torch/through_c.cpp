@@ -52,12 +52,12 @@ class ThroughC final : public Access {
     return describe(handle, nb::borrow(tensor), use);
   }
 
-  Tensor empty(const Tensor& model, const Layout<int64_t>& layout) const override {
+  Tensor empty(const Tensor& model, const Layout<int64_t>& layout, DType dtype) const override {
     Handle handle = nullptr;
     if (empty_(std::ssize(layout.shape), layout.shape.data(), layout.strides.data(),
-               codes_[static_cast<size_t>(model.dtype)], model.device.is_cuda ? cuda_ : cpu_,
+               codes_[static_cast<size_t>(dtype)], model.device.is_cuda ? cuda_ : cpu_,
                model.device.index, &handle) != 0) {
-      return describe(empty_through_python(model, layout), Use::write).value();
+      return describe(empty_through_python(model, layout, dtype), Use::write).value();
     }
     const Owner owner(handle, release_);
     void* object = nullptr;

@@ -34,10 +34,12 @@ class ThroughPython final : public Access {
     return if_in_memory(std::move(*result), nb::cast<int64_t>(offset_(tensor)));
   }
 
-  Tensor empty(const Tensor& model, const Layout<int64_t>& layout) const override {
-    const bool is_alike = std::ranges::equal(model.axes.shape, layout.shape) &&
+  Tensor empty(const Tensor& model, const Layout<int64_t>& layout, DType dtype) const override {
+    const bool is_alike = dtype == model.dtype &&
+                          std::ranges::equal(model.axes.shape, layout.shape) &&
                           std::ranges::equal(model.axes.strides, layout.strides);
-    return exchange(is_alike ? empty_like_(model.object) : empty_through_python(model, layout))
+    return exchange(is_alike ? empty_like_(model.object)
+                             : empty_through_python(model, layout, dtype))
         .value();
   }
 
@@ -75,8 +77,11 @@ std::unique_ptr<Access> through_python(nb::callable spare) {
   return std::make_unique<ThroughPython>(std::move(spare));
 }
 
-nb::object empty_through_python(const Tensor& model, const Layout<int64_t>& layout) {
-  return model.object.attr("new_empty_strided")(layout.shape, layout.strides);
+nb::object empty_through_python(const Tensor& model, const Layout<int64_t>& layout, DType dtype) {
+  const nb::object make = model.object.attr("new_empty_strided");
+  if (dtype == model.dtype) return make(layout.shape, layout.strides);
+  return make(layout.shape, layout.strides,
+              nb::arg("dtype") = nb::module_::import_("torch").attr(core::name_of(dtype).c_str()));
 }
 
 }  // namespace logaddexp::python::torch

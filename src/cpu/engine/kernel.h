@@ -75,9 +75,6 @@ struct Kernel {
   void (*flush)(Backlog<T>&);
   T (*pair)(T, T);
   void (*backward)(BackwardRun<T>);
-  // Returns the largest value, and writes base^(value - largest) for each. That is 0 if either is
-  // infinite, and NaN for NaN. Null unless the operation is a sum.
-  double (*powers)(const T* values, int64_t size, double* out);
 };
 
 struct Kernels {

@@ -40,9 +40,19 @@ HWY_INLINE void store(V lane, T* to) {
   }
 }
 
+template <math::Scalar V>
+HWY_INLINE V largest_lane(V lane) {
+  return lane;
+}
+
+template <math::Scalar V>
+HWY_INLINE V sum_of_lanes(V lane) {
+  return lane;
+}
+
 #if !LOGADDEXP_VECTORS
 
-template <class Lane>
+template <class Lane, size_t kVectors = 2>
 using Lanes = Lane;
 
 #else
@@ -73,8 +83,8 @@ struct Pack {
   hn::Vec<Tag> vectors[kVectors];
 };
 
-template <class Lane>
-using Lanes = Pack<Lane, 2>;
+template <class Lane, size_t kVectors = 2>
+using Lanes = Pack<Lane, kVectors>;
 
 // The body of a function that returns `expression` for each vector i. A macro, because lambdas do
 // not take the target's attributes in every compiler.
@@ -148,6 +158,25 @@ HWY_INLINE Pack<T, n> if_less_or_zero(const Pack<T, n>& a, const Pack<T, n>& b,
 }
 
 template <class T, size_t n>
+HWY_INLINE Pack<T, n> if_equal(const Pack<T, n>& a, const Pack<T, n>& b, const Pack<T, n>& yes,
+                               const Pack<T, n>& no) {
+  LOGADDEXP_EACH(T,
+                 hn::IfThenElse(hn::Eq(a.vectors[i], b.vectors[i]), yes.vectors[i], no.vectors[i]));
+}
+
+template <class T, size_t n>
+HWY_INLINE Pack<T, n> if_equal_or_zero(const Pack<T, n>& a, const Pack<T, n>& b,
+                                       const Pack<T, n>& yes) {
+  LOGADDEXP_EACH(T, hn::IfThenElseZero(hn::Eq(a.vectors[i], b.vectors[i]), yes.vectors[i]));
+}
+
+template <class T, size_t n>
+HWY_INLINE Pack<T, n> unless_equal(const Pack<T, n>& a, const Pack<T, n>& b,
+                                   const Pack<T, n>& otherwise) {
+  LOGADDEXP_EACH(T, hn::IfThenZeroElse(hn::Eq(a.vectors[i], b.vectors[i]), otherwise.vectors[i]));
+}
+
+template <class T, size_t n>
 HWY_INLINE Pack<T, n> unless_zero(const Pack<T, n>& a, const Pack<T, n>& otherwise) {
   LOGADDEXP_EACH(T, hn::IfThenZeroElse(hn::Eq(a.vectors[i], hn::Zero(tag)), otherwise.vectors[i]));
 }
@@ -175,6 +204,49 @@ HWY_INLINE Pack<T, n> shift_left(const Pack<T, n>& a) {
 template <int kCount, class T, size_t n>
 HWY_INLINE Pack<T, n> shift_right(const Pack<T, n>& a) {
   LOGADDEXP_EACH(T, hn::ShiftRight<kCount>(a.vectors[i]));
+}
+
+// The pairs at every second index. Plain loads beat the gather instructions on most processors.
+template <class Tag>
+HWY_INLINE hn::Vec<Tag> load_pairs(Tag tag, const double* table, const uint64_t* index) {
+  constexpr size_t kLanes = hn::MaxLanes(Tag());
+  if constexpr (kLanes == 2) {
+    return hn::LoadU(tag, table + 2 * *index);
+  } else {
+    const hn::Half<Tag> half;
+    return hn::Combine(tag, load_pairs(half, table, index + kLanes / 2),
+                       load_pairs(half, table, index));
+  }
+}
+
+template <size_t n>
+HWY_INLINE void look_up_pair(const double* table, const Pack<uint64_t, n>& index,
+                             Pack<double, n>& first, Pack<double, n>& second) {
+  const hn::ScalableTag<double> tag;
+#pragma GCC unroll 8
+  for (size_t i = 0; i < n; ++i) {
+    HWY_ALIGN uint64_t indices[hn::MaxLanes(tag)];
+    hn::Store(index.vectors[i], hn::ScalableTag<uint64_t>(), indices);
+    const auto even = load_pairs(tag, table, indices);
+    const auto odd = load_pairs(tag, table, indices + 1);
+    first.vectors[i] = hn::InterleaveLower(tag, even, odd);
+    second.vectors[i] = hn::InterleaveUpper(tag, even, odd);
+  }
+}
+
+// No lane is NaN.
+template <class T, size_t n>
+HWY_INLINE T largest_lane(const Pack<T, n>& a) {
+  auto largest = a.vectors[0];
+  for (size_t i = 1; i < n; ++i) largest = hn::Max(largest, a.vectors[i]);
+  return hn::GetLane(hn::MaxOfLanes(typename Pack<T, n>::Tag(), largest));
+}
+
+template <class T, size_t n>
+HWY_INLINE T sum_of_lanes(const Pack<T, n>& a) {
+  auto sum = a.vectors[0];
+  for (size_t i = 1; i < n; ++i) sum = hn::Add(sum, a.vectors[i]);
+  return hn::GetLane(hn::SumOfLanes(typename Pack<T, n>::Tag(), sum));
 }
 
 #if LOGADDEXP_REGISTER_TABLES  // Highway 1.0.3 has none of these

@@ -39,8 +39,6 @@ struct SumFormulas {
   using Fast = sum::LOGADDEXP_TARGET::Fast<kBase, V>;
   template <class V>
   using Weights = sum::LOGADDEXP_TARGET::Weights<kBase, V>;
-  template <class V>
-  using Power = sum::LOGADDEXP_TARGET::Power<kBase, V>;
 };
 
 template <>

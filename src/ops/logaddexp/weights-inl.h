@@ -44,9 +44,6 @@ struct Power {
     power = if_less_or_zero(lowest, encoded_n, scale(horner<Fit::kExp>(r), encoded_n));
   }
 
-  // 0 if an operand is infinite, and NaN if one is NaN.
-  LOGADDEXP_INLINE V finish() const { return power / one; }
-
   V r;
   V encoded_n;
   V one;    // 2^kShift, or NaN if an operand is

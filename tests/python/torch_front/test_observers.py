@@ -86,6 +86,7 @@ def test_writing_to_a_lazy_copy_spares_the_original():
     assert torch.equal(lazy, logaddexp(original, original))
 
 
+@pytest.mark.skipif(torch.__version__ < "2.16", reason="Dynamo hides function modes from us")
 def test_function_modes_see_a_compiled_call():
     class Replace(TorchFunctionMode):
         def __torch_function__(self, function, types, args=(), kwargs=None):

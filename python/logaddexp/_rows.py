@@ -1,0 +1,255 @@
+"""Sums and scans of arrays: from what NumPy allows to what the kernels take."""
+
+import math
+from collections.abc import Callable
+from typing import Any, Literal
+
+import numpy as np
+from numpy.lib.array_utils import normalize_axis_index, normalize_axis_tuple
+from numpy.typing import ArrayLike, DTypeLike, NDArray
+
+from logaddexp import _native
+
+Array = NDArray[Any]
+Axes = int | tuple[int, ...] | None
+Mode = Literal["accurate", "fast"]
+
+_FLOATS = frozenset(map(np.dtype, (np.float16, np.float32, np.float64)))
+
+
+def has_kernel(dtype: np.dtype[Any]) -> bool:
+    return dtype in _FLOATS or dtype.name == "bfloat16"
+
+
+def is_fast(mode: str) -> bool:
+    if mode != "accurate" and mode != "fast":
+        raise ValueError(f"unknown mode {mode!r}; the choices are 'accurate' and 'fast'")
+    return mode == "fast"
+
+
+def _floating(dtype: np.dtype[Any]) -> np.dtype[Any]:
+    """The type of a result, given that of the operands."""
+    if has_kernel(dtype):
+        return dtype
+    if dtype.kind not in "biuf":
+        raise TypeError(f"only real numbers are supported, not {dtype}")
+    return np.result_type(dtype, 1.0)
+
+
+def _result_type(natural: np.dtype[Any], dtype: DTypeLike | None) -> np.dtype[Any]:
+    if dtype is None:
+        return natural
+    chosen = np.dtype(dtype)
+    if chosen.kind != "f" and not has_kernel(chosen):
+        raise TypeError(f"dtype must be a real floating type, not {chosen}")
+    return chosen.newbyteorder("=")
+
+
+def readable(array: Array, dtype: np.dtype[Any]) -> Array:
+    """The array itself if the kernels can read it and `dtype` can hold it, or else a copy."""
+    own = array.dtype
+    fits = own == dtype or (has_kernel(own) and own.itemsize < dtype.itemsize)
+    if fits and array.flags.aligned and has_kernel(dtype):
+        return array
+    return array.astype(dtype)
+
+
+def _into(
+    out: Array | None,
+    shape: tuple[int, ...],
+    dtype: np.dtype[Any],
+    is_fixed: bool,
+    write: Callable[[Array], None],
+    like: Array | None = None,
+) -> Any:
+    """Has write() fill `out` if it can. Unless the type is fixed, that saves a rounding too."""
+    if out is not None:
+        if not isinstance(out, np.ndarray):
+            raise TypeError(f"out must be an array, not {type(out).__name__}")
+        if out.shape != shape:
+            raise ValueError(f"out has shape {out.shape}, but the result has shape {shape}")
+        if not out.flags.writeable:
+            raise ValueError("out is read-only")
+        if not is_fixed and has_kernel(out.dtype) and has_kernel(dtype):
+            dtype = out.dtype
+        if out.dtype == dtype and out.flags.aligned:
+            try:
+                write(out)
+            except _native.OverlapError:
+                pass
+            else:
+                return out
+    result = np.empty(shape, dtype) if like is None else np.empty_like(like, dtype)
+    write(result)
+    if out is None:
+        return result if shape else result[()]
+    np.copyto(out, result)
+    return out
+
+
+def _axes(axis: Axes, rank: int) -> tuple[int, ...]:
+    if type(axis) is int:
+        return (normalize_axis_index(axis, rank),)
+    return tuple(range(rank)) if axis is None else normalize_axis_tuple(axis, rank)
+
+
+def _mask(where: ArrayLike | None, shape: tuple[int, ...]) -> Array | None:
+    if where is None or where is True:
+        return None
+    mask = np.asarray(where)
+    if mask.dtype != bool:
+        if isinstance(where, np.ndarray):
+            raise TypeError(f"where must hold bools, not {mask.dtype}")
+        mask = mask.astype(bool)
+    return np.broadcast_to(mask, shape)
+
+
+def _sum_in_long_double(
+    a: Array,
+    b: Array | None,
+    mask: Array | None,
+    axes: tuple[int, ...],
+    out: Array,
+    sign: Array | None,
+) -> None:
+    weights = np.where(True if mask is None else mask, 1 if b is None else b, 0).astype(a.dtype)
+    a = np.where(weights == 0, -np.inf, a)
+    shift = a.max(axes, keepdims=True, initial=-np.inf)
+    shift = np.where(np.isfinite(shift), shift, 0)
+    with np.errstate(all="ignore"):
+        total = (weights * np.exp(a - shift)).sum(axes, keepdims=True)
+        out[...] = (shift + np.log(total if sign is None else abs(total))).reshape(out.shape)
+    if sign is not None:
+        sign[...] = np.sign(total).reshape(out.shape)
+
+
+def add_up(
+    a: Array,
+    b: Array | None,
+    where: ArrayLike | None,
+    axis: Axes,
+    keepdims: bool,
+    dtype: np.dtype[Any],
+    is_fixed: bool,
+    out: Array | None,
+    *,
+    fast: bool,
+    base2: bool = False,
+    initial: float = -math.inf,
+    signs: list[Any] | None = None,
+) -> Any:
+    """With weights, it appends the result's sign to `signs`."""
+    whole = a.shape if b is None else np.broadcast_shapes(a.shape, b.shape)
+    mask, axes = _mask(where, whole), _axes(axis, len(whole))
+    shape = tuple([1 if i in axes else n for i, n in enumerate(whole) if keepdims or i not in axes])
+
+    def write(result: Array) -> None:
+        sign = None if signs is None else np.empty_like(result, subok=False)
+        if has_kernel(dtype):
+            _native.sum_rows(a, b, mask, axes, result, sign, fast, base2, initial)
+        else:
+            _sum_in_long_double(a, b, mask, axes, result, sign)
+        if signs is not None and sign is not None:
+            signs.append(sign[()])
+
+    return _into(out, shape, dtype, is_fixed, write)
+
+
+def scan(
+    a: Array,
+    axis: int,
+    reverse: bool,
+    dtype: np.dtype[Any],
+    is_fixed: bool,
+    out: Array | None,
+    base2: bool = False,
+) -> Any:
+    axis = normalize_axis_index(axis, a.ndim)
+
+    def write(result: Array) -> None:
+        if has_kernel(dtype):
+            return _native.scan_rows(a, axis, bool(reverse), result, base2)
+        with np.errstate(all="ignore"):
+            source, target = (np.flip(x, axis) if reverse else x for x in (a, result))
+            np.logaddexp.accumulate(source, axis, out=target)
+
+    return _into(out, a.shape, dtype, is_fixed, write, like=a)
+
+
+def logsumexp(
+    a: ArrayLike,
+    axis: Axes = None,
+    b: ArrayLike | None = None,
+    keepdims: bool = False,
+    return_sign: bool = False,
+    *,
+    where: ArrayLike | None = None,
+    dtype: DTypeLike | None = None,
+    out: Array | None = None,
+    mode: Mode = "accurate",
+) -> Any:
+    """log(sum(b * e**a)) over the axes, correctly rounded; in place of scipy.special.logsumexp.
+
+    A weight of 0 or a false `where` drops its term. A negative sum gives NaN, unless `return_sign`
+    asks for the logarithm of its magnitude and its sign. A wider `dtype` costs no copy.
+    """
+    fast, values = is_fast(mode), np.asarray(a)
+    natural, weights = _floating(values.dtype), None
+    if b is not None:
+        weights = np.asarray(b)
+        _floating(weights.dtype)
+        if type(a) in (int, float):
+            natural = _floating(weights.dtype)
+        elif type(b) not in (int, float):
+            natural = _floating(np.result_type(values, weights))
+    result_type = _result_type(natural, dtype)
+    values = readable(values, result_type)
+    if weights is not None:
+        weights = readable(
+            weights.astype(natural) if type(b) in (int, float) else weights, result_type
+        )
+    if not values.ndim:
+        values = values.reshape(1)
+    signs: list[Any] | None = [] if return_sign and b is not None else None
+    result = add_up(
+        values,
+        weights,
+        where,
+        axis,
+        keepdims,
+        result_type,
+        dtype is not None,
+        out,
+        fast=fast,
+        signs=signs,
+    )
+    if not return_sign:
+        return result
+    if signs:
+        return result, signs[0]
+    with np.errstate(invalid="ignore"):
+        return result, np.where(result != result, result, result != -math.inf)[()]
+
+
+def logcumsumexp(
+    a: ArrayLike,
+    axis: int | None = None,
+    *,
+    reverse: bool = False,
+    dtype: DTypeLike | None = None,
+    out: Array | None = None,
+    mode: Mode = "accurate",
+) -> Array:
+    """The logsumexp of each prefix along the axis, or in `reverse` of each suffix.
+
+    With no axis the array is flattened first. Both modes round correctly.
+    """
+    is_fast(mode)
+    values = np.asarray(a)
+    result_type = _result_type(_floating(values.dtype), dtype)
+    if axis is None or not values.ndim:
+        values = values.reshape(-1)
+    result: Array = scan(
+        readable(values, result_type), axis or 0, reverse, result_type, dtype is not None, out
+    )
+    return result

@@ -1,0 +1,169 @@
+"""logsumexp and logcumsumexp: from the caller's arguments to a kernel or an operator."""
+
+import math
+import operator
+from collections.abc import Sequence
+from typing import Any
+
+import torch
+from torch import Tensor
+from torch.compiler import is_dynamo_compiling
+from torch.overrides import handle_torch_function, has_torch_function_variadic
+
+from logaddexp._rows import Mode, is_fast
+from logaddexp.torch import _call, _operands, _out, _private, _scans, _sums
+from logaddexp.torch._host import DTYPES, rows
+
+Dims = int | Sequence[int] | None
+
+
+class Logsumexp(torch.autograd.Function):
+    """The node of a direct call. It meets no transform and no tangent, so it can be lean."""
+
+    @staticmethod
+    def forward(ctx: Any, call: tuple[Tensor, list[int], bool], x: Tensor) -> Tensor:
+        result, ctx.dims, ctx.keepdim = call
+        ctx.save_for_backward(x)
+        ctx.set_materialize_grads(False)
+        return result
+
+    @staticmethod
+    def backward(ctx: Any, grad: Tensor | None) -> Any:
+        if grad is None:
+            return None, None
+        (x,) = ctx.saved_tensors
+        if not is_dynamo_compiling() and not torch.is_grad_enabled():
+            direct = rows.sum_backward(grad, x, None, ctx.dims, True, False, True)
+            if direct is not None:
+                return None, direct
+        for dim in () if ctx.keepdim else sorted(ctx.dims, reverse=True):
+            grad = grad.unsqueeze(dim)
+        return None, _sums.backward(grad, x, ctx.dims)
+
+
+_private.shorten_backward(Logsumexp)
+
+
+def _from_the_end(dim: Any, rank: int) -> int:
+    index, limit = operator.index(dim), max(rank, 1)
+    if not -limit <= index < limit:
+        raise IndexError(f"Dimension out of range: {index} is not in [{-limit}, {limit - 1}]")
+    return index - limit if index >= 0 else index
+
+
+def _dims(dim: Dims, rank: int) -> list[int]:
+    given = dim if isinstance(dim, (tuple, list)) else () if dim is None else (dim,)
+    dims = [_from_the_end(each, rank) for each in given]
+    if len(dims) > 1 and len(set(dims)) < len(dims):
+        raise RuntimeError(f"a dim appears multiple times in the list of dims {list(given)}")
+    return dims if dims and rank else list(range(-rank, 0))
+
+
+def _result_type(
+    natural: torch.dtype, dtype: torch.dtype | None, out: Tensor | None
+) -> torch.dtype:
+    if dtype is None:
+        return out.dtype if out is not None and out.dtype in DTYPES else natural
+    if dtype not in DTYPES:
+        raise TypeError(f"dtype must be float16, bfloat16, float32 or float64, not {dtype}")
+    return dtype
+
+
+def _narrowed(x: Tensor, dtype: torch.dtype | None) -> Tensor:
+    """As in torch.sum, the input is cast first. That changes nothing if the type is wider."""
+    return x if dtype is None or dtype.itemsize > x.dtype.itemsize else x.to(dtype)
+
+
+def _unweighted(x: Tensor, dims: list[int], keepdim: bool, dtype: torch.dtype, fast: bool) -> Any:
+    if not is_dynamo_compiling():
+        result = rows.sum(x, None, dims, keepdim, DTYPES.index(dtype), fast, True)
+        if result is not None:
+            return Logsumexp.apply((result, dims, keepdim), x) if x.requires_grad else result
+    result = _sums.forward(x, dims, dtype, fast)
+    return result if keepdim else result.squeeze(dims)
+
+
+def logsumexp(
+    input: Tensor,
+    dim: Dims = None,
+    keepdim: bool = False,
+    *,
+    b: Tensor | float | None = None,
+    return_sign: bool = False,
+    dtype: torch.dtype | None = None,
+    out: Tensor | None = None,
+    mode: Mode = "accurate",
+) -> Any:
+    """log(sum(b * e**input)) over the dims, or over all, correctly rounded.
+
+    A weight of 0 drops its term. A negative sum gives NaN, unless `return_sign` asks for the
+    logarithm of its magnitude and its sign. A wider `dtype` costs no copy.
+    """
+    if has_torch_function_variadic(input, b, out) and (others := _call.takers(input, b, out)):
+        return handle_torch_function(
+            logsumexp,
+            others,
+            input,
+            dim,
+            keepdim,
+            b=b,
+            return_sign=return_sign,
+            dtype=dtype,
+            out=out,
+            mode=mode,
+        )
+    fast, keepdim = is_fast(mode), bool(keepdim)
+    x, weights, natural = _operands.terms(input, b)
+    if x.is_cuda and torch.is_autocast_enabled("cuda"):  # as for the built-in
+        natural = torch.promote_types(natural, torch.float32)
+    if out is not None:
+        _out.check(x, x if weights is None else weights, out)
+    result_type = _result_type(natural, dtype, out)
+    x, sign = _narrowed(x, dtype), None
+    if weights is None:
+        result = _unweighted(x, _dims(dim, x.ndim), keepdim, result_type, fast)
+        if return_sign:
+            sign = torch.where(result.isnan(), result.detach(), result != -math.inf)
+    else:
+        dims = _dims(dim, len(torch.broadcast_shapes(x.shape, weights.shape)))
+        both = _sums.weighted(x, _narrowed(weights, dtype), dims, result_type)
+        result, sign = both if keepdim else (t.squeeze(dims) for t in both)
+        sign = sign.detach()
+        if not return_sign:
+            result = torch.where(sign < 0, math.nan, result)
+    if out is not None:
+        result = _out.copy(result, out, out is input or out is b)
+    return (result, sign) if return_sign else result
+
+
+def logcumsumexp(
+    input: Tensor,
+    dim: int,
+    *,
+    reverse: bool = False,
+    dtype: torch.dtype | None = None,
+    out: Tensor | None = None,
+    mode: Mode = "accurate",
+) -> Tensor:
+    """The logsumexp of each prefix along the dim, or in `reverse` of each suffix.
+
+    Both modes round correctly.
+    """
+    result: Tensor | None = None
+    if has_torch_function_variadic(input, out) and (others := _call.takers(input, out)):
+        handed: Tensor = handle_torch_function(
+            logcumsumexp, others, input, dim, reverse=reverse, dtype=dtype, out=out, mode=mode
+        )
+        return handed
+    is_fast(mode)
+    x, _, natural = _operands.terms(input, None)
+    if out is not None:
+        _out.check(x, x, out)
+    result_type = _result_type(natural, dtype, out)
+    axis = _from_the_end(dim, x.ndim), bool(reverse)
+    values = _narrowed(x if x.ndim else x[None], dtype)
+    if not is_dynamo_compiling() and not (x.requires_grad and torch.is_grad_enabled()):
+        result = rows.scan(values, *axis, DTYPES.index(result_type), True)
+    scanned: Tensor = _scans.forward(values, *axis, result_type) if result is None else result
+    scanned = scanned if x.ndim else scanned[0]
+    return scanned if out is None else _out.copy(scanned, out, out is input)

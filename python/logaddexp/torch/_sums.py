@@ -1,0 +1,162 @@
+"""The operators of logsumexp, and their derivatives.
+
+With S the sum of b e^x, the slopes are p = e^x / S in b, and w = b p in x. Along (dx, db) the
+result changes by dy = sum(w dx + p db), p by p (dx - dy), and w by w (dx - dy) + p db. As for the
+pairs, only the backward operator and `product` multiply. Axes count from the end, and stay in the
+result.
+"""
+
+from collections.abc import Sequence
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from logaddexp.torch import _batching, _library
+from logaddexp.torch._derivatives import widen, widest
+from logaddexp.torch._host import DTYPES, empty_result, rows
+from logaddexp.torch._product import product
+from logaddexp.torch._rules import Rules
+
+Dims = Sequence[int]
+
+
+def _shape_of_result(terms: Sequence[Tensor], dims: Dims) -> list[int]:
+    """`terms` is x, and b if there is one."""
+    shape = list(torch.broadcast_shapes(*(t.shape for t in terms)))
+    for dim in dims:
+        shape[dim] = 1
+    return shape
+
+
+def _gradients(grad: Tensor, terms: Sequence[Tensor], dims: Dims, wanted: Sequence[bool]) -> Any:
+    if len(terms) == 1:
+        return (backward(grad, terms[0], dims),)
+    return weighted_backward(grad, *terms, dims, *wanted)
+
+
+def _slopes(terms: Sequence[Tensor], dims: Dims) -> Any:
+    ones = terms[0].new_ones(_shape_of_result(terms, dims))
+    return _gradients(ones, torch.broadcast_tensors(*terms), dims, (True, True))
+
+
+def _total(terms: Tensor, dims: Dims) -> Tensor:
+    return terms.sum(list(dims), keepdim=True) if dims else terms
+
+
+def _change(slopes: Sequence[Tensor], steps: Sequence[Tensor], dims: Dims) -> Tensor:
+    first, *others = map(product, slopes, steps)
+    return _total(sum(others, first), dims)
+
+
+def _curvature(
+    grad: Tensor,
+    terms: Sequence[Tensor],
+    slopes: Sequence[Tensor],
+    steps: Sequence[Tensor],
+    dims: Dims,
+) -> list[Tensor]:
+    """The gradients' change along the steps."""
+    (w, *p), (dx, *db) = slopes, steps
+    # The w add up to 1, so a constant in dx is free. This one keeps a dominant term from
+    # cancelling.
+    dx = dx - _total(torch.where(w > 0.5, dx, 0), dims)
+    spread = dx - _change(slopes, [dx, *db], dims)
+    changes = [product(slope, spread) for slope in slopes]
+    if p:
+        changes[0] = changes[0] + product(p[0], db[0])
+    return [product(grad, c).sum_to_size(t.shape) for c, t in zip(changes, terms, strict=True)]
+
+
+def _backward(
+    terms: Sequence[Tensor], options: Any, wanted: Any, grad: Tensor | None, *_: Any
+) -> Any:
+    return (None,) * len(terms) if grad is None else _gradients(grad, terms, options[0], wanted)
+
+
+def _jvp(terms: Sequence[Tensor], options: Any, steps: Sequence[Tensor]) -> Any:
+    dims, dtype = options[:2]
+    wide = torch.promote_types(dtype, widest(*terms))
+    change = _change(_slopes(widen(wide, *terms), dims), widen(wide, *steps), dims).to(dtype)
+    return change if len(terms) == 1 else (change, torch.zeros_like(change))
+
+
+def _double_backward(tensors: Sequence[Tensor], options: Any, wanted: Any, *cotangents: Any) -> Any:
+    dims, dtype = options[0], widest(*tensors)
+    grad, *terms = widen(dtype, *tensors)
+    steps = [grad.new_zeros(()) if c is None else c.to(dtype) for c in cotangents]
+    slopes = _slopes(terms, dims)
+    return _change(slopes, steps, dims) if wanted[0] else None, *_curvature(
+        grad, terms, slopes, steps, dims
+    )
+
+
+def _jvp_of_backward(tensors: Sequence[Tensor], options: Any, tangents: Sequence[Tensor]) -> Any:
+    (dims, *wanted), dtype = options, widest(*tensors)
+    (grad, *terms), (dgrad, *steps) = widen(dtype, *tensors), widen(dtype, *tangents)
+    bends = _curvature(grad, terms, _slopes(terms, dims), steps, dims)
+    changes = [
+        None if first is None else (first + bend).to(term.dtype)
+        for first, bend, term in zip(
+            _gradients(dgrad, terms, dims, wanted), bends, tensors[1:], strict=True
+        )
+    ]
+    return changes[0] if len(terms) == 1 else tuple(changes)
+
+
+def _sum(x: Tensor, dims: Dims, dtype: torch.dtype, fast: bool) -> Any:
+    return rows.sum(x, None, dims, True, DTYPES.index(dtype), fast, False)
+
+
+def _weighted_sum(x: Tensor, b: Tensor, dims: Dims, dtype: torch.dtype) -> Any:
+    return rows.sum(x, b, dims, True, DTYPES.index(dtype), False, False)
+
+
+def _fake_sum(x: Tensor, dims: Dims, dtype: torch.dtype, fast: bool) -> Tensor:
+    return x.new_empty(_shape_of_result([x], dims), dtype=dtype)
+
+
+def _fake_weighted_sum(x: Tensor, b: Tensor, dims: Dims, dtype: torch.dtype) -> Any:
+    shape = _shape_of_result([x, b], dims)
+    return x.new_empty(shape, dtype=dtype), x.new_empty(shape, dtype=dtype)
+
+
+def _fake_gradients(grad: Tensor, x: Tensor, b: Tensor, dims: Dims, *wanted: bool) -> Any:
+    return tuple(empty_result(t, t) if w else None for t, w in zip((x, b), wanted, strict=True))
+
+
+forward = _library.register(
+    "logsumexp(Tensor x, int[] dims, ScalarType dtype, bool fast) -> Tensor",
+    Rules("Logsumexp", 1, _sum, _fake_sum, _batching.along_rows, _backward, _jvp),
+)
+weighted = _library.register(
+    "weighted_logsumexp(Tensor x, Tensor b, int[] dims, ScalarType dtype) -> (Tensor, Tensor)",
+    Rules(
+        "Logsumexp", 2, _weighted_sum, _fake_weighted_sum, _batching.elementwise, _backward, _jvp
+    ),
+)
+backward = _library.register(
+    "logsumexp_backward(Tensor grad, Tensor x, int[] dims) -> Tensor",
+    Rules(
+        "LogsumexpBackward",
+        2,
+        lambda grad, x, dims: rows.sum_backward(grad, x, None, dims, True, False, False),
+        lambda grad, x, dims: empty_result(x, x),
+        _batching.along_rows,
+        _double_backward,
+        _jvp_of_backward,
+    ),
+)
+weighted_backward = _library.register(
+    "weighted_logsumexp_backward(Tensor grad, Tensor x, Tensor b, int[] dims, bool want_x,"
+    " bool want_b) -> (Tensor, Tensor)",
+    Rules(
+        "LogsumexpBackward",
+        3,
+        lambda *arguments: rows.sum_backward(*arguments, False),
+        _fake_gradients,
+        _batching.gradients,
+        _double_backward,
+        _jvp_of_backward,
+    ),
+)

@@ -1,0 +1,75 @@
+// Sums and scans on NumPy's arrays, which logaddexp/_rows.py has checked and converted.
+
+#include <optional>
+
+#include "dispatch/dispatch.h"
+#include "numpy.h"
+
+namespace logaddexp::python {
+namespace {
+
+// Of an aligned array of bools or of one of our types, in the machine's byte order.
+View view_of(nb::handle object) {
+  if (!PyArray_Check(object.ptr())) throw nb::type_error("expected an array");
+  auto* const array = reinterpret_cast<PyArrayObject*>(object.ptr());
+  const npy_intp bytes = PyArray_ITEMSIZE(array);
+  const DType dtype = bytes == 8                        ? DType::float64
+                      : bytes == 4                      ? DType::float32
+                      : PyArray_TYPE(array) == NPY_HALF ? DType::float16
+                                                        : DType::bfloat16;
+  View view(PyArray_DATA(array), dtype, {});
+  for (int axis = 0; axis < PyArray_NDIM(array); ++axis) {
+    view.shape.push_back(PyArray_DIM(array, axis));
+    view.strides.push_back(PyArray_STRIDE(array, axis) / bytes);
+  }
+  return view;
+}
+
+template <class Kind>
+std::optional<Kind> view_unless_none(nb::handle object) {
+  return object.is_none() ? std::nullopt : std::optional<Kind>(view_of(object));
+}
+
+// Short calls keep the GIL, since taking it back can cost more than they do.
+template <class Work>
+void run(const Dims& shape, const Work& work) {
+  std::optional<nb::gil_scoped_release> release;
+  if (PyArray_MultiplyList(shape.begin(), static_cast<int>(shape.size())) >= 4096)
+    release.emplace();
+  work();
+}
+
+Base base_of(bool is_two) { return is_two ? Base::two : Base::e; }
+
+void sum(nb::handle values, nb::handle weights, nb::handle mask, nb::handle axes, nb::handle out,
+         nb::handle sign, bool fast, bool base2, double initial) {
+  const ConstView x = view_of(values);
+  const auto b = view_unless_none<ConstView>(weights);
+  const auto where = view_unless_none<ConstView>(mask);
+  const Dims along = dims_of(axes);
+  const View results = view_of(out);
+  const auto signs = view_unless_none<View>(sign);
+  const core::Terms terms{x, b ? &*b : nullptr, where ? &*where : nullptr, along};
+  run(core::shape_of(terms), [&] {
+    dispatch::sum(terms, results, signs,
+                  {fast ? Mode::fast : Mode::accurate, base_of(base2), initial}, dispatch::Cpu{});
+  });
+}
+
+void scan(nb::handle values, int64_t axis, bool reverse, nb::handle out, bool base2) {
+  const ConstView x = view_of(values);
+  const View results = view_of(out);
+  run(x.shape, [&] {
+    dispatch::scan({x, axis, reverse}, results, {.base = base_of(base2)}, dispatch::Cpu{});
+  });
+}
+
+}  // namespace
+
+void bind_arrays(nb::module_& module) {
+  const auto any = nb::arg().none();
+  module.def("sum_rows", sum, any, any, any, any, any, any, nb::arg(), nb::arg(), nb::arg());
+  module.def("scan_rows", scan);
+}
+
+}  // namespace logaddexp::python

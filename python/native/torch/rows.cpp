@@ -1,0 +1,155 @@
+// The kernels of the operators for sums and scans. Each also serves direct calls: given
+// `if_plain`, it returns None unless the call may skip the dispatcher.
+
+#include <algorithm>
+#include <array>
+#include <optional>
+#include <vector>
+
+#include "../bindings.h"
+#include "host.h"
+
+namespace logaddexp::python::torch {
+namespace {
+
+View whole_view(const Tensor& tensor) {
+  return {tensor.data, tensor.dtype, tensor.axes.shape, tensor.axes.strides};
+}
+
+Layout<int64_t> contiguous(const Dims& shape) {
+  Layout<int64_t> layout{{shape.begin(), shape.end()}, std::vector<int64_t>(shape.size())};
+  int64_t stride = 1;
+  for (size_t axis = shape.size(); axis-- > 0; stride *= std::max<int64_t>(shape[axis], 1)) {
+    layout.strides[axis] = stride;
+  }
+  return layout;
+}
+
+// The axes are negative. Dispatch refuses any that are not the shape's.
+Dims reduced(const Dims& shape, const Dims& axes, bool keeps) {
+  Dims result;
+  const auto rank = static_cast<int64_t>(shape.size());
+  for (int64_t axis = 0; axis < rank; ++axis) {
+    const bool is_reduced = std::ranges::count(axes, axis - rank) != 0;
+    if (keeps || !is_reduced) result.push_back(is_reduced ? 1 : shape[axis]);
+  }
+  return result;
+}
+
+class Rows {
+ public:
+  explicit Rows(const Host& host) : host_(host) {}
+
+  // Returns the result and, if there are weights, its sign.
+  nb::object sum(nb::handle x, nb::handle weights, nb::handle dims, bool keepdim, int dtype,
+                 bool fast, bool if_plain) const {
+    const auto [values, b] = describe(if_plain, x, weights);
+    if (!values) return nb::none();
+    const Operands operands(*values, b, dims);
+    const core::Terms terms = operands.terms();
+    const Layout<int64_t> layout = contiguous(reduced(core::shape_of(terms), terms.axes, keepdim));
+    const Tensor out = host_.empty(*values, layout, static_cast<DType>(dtype));
+    const auto sign = b ? std::optional(host_.empty(*values, layout, out.dtype)) : std::nullopt;
+    host_.run(larger(*values, b), [&](const dispatch::Device& device) {
+      dispatch::sum(terms, whole_view(out), view_if(sign), {fast ? Mode::fast : Mode::accurate},
+                    device);
+    });
+    return sign ? nb::make_tuple(out.object, sign->object) : out.object;
+  }
+
+  nb::object sum_backward(nb::handle grad, nb::handle x, nb::handle weights, nb::handle dims,
+                          bool want_x, bool want_weights, bool if_plain) const {
+    const auto [cotangent, values, b] = describe(if_plain, grad, x, weights);
+    if (!cotangent) return nb::none();
+    const Operands operands(*values, b, dims);
+    const auto grad_x = want_x ? std::optional(host_.empty_like(*values)) : std::nullopt;
+    const auto grad_b = want_weights ? std::optional(host_.empty_like(b.value())) : std::nullopt;
+    host_.run(larger(*values, b), [&](const dispatch::Device& device) {
+      dispatch::sum_backward(whole_view(*cotangent), operands.terms(), view_if(grad_x),
+                             view_if(grad_b), device);
+    });
+    if (!b) return grad_x.value().object;
+    return nb::make_tuple(grad_x ? grad_x->object : nb::none(),
+                          grad_b ? grad_b->object : nb::none());
+  }
+
+  nb::object scan(nb::handle x, int64_t dim, bool reverse, int dtype, bool if_plain) const {
+    const auto [values] = describe(if_plain, x);
+    if (!values) return nb::none();
+    const ConstView view = whole_view(*values);
+    const Tensor out = host_.empty(*values, contiguous(view.shape), static_cast<DType>(dtype));
+    host_.run(out, [&](const dispatch::Device& device) {
+      dispatch::scan({view, dim, reverse}, whole_view(out), {}, device);
+    });
+    return out.object;
+  }
+
+  // The product of the scan's Jacobian, or of its transpose, with a vector.
+  nb::object scan_derivative(nb::handle vector, nb::handle x, int64_t dim, bool reverse,
+                             bool is_backward, bool if_plain) const {
+    const auto [factor, values] = describe(if_plain, vector, x);
+    if (!factor) return nb::none();
+    const ConstView view = whole_view(*values);
+    const Tensor out = host_.empty(*values, contiguous(view.shape));
+    host_.run(out, [&](const dispatch::Device& device) {
+      (is_backward ? dispatch::scan_backward : dispatch::scan_tangent)(
+          whole_view(*factor), {view, dim, reverse}, whole_view(out), device);
+    });
+    return out.object;
+  }
+
+ private:
+  struct Operands {
+    Operands(const Tensor& x, const std::optional<Tensor>& b, nb::handle dims)
+        : values(whole_view(x)), weights(view_if(b)), axes(dims_of(dims)) {}
+
+    core::Terms terms() const { return {values, weights ? &*weights : nullptr, nullptr, axes}; }
+
+    ConstView values;
+    std::optional<ConstView> weights;
+    Dims axes;
+  };
+
+  static std::optional<View> view_if(const std::optional<Tensor>& tensor) {
+    return tensor ? std::optional(whole_view(*tensor)) : std::nullopt;
+  }
+
+  static const Tensor& larger(const Tensor& x, const std::optional<Tensor>& b) {
+    return b && b->size() > x.size() ? *b : x;
+  }
+
+  // Nothing for a None. Nothing at all if a direct call is not possible.
+  template <class... Handles>
+  std::array<std::optional<Tensor>, sizeof...(Handles)> describe(bool if_plain,
+                                                                 Handles... objects) const {
+    std::array<std::optional<Tensor>, sizeof...(Handles)> tensors;
+    if (if_plain && (host_.is_intercepted() || host_.is_profiling())) return {};
+    size_t i = 0;
+    for (const nb::handle object : {objects...}) {
+      std::optional<Tensor>& tensor = tensors[i++];
+      if (object.is_none()) continue;
+      tensor = if_plain ? host_.if_plain(object) : host_.describe(object);
+      if (!tensor) return {};
+      if (tensor->device != tensors[0]->device)
+        throw DeviceError("the tensors must be on one device");
+    }
+    return tensors;
+  }
+
+  const Host& host_;
+};
+
+}  // namespace
+
+void bind_rows(nb::module_& module) {
+  const auto any = nb::arg().none();
+  const nb::arg other;
+  nb::class_<Rows>(module, "Rows")
+      .def(nb::init<const Host&>(), nb::keep_alive<1, 2>())
+      .def("sum", &Rows::sum, other, any, other, other, other, other, other)
+      .def("sum_backward", &Rows::sum_backward, other, other, any, other, other, other, other)
+      .def("scan", &Rows::scan)
+      .def("scan_derivative", &Rows::scan_derivative);
+}
+
+}  // namespace logaddexp::python::torch

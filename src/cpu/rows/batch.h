@@ -1,0 +1,137 @@
+// Rows that are worked on together, and single rows as the exact stages take them.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <utility>
+#include <vector>
+
+#include "core/rows.h"
+#include "math/element.h"
+
+namespace logaddexp::cpu::rows {
+
+constexpr int64_t ceil_div(int64_t a, int64_t b) { return (a + b - 1) / b; }
+
+// Of the element with that number.
+inline int64_t offset_in(const core::Loops& loops, size_t operand, int64_t number) {
+  int64_t offset = 0;
+  for (size_t i = 0; i + 1 < loops.rank; number /= loops.axes[i++].extent) {
+    offset += number % loops.axes[i].extent * loops.axes[i].stride[operand];
+  }
+  return offset + number * loops.axes[loops.rank - 1].stride[operand];
+}
+
+// Neighbours along one axis. Each is called a lane.
+struct Batch {
+  Batch slice(int64_t first, int64_t count) const {
+    Batch part{rows, axis, data, count};
+    for (size_t i = 0; i < core::kRowOperands; ++i) {
+      if (data[i] != nullptr) part.data[i] += first * axis.stride[i] * rows.bytes[i];
+    }
+    return part;
+  }
+
+  const core::Rows& rows;
+  const core::Axis& axis;
+  core::PerOperand<char*> data;
+  int64_t lanes;
+};
+
+class Batches {
+ public:
+  explicit Batches(const core::Rows& rows) : rows_(rows) {
+    constexpr int64_t kEnough = 16;
+    for (size_t i = 1; i < rows.across.rank && axis().extent < kEnough; ++i) {
+      if (rows.across.axes[i].extent > axis().extent) axis_ = i;
+    }
+  }
+
+  const core::Axis& axis() const { return rows_.across.axes[axis_]; }
+
+  // Whether values are closer to the next row's than to the next in their own.
+  bool run_across() const {
+    const int64_t step = std::abs(rows_.along.axes[0].stride[core::kValues]);
+    return step != 1 && axis().stride[core::kValues] < step;
+  }
+
+  void set_lanes(int64_t lanes) { lanes_ = lanes; }
+  int64_t count() const {
+    return rows_.across.size / axis().extent * ceil_div(axis().extent, lanes_);
+  }
+
+  Batch operator[](int64_t number) const {
+    Batch batch{rows_, axis(), rows_.data, 0};
+    for (size_t i = 0; i < rows_.across.rank; ++i) {
+      const core::Axis& axis = rows_.across.axes[i];
+      const int64_t each = i == axis_ ? lanes_ : 1;
+      const int64_t places = ceil_div(axis.extent, each);
+      const int64_t index = number % places * each;
+      number /= places;
+      if (i == axis_) batch.lanes = std::min(lanes_, axis.extent - index);
+      for (size_t operand = 0; operand < core::kRowOperands; ++operand) {
+        if (rows_.has(operand))
+          batch.data[operand] += index * axis.stride[operand] * rows_.bytes[operand];
+      }
+    }
+    return batch;
+  }
+
+ private:
+  const core::Rows& rows_;
+  size_t axis_ = 0;
+  int64_t lanes_ = 1;
+};
+
+// Calls visit(first, count) for stretches of lanes that cover an ascending list. They bridge gaps
+// of fewer than `reach` lanes.
+template <class Visit>
+void for_each_stretch(const uint16_t* lanes, int64_t size, int64_t reach, const Visit& visit) {
+  for (int64_t i = 0; i < size; ++i) {
+    const int64_t first = lanes[i];
+    while (i + 1 < size && lanes[i + 1] - lanes[i] <= reach) ++i;
+    visit(first, lanes[i] + 1 - first);
+  }
+}
+
+// The Row of ops/logsumexp/exact.h.
+class Row {
+ public:
+  Row(const Batch& batch, int64_t lane) : rows_(batch.rows), data_(batch.slice(lane, 1).data) {}
+
+  int64_t length() const { return rows_.along.size; }
+  double value(int64_t i) const { return read(core::kValues, i); }
+
+  double weight(int64_t i) const {
+    if (rows_.has(core::kMask) && data_[core::kMask][offset_in(rows_.along, core::kMask, i)] == 0)
+      return 0;
+    return rows_.is_weighted ? read(core::kWeights, i) : 1;
+  }
+
+  template <class Visit>
+  void for_each_sorted(const Visit& visit) const {
+    std::vector<std::pair<double, double>> terms;
+    for (int64_t i = 0; i < length(); ++i) {
+      if (const double own = weight(i); own != 0) terms.emplace_back(value(i), own);
+    }
+    std::sort(terms.rbegin(), terms.rend());
+    for (const auto& term : terms) visit(term.first, term.second);
+  }
+
+  bool is_marked(int64_t i) const { return std::isnan(read(core::kResult, i)); }
+
+  void write(int64_t i, double value, size_t operand = core::kResult) const {
+    math::write(data_[operand], rows_.dtype[operand], offset_in(rows_.along, operand, i), value);
+  }
+
+ private:
+  double read(size_t operand, int64_t i) const {
+    return math::read(data_[operand], rows_.dtype[operand], offset_in(rows_.along, operand, i));
+  }
+
+  const core::Rows& rows_;
+  core::PerOperand<char*> data_;
+};
+
+}  // namespace logaddexp::cpu::rows

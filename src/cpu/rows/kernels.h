@@ -1,0 +1,134 @@
+// What each instruction set provides for sums and scans. The arithmetic works on panels of doubles,
+// so it is compiled once for every type. Like the pairwise kernels, these hold no state.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+#include "cpu/simd/isa.h"
+#include "logaddexp/types.h"
+#include "ops/logsumexp/setting.h"
+
+namespace logaddexp::cpu::rows {
+
+using ops::row::Setting;
+using ops::row::Stage;
+
+inline constexpr int64_t kMostLanes = 128;    // rows side by side
+inline constexpr int64_t kLongestRun = 2048;  // terms of one row at a time
+
+// `steps` terms of each of `width` rows, with the rows side by side. The width is 1, or a multiple
+// of the kernels' granule.
+struct Extents {
+  int64_t steps;
+  int64_t width;
+
+  int64_t size() const { return steps * width; }
+};
+
+// Each row's ops::row::Sum, as an array for each member.
+struct Sums {
+  static constexpr int64_t kMembers = 5;
+
+  double* member(int64_t i) const { return first + i * capacity; }
+  Sums from(int64_t lane) const { return {first + lane, capacity}; }
+
+  // Makes each a single term.
+  void fill(int64_t lanes, double value, double lead) const {
+    for (int64_t i = 0; i < kMembers; ++i)
+      std::fill_n(member(i), lanes, i == 0 ? value : i == 1 ? lead : 0);
+  }
+
+  void copy(Sums from, int64_t lanes) const {
+    for (int64_t i = 0; i < kMembers; ++i) std::copy_n(from.member(i), lanes, member(i));
+  }
+
+  double* first;
+  int64_t capacity;
+};
+
+// Where terms go: in place of the sums if they are the first, and otherwise on top of them.
+struct Target {
+  Sums sums;
+  bool is_first;
+  const Setting& setting;
+};
+
+struct Normalisers {
+  void set(int64_t lane, const ops::row::Normaliser& own) {
+    shift[lane] = own.shift;
+    exponent[lane] = own.exponent;
+    factor[lane] = own.factor;
+  }
+
+  alignas(64) double shift[kMostLanes];
+  double exponent[kMostLanes];
+  double factor[kMostLanes];
+  double grad[kMostLanes];
+};
+
+// A scan's panels. The shifts have one more step, in front.
+struct ScanPanels {
+  double* values;
+  double* shifts;
+  double* high;
+  double* low;
+};
+
+template <class Function>
+using ByType = std::array<Function*, 4>;
+
+// Terms of one row, in any memory. Only float64 takes weights.
+using AddRun = void(const void* values, const double* weights, int64_t size, const Target&);
+
+struct StageKernels {
+  ByType<AddRun> add_run;  // may be null, but for float64
+  void (*add_panel)(const double* values, const double* weights, Extents, const Target&);
+  void (*merge)(Sums into, Sums from, int64_t lanes, const Setting&);
+  void (*bracket)(Sums, int64_t lanes, const Setting&, double* first, double* second, double* sign);
+  // Lists the rows that it cannot do, and returns their number.
+  int64_t (*normalise)(Sums, int64_t lanes, int64_t length, const Setting&, Normalisers&,
+                       int64_t offset, uint16_t* doubts);
+  // Advances the sums. The ends of the brackets replace `values` and `high`.
+  void (*scan)(const ScanPanels&, Extents, Sums, const Setting&);
+};
+
+// Those of its derivatives.
+struct SweepPanels {
+  double* values;  // and then the sums
+  double* shifts;
+  double* kept;
+  double* added;
+};
+
+struct Kernels {
+  const StageKernels& of(Stage stage) const { return stages[static_cast<size_t>(stage)]; }
+
+  int64_t padded(int64_t lanes) const { return (lanes + granule - 1) / granule * granule; }
+
+  int64_t granule;  // lanes
+  int64_t depth;    // as in ops::row::Effort
+  std::array<StageKernels, 3> stages;
+  ByType<AddRun> add_run_fast;  // to a sum of Stage::fine, or of Stage::split in float64
+
+  ByType<void(const void* from, int64_t from_row, double* to, int64_t to_row, int64_t rows,
+              int64_t columns)>
+      widen;
+  ByType<void(const double* from, void* to, int64_t size)> narrow;
+  void (*drop)(double* values, const double* weights, int64_t size);
+
+  // In place, given the normalisers of a panel's rows. `weights` may be null.
+  void (*gradients)(double* values, double* weights, Extents, const Normalisers&, bool is_precise);
+
+  // Each step of a scan, given the shifts and sums before the panel, which it advances.
+  void (*sweep)(const SweepPanels&, Extents, double* shifts, double* sums, bool is_precise);
+  // Multiply by the scan's Jacobian, or from the end by its transpose, in place.
+  void (*push_forward)(const SweepPanels&, Extents, double* vector, double* carry);
+  void (*pull_back)(const SweepPanels&, Extents, double* vector, double* carry);
+};
+
+const Kernels& kernels_of(Isa isa);
+
+}  // namespace logaddexp::cpu::rows

@@ -1,0 +1,51 @@
+// What the kernels for rows share: their packs, and sums in memory.
+#if defined(LOGADDEXP_CPU_ROWS_LANES_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef LOGADDEXP_CPU_ROWS_LANES_INL_H
+#undef LOGADDEXP_CPU_ROWS_LANES_INL_H
+#else
+#define LOGADDEXP_CPU_ROWS_LANES_INL_H
+#endif
+
+#include "cpu/rows/kernels.h"
+#include "cpu/simd/lanes-inl.h"
+#include "ops/logsumexp/derivatives-inl.h"
+
+LOGADDEXP_BEGIN_TARGET();
+namespace logaddexp::cpu::rows::LOGADDEXP_TARGET {
+
+using namespace cpu::LOGADDEXP_TARGET;
+using namespace ops::row::LOGADDEXP_TARGET;
+using math::mul_add;  // for single lanes
+
+// A power is one long chain, so it takes four to keep the pipelines full.
+using Wide = Lanes<double, 4>;
+
+// Calls body.operator()<V>(i) on packs, and then on the single lanes that are left.
+template <class V, class Body>
+HWY_INLINE void each(int64_t size, const Body& body) {
+  int64_t i = 0;
+  for (; i + kLanesOf<V> <= size; i += kLanesOf<V>) body.template operator()<V>(i);
+  for (; i < size; ++i) body.template operator()<double>(i);
+}
+
+template <class V>
+HWY_INLINE Sum<V> load_sum(Sums sums) {
+  return {load<V>(sums.member(0)),
+          load<V>(sums.member(1)),
+          {load<V>(sums.member(2)), load<V>(sums.member(3))},
+          load<V>(sums.member(4))};
+}
+
+template <class V>
+HWY_INLINE void store_sum(const Sum<V>& sum, Sums sums) {
+  store(sum.shift, sums.member(0));
+  store(sum.lead, sums.member(1));
+  store(sum.rest.high, sums.member(2));
+  store(sum.rest.low, sums.member(3));
+  store(sum.size, sums.member(4));
+}
+
+}  // namespace logaddexp::cpu::rows::LOGADDEXP_TARGET
+LOGADDEXP_END_TARGET();
+
+#endif

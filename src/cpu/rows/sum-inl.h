@@ -1,0 +1,186 @@
+// The kernels of a sum, and of its gradients.
+#if defined(LOGADDEXP_CPU_ROWS_SUM_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef LOGADDEXP_CPU_ROWS_SUM_INL_H
+#undef LOGADDEXP_CPU_ROWS_SUM_INL_H
+#else
+#define LOGADDEXP_CPU_ROWS_SUM_INL_H
+#endif
+
+#include <algorithm>
+
+#include "cpu/rows/lanes-inl.h"
+
+LOGADDEXP_BEGIN_TARGET();
+namespace logaddexp::cpu::rows::LOGADDEXP_TARGET {
+
+template <class Stage, class V>
+HWY_INLINE void hand_in(Sum<V> sum, Sums sums, const Target& target) {
+  if (!target.is_first) sum = merge<Stage>(load_sum<V>(sums), sum, target.setting);
+  store_sum(sum, sums);
+}
+
+template <class V>
+HWY_INLINE Split<double> total_of(const V& rest) {
+  return {sum_of_lanes(rest), 0};
+}
+
+template <class V>
+HWY_INLINE Split<double> total_of(const Split<V>& rest) {
+  double highs[kLanesOf<V>];
+  store(rest.high, highs);
+  Split<double> total{0, sum_of_lanes(rest.low)};
+  for (const double high : highs) total = plus(total, as_split(high));
+  return total;
+}
+
+// The last few elements of a run, padded to a pack.
+template <class T, int64_t kSize>
+struct Tail {
+  HWY_INLINE Tail(const T* from, int64_t size, T padding) {
+    if (size == 0) return;
+    std::fill_n(elements, kSize, padding);
+    std::copy_n(from, size, elements);
+  }
+
+  T elements[kSize];
+};
+
+// One pass finds the largest value. The second, which takes its time, also fetches the next run.
+template <class Stage, class Merging, class Real, class T, bool kWeighted>
+HWY_INLINE void add_terms(const T* values, const double* weights, int64_t size,
+                          const Target& target) {
+  using V = Lanes<Real, 4>;
+  using Narrow = Lanes<math::Widened<T>, 4>;
+  const int64_t whole = size - size % kLanesOf<Narrow>;
+  const Tail<T, kLanesOf<Narrow>> tail(values + whole, size - whole,
+                                       math::round_from_double<T>(-kInfinity));
+  const Tail<double, kLanesOf<Narrow>> last_weights(kWeighted ? weights + whole : nullptr,
+                                                    kWeighted ? size - whole : 0, 0);
+
+  Narrow largest(-kInfinity);
+  for (int64_t i = 0; i < whole; i += kLanesOf<Narrow>)
+    largest = greater(load<Narrow>(values + i), largest);
+  if (whole < size) largest = greater(load<Narrow>(tail.elements), largest);
+  const double shift = largest_lane(largest);
+
+  const ops::row::Radix radix = target.setting.radix;
+  Terms<Stage, V> terms{V(shift)};
+  for (int64_t i = 0; i < size; i += kLanesOf<V>) {
+    const T* const from = i < whole ? values + i : tail.elements + (i - whole);
+    for (size_t line = 0; line < kLanesOf<V> * sizeof(T); line += 64) {
+      __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<intptr_t>(from) +
+                                                       size * sizeof(T) + line));
+    }
+    if constexpr (kWeighted) {
+      terms.add(load<V>(from),
+                load<V>(i < whole ? weights + i : last_weights.elements + (i - whole)), radix);
+    } else {
+      terms.add(load<V>(from), radix);
+    }
+  }
+  const double lead = sum_of_lanes(terms.lead);
+  hand_in<Merging>(
+      sum_of<double>(shift, lead, total_of(terms.rest), sum_of_lanes(terms.size), kWeighted),
+      target.sums, target);
+}
+
+template <class Stage, class T, class Merging = Stage, class Real = double>
+HWY_FLATTEN void add_run(const void* values, const double* weights, int64_t size,
+                         const Target& target) {
+  const T* const typed = static_cast<const T*>(values);
+  if constexpr (std::is_same_v<T, double> && std::is_same_v<Stage, Merging>) {
+    if (weights != nullptr)
+      return add_terms<Stage, Merging, Real, T, true>(typed, weights, size, target);
+  }
+  add_terms<Stage, Merging, Real, T, false>(typed, nullptr, size, target);
+}
+
+template <class Stage>
+HWY_FLATTEN void add_panel(const double* values, const double* weights, Extents extents,
+                           const Target& target) {
+  const ops::row::Radix radix = target.setting.radix;
+  const int64_t size = extents.size();
+  for (int64_t lane = 0; lane < extents.width; lane += kLanesOf<Wide>) {
+    Wide largest(-kInfinity);
+    for (int64_t i = lane; i < size; i += extents.width)
+      largest = greater(load<Wide>(values + i), largest);
+    Terms<Stage, Wide> terms(largest);
+    if (weights == nullptr) {
+      for (int64_t i = lane; i < size; i += extents.width) terms.add(load<Wide>(values + i), radix);
+    } else {
+      for (int64_t i = lane; i < size; i += extents.width)
+        terms.add(load<Wide>(values + i), load<Wide>(weights + i), radix);
+    }
+    hand_in<Stage>(
+        sum_of(largest, terms.lead, as_split(terms.rest), terms.size, weights != nullptr),
+        target.sums.from(lane), target);
+  }
+}
+
+template <class Stage>
+HWY_FLATTEN void merge_sums(Sums into, Sums from, int64_t lanes, const Setting& setting) {
+  for (int64_t i = 0; i < lanes; ++i)
+    hand_in<Stage>(load_sum<double>(from.from(i)), into.from(i), {into, false, setting});
+}
+
+template <class Stage>
+HWY_FLATTEN void bracket(Sums sums, int64_t lanes, const Setting& shared, double* first,
+                         double* second, double* signs) {
+  const Setting setting = shared;  // or each store would make the compiler load it again
+  each<Lanes<double>>(lanes, [&]<class V>(int64_t i) HWY_ATTR {
+    Sum<V> sum = load_sum<V>(sums.from(i));
+    V sign(1);
+    Bracket<V> ends = setting.is_weighted ? weighted_bracket<Stage>(sum, setting, sign)
+                                          : Stage::bracket(sum, setting);
+    store(ends.first, first + i);
+    store(ends.second, second + i);
+    store(sign, signs + i);
+  });
+}
+
+template <class Stage>
+HWY_FLATTEN int64_t normalise_sums(Sums sums, int64_t lanes, int64_t length, const Setting& setting,
+                                   Normalisers& all, int64_t offset, uint16_t* doubts) {
+  int64_t count = 0;
+  for (int64_t i = 0; i < lanes; ++i) {
+    ops::row::Normaliser own;
+    if (!normalise<Stage>(load_sum<double>(sums.from(i)), length, setting, own))
+      doubts[count++] = static_cast<uint16_t>(i);
+    all.set(offset + i, own);
+  }
+  return count;
+}
+
+inline HWY_FLATTEN void drop(double* values, const double* weights, int64_t size) {
+  each<Wide>(size, [&]<class V>(int64_t i) HWY_ATTR {
+    store(value_unless_dropped(load<V>(values + i), load<V>(weights + i)), values + i);
+  });
+}
+
+inline HWY_FLATTEN void gradients(double* values, double* weights, Extents extents,
+                                  const Normalisers& rows, bool is_precise) {
+  const int64_t size = extents.size();
+  for (int64_t lane = 0; lane < extents.width; lane += kLanesOf<Wide>) {
+    Wide shift = load<Wide>(rows.shift + lane);
+    Wide factor = load<Wide>(rows.factor + lane);
+    Wide grad = load<Wide>(rows.grad + lane);
+    Wide scale = product(grad, factor);
+    for (int64_t i = lane; i < size; i += extents.width) {
+      Wide value = load<Wide>(values + i);
+      if (weights != nullptr) {
+        auto both = weighted_gradients(value, load<Wide>(weights + i), shift,
+                                       load<Wide>(rows.exponent + lane), factor, grad);
+        store(both.of_value, values + i);
+        store(both.of_weight, weights + i);
+      } else {
+        store(product(is_precise ? share<true>(value, shift) : share<false>(value, shift), scale),
+              values + i);
+      }
+    }
+  }
+}
+
+}  // namespace logaddexp::cpu::rows::LOGADDEXP_TARGET
+LOGADDEXP_END_TARGET();
+
+#endif

@@ -1,0 +1,148 @@
+#include "cpu/rows/workspace.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+
+#include "cpu/simd/copy.h"
+
+namespace logaddexp::cpu::rows {
+namespace {
+
+// A rectangle of a tensor, and where it starts in the panel. There its columns are consecutive.
+struct Piece {
+  char* data;
+  int64_t row_stride;
+  int64_t column_stride;
+  int64_t rows;
+  int64_t columns;
+  int64_t start;
+  int64_t panel_row;
+};
+
+template <class Visit>
+void for_each_piece(size_t operand, const Panel& panel, const Visit& visit) {
+  const Batch& batch = panel.batch;
+  const core::Loops& along = batch.rows.along;
+  const core::Axis& inner = along.axes[0];
+  const auto [steps, width] = panel.extents;
+  for (int64_t done = 0; done < steps;) {
+    const int64_t position = panel.first + done;
+    char* const data =
+        batch.data[operand] + offset_in(along, operand, position) * batch.rows.bytes[operand];
+    const int64_t size =
+        along.rank == 1 ? steps : std::min(steps - done, inner.extent - position % inner.extent);
+    if (width > 1) {
+      visit(Piece{data, inner.stride[operand], batch.axis.stride[operand], size, batch.lanes,
+                  done * width, width});
+      done += size;
+    } else if (along.rank > 1 && size == inner.extent) {  // several whole runs at once
+      const core::Axis& outer = along.axes[1];
+      const int64_t runs =
+          std::min((steps - done) / size, outer.extent - position / size % outer.extent);
+      visit(Piece{data, outer.stride[operand], inner.stride[operand], runs, size, done, size});
+      done += runs * size;
+    } else {
+      visit(Piece{data, 0, inner.stride[operand], 1, size, done, size});
+      done += size;
+    }
+  }
+}
+
+// Calls visit(element of the tensor, index in the panel).
+template <class T, class Visit>
+void for_each_element(size_t operand, const Panel& panel, const Visit& visit) {
+  for_each_piece(operand, panel, [&](const Piece& piece) {
+    for (int64_t row = 0; row < piece.rows; ++row) {
+      T* const first = reinterpret_cast<T*>(piece.data) + row * piece.row_stride;
+      const int64_t start = piece.start + row * piece.panel_row;
+      for (int64_t i = 0; i < piece.columns; ++i) visit(first[i * piece.column_stride], start + i);
+    }
+  });
+}
+
+size_t type_of(size_t operand, const Panel& panel) {
+  return static_cast<size_t>(panel.batch.rows.dtype[operand]);
+}
+
+}  // namespace
+
+void Workspace::load(size_t operand, const Panel& panel, double* to) {
+  const auto widen = kernels.widen[type_of(operand, panel)];
+  if (panel.batch.lanes < panel.extents.width) std::fill_n(to, panel.extents.size(), 0);
+  for_each_piece(operand, panel, [&](const Piece& piece) {
+    if (piece.column_stride == 1 && piece.columns >= 8) {
+      return widen(piece.data, piece.row_stride, to + piece.start, piece.panel_row, piece.rows,
+                   piece.columns);
+    }
+    copy(context.isa, panel.batch.rows.bytes[operand],
+         {piece.data, piece.row_stride, piece.column_stride, staging_, piece.columns, 1, piece.rows,
+          piece.columns});
+    if (piece.columns == piece.panel_row)
+      return widen(staging_, 0, to + piece.start, 0, 1, piece.rows * piece.columns);
+    widen(staging_, piece.columns, to + piece.start, piece.panel_row, piece.rows, piece.columns);
+  });
+}
+
+void Workspace::load_terms(const Panel& panel) {
+  const core::Rows& rows = panel.batch.rows;
+  load(core::kValues, panel, panels[0]);
+  if (rows.is_weighted) load(core::kWeights, panel, panels[1]);
+  if (rows.has(core::kMask)) {
+    double* const masked = panels[rows.is_weighted ? 1 : 0];
+    const uint64_t nothing = math::to_bits(rows.is_weighted ? 0 : -HUGE_VAL);
+    for_each_element<char>(core::kMask, panel, [&](char is_kept, int64_t i) {
+      const uint64_t dropped = uint64_t{is_kept != 0} - 1;  // a branch would be mispredicted
+      masked[i] = math::from_bits((math::to_bits(masked[i]) & ~dropped) | (nothing & dropped));
+    });
+  }
+  if (rows.is_weighted) kernels.drop(panels[0], panels[1], panel.extents.size());
+}
+
+void Workspace::scatter(size_t operand, const Panel& panel) const {
+  const int64_t bytes = panel.batch.rows.bytes[operand];
+  for_each_piece(operand, panel, [&](const Piece& piece) {
+    const char* const from = staging_ + piece.start * bytes;
+    copy(context.isa, bytes,
+         piece.row_stride == 1 && piece.rows > 1
+             ? Copy{from, 1, piece.panel_row, piece.data, piece.column_stride, 1, piece.columns,
+                    piece.rows}
+             : Copy{from, piece.panel_row, 1, piece.data, piece.row_stride, piece.column_stride,
+                    piece.rows, piece.columns});
+  });
+}
+
+void Workspace::store(size_t operand, const Panel& panel, const double* from) {
+  kernels.narrow[type_of(operand, panel)](from, staging_, panel.extents.size());
+  scatter(operand, panel);
+}
+
+void Workspace::add(size_t operand, const Panel& panel, const double* from) {
+  for_each_element<double>(operand, panel, [&](double& total, int64_t i) { total += from[i]; });
+}
+
+int64_t Workspace::settle(const Panel& panel, const double* first, const double* second,
+                          uint16_t* doubts) {
+  const int64_t size = panel.extents.size();
+  const int64_t bytes = panel.batch.rows.bytes[core::kResult];
+  char* const others = staging_ + sizeof staging_ / 2;
+  const auto narrow = kernels.narrow[type_of(core::kResult, panel)];
+  narrow(first, staging_, size);
+  narrow(second, others, size);
+  int64_t count = 0;
+  if (std::memcmp(staging_, others, size * bytes) != 0) {
+    math::with_type(panel.batch.rows.dtype[core::kResult], [&]<class T>(T) {
+      T* const results = reinterpret_cast<T*>(staging_);
+      for (int64_t i = 0; i < size; ++i) {
+        if (math::to_bits(results[i]) == math::to_bits(reinterpret_cast<T*>(others)[i])) continue;
+        if (i % panel.extents.width >= panel.batch.lanes) continue;
+        results[i] = math::round_from_double<T>(NAN);
+        doubts[count++] = static_cast<uint16_t>(i);
+      }
+    });
+  }
+  scatter(core::kResult, panel);
+  return count;
+}
+
+}  // namespace logaddexp::cpu::rows

@@ -1,0 +1,87 @@
+// A thread's panels, and the moves between them and the tensors.
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <exception>
+#include <memory>
+
+#include "core/float_environment.h"
+#include "cpu/rows/batch.h"
+#include "cpu/rows/kernels.h"
+#include "cpu/runtime/context.h"
+
+namespace logaddexp::cpu::rows {
+
+// Some terms of a batch, from `first` on. If the width is 1, so is the number of lanes.
+struct Panel {
+  const Batch& batch;
+  int64_t first;
+  Extents extents;
+};
+
+// An element for each row.
+inline Panel results_of(const Batch& batch) { return {batch, 0, {1, batch.lanes}}; }
+
+class Workspace {
+ public:
+  static constexpr int64_t kCapacity = kLongestRun + kMostLanes;
+
+  explicit Workspace(const Context& on) : context(on), kernels(kernels_of(on.isa)) {}
+
+  // Lanes beyond the batch's get 0.
+  void load(size_t operand, const Panel& panel, double* to);
+
+  // Into panels[0], and panels[1] if there are weights. What is dropped gets the value -inf.
+  void load_terms(const Panel& panel);
+
+  // To nearest.
+  void store(size_t operand, const Panel& panel, const double* from);
+
+  // To an operand of doubles, which may repeat.
+  static void add(size_t operand, const Panel& panel, const double* from);
+
+  // Stores results whose ends round alike, and NaN for the others. Lists where those are in the
+  // panel, and returns their number.
+  int64_t settle(const Panel& panel, const double* first, const double* second, uint16_t* doubts);
+
+  Sums sums(size_t which) { return {sums_[which], kMostLanes}; }
+
+  const Context& context;
+  const Kernels& kernels;
+  alignas(64) double panels[4][kCapacity];
+
+ private:
+  void scatter(size_t operand, const Panel& panel) const;
+
+  alignas(64) double sums_[2][Sums::kMembers * kMostLanes];
+  alignas(64) char staging_[kLongestRun * sizeof(double)];
+};
+
+// Calls task(workspace, i) for each i below `count`. A workspace is too large for a small stack.
+template <class Task>
+void run_tasks(const Context& context, int threads, int64_t count, const Task& task) {
+  if (count == 0) return;
+  std::exception_ptr failure;
+  std::atomic_flag has_failed;
+  share_out(context.pool, threads, count, [&](int64_t first, int64_t end) {
+    const core::DefaultFloatEnvironment environment;
+    try {
+      const auto workspace = std::make_unique<Workspace>(context);
+      for (int64_t i = first; i < end; ++i) task(*workspace, i);
+    } catch (...) {
+      if (!has_failed.test_and_set()) failure = std::current_exception();
+    }
+  });
+  if (failure) std::rethrow_exception(failure);
+}
+
+// The same from within a task, whose workspace serves if there is one thread.
+template <class Task>
+void run_tasks(Workspace& own, int threads, int64_t count, const Task& task) {
+  if (threads > 1 && count > 1) return run_tasks(own.context, threads, count, task);
+  for (int64_t i = 0; i < count; ++i) task(own, i);
+}
+
+}  // namespace logaddexp::cpu::rows

@@ -1,0 +1,170 @@
+// Sums of powers along rows, and their gradients. Each stage is a launch, which skips the rows that
+// the one before has settled. The thread that ends a doubtful row takes it through the exact
+// stages.
+#pragma once
+
+#include <algorithm>
+#include <type_traits>
+
+#include "cuda/row.h"
+#include "cuda/sum_kernel.h"
+
+namespace logaddexp::cuda::rows {
+
+// For a SumKernel. It writes the results or, if there is room for them, the normalisers.
+template <class Stage>
+struct PowerTerms {
+  using State = Sum<double>;
+  static constexpr bool kIsLast = std::is_same_v<Stage, DoubleDouble>;
+
+  LOGADDEXP_INLINE State zero() const {
+    return index.is_weighted ? no_terms() : one_term(-kInfinity);
+  }
+  LOGADDEXP_INLINE State add(const State& a, const State& b) const {
+    return merge<Stage>(a, b, setting);
+  }
+
+  LOGADDEXP_INLINE bool is_wanted(int64_t row) const {
+    return is_first ||
+           (normalisers != nullptr ? std::isnan(normalisers[row].factor) : start(row).is_marked(0));
+  }
+
+  LOGADDEXP_INLINE Row start(int64_t row) const { return {index, row}; }
+  LOGADDEXP_INLINE static Split<double> fetch(const Row& row, int64_t i) {
+    return {row.value(i), row.weight(i)};
+  }
+
+  LOGADDEXP_INLINE State term(Split<double> fetched) const {
+    const auto [value, weight] = fetched;
+    if (!index.is_weighted) return one_term(value);
+    return {value_unless_dropped(value, weight), 0, {weight, 0}, math::magnitude(weight)};
+  }
+
+  LOGADDEXP_INLINE void write(int64_t number, const State& sum) const {
+    const Row row = start(number);
+    const Start first{Base::e, index.is_weighted};
+    if (normalisers != nullptr) {
+      Normaliser& own = normalisers[number];
+      if (normalise<Stage>(sum, index.length, setting, own)) return;
+      own.factor = kNaN;
+      if constexpr (kIsLast) own = exact_normaliser(row, first);
+      return;
+    }
+    double sign = 1;
+    const bool is_certain =
+        row.settle(0, index.is_weighted ? weighted_bracket<Stage>(sum, setting, sign)
+                                        : Stage::bracket(sum, setting));
+    if constexpr (kIsLast) {
+      if (!is_certain) {
+        const Rounded exact = exact_sum(row, first, row.precision());
+        sign = exact.sign;
+        row.write(0, sign < 0 && !setting.is_signed ? kNaN : exact.value);
+      }
+    }
+    if (setting.is_signed) row.write(0, sign, core::kSecond);
+  }
+
+  RowIndex index;
+  Setting setting;
+  bool is_first;
+  Normaliser* normalisers;
+};
+
+inline bool runs_along(const core::Rows& rows) {
+  return rows.across.size == 1 ||
+         rows.along.axes[0].stride[core::kValues] <= rows.across.axes[0].stride[core::kValues];
+}
+
+template <class Device>
+void add_up(const core::Rows& rows, Normaliser* normalisers, Device& device) {
+  const SumGrid grid(rows.across.size, rows.along.size, runs_along(rows), true);
+  const int64_t merges = ceil_div(grid.terms, grid.slices * grid.along) + grid.slices + 64;
+  const auto setting = [&](Stage stage) {
+    Setting own = setting_of(stage, Base::e, rows.is_weighted, rows.dtype[core::kResult],
+                             {grid.terms, 1, merges, merges});
+    own.is_signed = rows.has(core::kSecond);
+    return own;
+  };
+  const bool is_rough =
+      first_stage(Stage::rough, {rows.dtype[core::kValues], rows.dtype[core::kWeights],
+                                 rows.dtype[core::kResult], rows.dtype[core::kSecond]}) ==
+      Stage::rough;
+  const RowIndex index(rows);
+  if (is_rough)
+    launch_sums<int64_t>(PowerTerms<Rough>{index, setting(Stage::rough), true, normalisers}, grid,
+                         device);
+  launch_sums<int64_t>(
+      PowerTerms<DoubleDouble>{index, setting(Stage::split), !is_rough, normalisers}, grid, device);
+}
+
+template <class Device>
+void sum(const core::Rows& rows, Device& device) {
+  add_up(rows, nullptr, device);
+}
+
+// For a SumKernel whose sums are a gradient's elements. They have one term each, unless its operand
+// is broadcast.
+struct GradientTerms : PlainTerms {
+  static constexpr size_t kRowNumber = core::kMask;
+
+  // The terms of one element make a row of these.
+  static core::Rows regrouped(core::Rows rows, size_t gradient) {
+    core::Loops all = rows.along;
+    for (size_t i = 0, number = 1; i < rows.across.rank; number *= rows.across.axes[i++].extent) {
+      all.axes[all.rank] = rows.across.axes[i];
+      all.axes[all.rank++].stride[kRowNumber] = static_cast<int64_t>(number);
+    }
+    std::stable_sort(all.axes.begin(), all.axes.begin() + all.rank,
+                     [&](const core::Axis& a, const core::Axis& b) {
+                       return std::abs(a.stride[core::kValues]) < std::abs(b.stride[core::kValues]);
+                     });
+    for (core::Loops* loops : {&rows.across, &rows.along}) {
+      loops->rank = 0;
+      loops->size = 1;
+      for (size_t i = 0; i < all.rank; ++i) {
+        if (all.axes[i].extent == 1 ||
+            (all.axes[i].stride[gradient] == 0) != (loops == &rows.along))
+          continue;
+        loops->axes[loops->rank++] = all.axes[i];
+        loops->size *= all.axes[i].extent;
+      }
+      if (loops->rank == 0) loops->axes[loops->rank++] = {1, {}};
+    }
+    return rows;
+  }
+
+  LOGADDEXP_INLINE Row start(int64_t element) const { return {index, element}; }
+
+  LOGADDEXP_INLINE double fetch(const Row& terms, int64_t i) const {
+    const Normaliser own = normalisers[terms.offset(kRowNumber, i)];
+    const auto both = weighted_gradients(terms.value(i), terms.weight(i), own.shift, own.exponent,
+                                         own.factor, terms.read(core::kVector, i));
+    return gradient == core::kResult ? both.of_value : both.of_weight;
+  }
+
+  LOGADDEXP_INLINE static double term(double fetched) { return fetched; }
+
+  LOGADDEXP_INLINE void write(int64_t element, double total) const {
+    gradient == core::kResult ? start(element).write(0, total)
+                              : start(element).write(0, total, core::kSecond);
+  }
+
+  RowIndex index;
+  size_t gradient;
+  const Normaliser* normalisers;
+};
+
+template <class Device>
+void sum_gradients(const core::Rows& rows, Device& device) {
+  auto* const normalisers = allocate<Normaliser>(device, rows.across.size);
+  add_up(rows, normalisers, device);
+  for (const size_t gradient : {core::kResult, core::kSecond}) {
+    if (!rows.has(gradient)) continue;
+    const core::Rows elements = GradientTerms::regrouped(rows, gradient);
+    const SumGrid grid(elements.across.size, elements.along.size, runs_along(elements), true);
+    launch_sums<int64_t>(GradientTerms{{}, RowIndex(elements), gradient, normalisers}, grid,
+                         device);
+  }
+}
+
+}  // namespace logaddexp::cuda::rows

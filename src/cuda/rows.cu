@@ -1,0 +1,11 @@
+#include "cuda/rows.h"
+
+#include "cuda/backend.h"
+#include "cuda/gpu.cuh"
+
+void logaddexp::cuda::run(core::Job job, const core::Rows& operands, CUstream_st* stream) {
+  Gpu gpu(stream);
+  for (size_t i = 0; i < core::kRowOperands; ++i)
+    gpu.require_reachable(operands.name[i], operands.data[i]);
+  if (operands.has_work(job)) rows::run(job, operands, gpu);
+}

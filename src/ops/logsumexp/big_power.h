@@ -1,0 +1,82 @@
+// Powers and logarithms of BigFloats.
+#pragma once
+
+#include <cmath>
+#include <type_traits>
+#include <utility>
+
+#include "math/base.h"
+#include "math/big_float.h"
+#include "ops/logsumexp/constants.h"
+
+namespace logaddexp::ops::row {
+
+template <int kLimbs>
+struct BigMath {
+  using Number = math::BigFloat<kLimbs>;
+  using Fraction = math::Limbs<kLimbs>;
+  static constexpr int kBits = Number::kBits;
+  static constexpr int kSquarings = kLimbs <= 3 ? 10 : 40;
+  static constexpr int kTerms = kLimbs <= 3 ? 15 : kBits / kSquarings;
+
+  // A power's relative error is under 2^(kLost - kBits). Its argument, below 2^14, brings 17 of
+  // those bits. The series is within 4 units, each squaring doubles that, and the result is over
+  // 0.4.
+  static constexpr int kLost = (kSquarings + 4 > 17 ? kSquarings + 4 : 17) + 1;
+
+  struct Tables {
+    Fraction inverse_factorials[kTerms + 1];  // from 2! up
+  };
+
+  LOGADDEXP_INLINE static constexpr Tables make_tables() {
+    Tables tables{};
+    tables.inverse_factorials[2].at[kLimbs - 1] = uint64_t{1} << 63;
+    for (int k = 3; k <= kTerms; ++k) {
+      tables.inverse_factorials[k] = tables.inverse_factorials[k - 1] / k;
+    }
+    return tables;
+  }
+
+  template <class Constant, int... kIndex>
+  LOGADDEXP_INLINE static constexpr Number constant(std::integer_sequence<int, kIndex...>) {
+    constexpr int kFirst = sizeof(Constant::kLimbs) / sizeof(uint64_t) - kLimbs;
+    return {{{std::integral_constant<uint64_t, Constant::kLimbs[kFirst + kIndex]>::value...}},
+            Constant::kExponent,
+            false};
+  }
+
+  template <class Constant>
+  LOGADDEXP_INLINE static const Number& constant() {
+    static constexpr Number kValue = constant<Constant>(std::make_integer_sequence<int, kLimbs>());
+    return kValue;
+  }
+
+  // base^gap = 2^n (1 - y), with y = 1 - e^-x and x in (0.1, 0.9). `rough` is close to the gap.
+  LOGADDEXP_RARE static Number power(Base base, const Number& gap, double rough) {
+    static constexpr Tables kTables = make_tables();
+    const double n = std::ceil(rough * (base == Base::e ? Log2OfE::kHigh : 1) + 0.2);
+    const Number x = base == Base::e ? Number::from(n) * constant<LnOf2>() - gap
+                                     : (Number::from(n) - gap) * constant<LnOf2>();
+    const auto times = [](const Fraction& a, const Fraction& b) {
+      return a.template times<kLimbs>(b);
+    };
+    const Fraction small = x.mantissa.shifted(x.exponent - kSquarings);
+    Fraction y = kTables.inverse_factorials[kTerms];
+    for (int k = kTerms - 1; k >= 2; --k) y = kTables.inverse_factorials[k] - times(small, y);
+    y = small - times(times(small, small), y);
+    for (int i = 0; i < kSquarings; ++i) y = y + y - times(y, y);
+    return Number::normalised(Fraction{} - y, static_cast<int>(n), false);
+  }
+
+  // log_base(1 + delta) for |delta| < 2^-19, with a relative error under 2^(5 - kBits).
+  LOGADDEXP_RARE static Number log1p(Base base, const Number& delta) {
+    const Number one = Number::from(1);
+    Number series;
+    for (int k = kBits / -delta.exponent + 1; k >= 1; --k) {
+      series = Number::normalised(one.mantissa / k, one.exponent, false) - delta * series;
+    }
+    return base == Base::e ? delta * series : delta * series * constant<Log2OfE>();
+  }
+};
+
+}  // namespace logaddexp::ops::row

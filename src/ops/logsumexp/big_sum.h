@@ -1,0 +1,166 @@
+// A row's sum in BigFloats, with its special values, and with its exact part kept apart.
+#pragma once
+
+#include <cmath>
+#include <cstdint>
+
+#include "ops/logsumexp/big_power.h"
+#include "ops/logsumexp/setting.h"
+
+namespace logaddexp::ops::row {
+
+struct Rounded {
+  double value;  // the logarithm of the sum's magnitude
+  double sign;
+  bool is_certain;  // or else it is the best guess
+};
+
+template <int kLimbs>
+class BigSum {
+ public:
+  using Number = math::BigFloat<kLimbs>;
+
+  LOGADDEXP_INLINE BigSum(Base base, bool is_weighted) : base_(base), is_weighted_(is_weighted) {}
+
+  LOGADDEXP_RARE void add(double value, double weight = 1) {
+    if (weight == 0) return;
+    if (value == HUGE_VAL || std::isinf(weight))
+      special_ += value == -HUGE_VAL ? NAN : weight * HUGE_VAL;
+    if (std::isinf(weight)) has_infinite_weight_ = true;
+    if (std::isnan(value) || std::isnan(weight)) has_nan_ = true;
+    if (!has_nan_ && !has_infinite_weight_) add(value, Number::from(weight));
+  }
+
+  // The value is not NaN.
+  LOGADDEXP_RARE void add(double value, const Number& weight) {
+    if (weight.is_zero()) return;
+    if (value > shift_) move_to(value);
+    if (value == shift_) return add_exact(weight);
+    if (std::isfinite(value) && std::isfinite(shift_)) add_times(weight, power(value, shift_));
+  }
+
+  LOGADDEXP_RARE Rounded round(math::Precision to) const {
+    if (has_nan_ || std::isnan(special_)) return {NAN, NAN, true};
+    if (special_ != 0) return {HUGE_VAL, special_ < 0 ? -1.0 : 1.0, true};
+    const Number total = exact_ + rest_;
+    if (shift_ == -HUGE_VAL || total.is_zero()) {
+      return {-HUGE_VAL, 0, shift_ == -HUGE_VAL || size_.is_zero()};
+    }
+
+    // The result is shift + c + log(1 + delta). A whole c keeps the exact part so.
+    const double unit = base_ == Base::e ? LnOf2::kHigh : 1;
+    const double rough = (std::log2(total.rough_mantissa()) + total.exponent) * unit;
+    const double whole = base_ == Base::e ? 0 : std::round(rough);
+    const double c = math::magnitude(rough - whole) < 0x1p-20 ? whole : rough;
+    const Power inverse = power(-c, 0, HUGE_VAL);
+    const Number factor = total.is_negative ? -inverse.value : inverse.value;
+    const Number one = Number::from(1);
+    const Number delta = (exact_ * factor - one) + rest_ * factor;
+    const double sign = total.is_negative ? -1 : 1;
+    if (delta.exponent > -19) return {shift_ + c, sign, false};  // nothing is left but errors
+
+    const Number start = Number::from(shift_) + Number::from(c);
+    const Number term = Math::log1p(base_, delta);
+    Size size = error() * factor.size() + term.size().scaled(5 - kBits);
+    if (!inverse.is_exact) size = size + one.size().scaled(Math::kLost + 1 - kBits);
+    if (!start.is_short()) size = size + start.size().scaled(2 - kBits);
+    const Number margin = Number::from(4).scaled(size.exponent);
+    const double first = (start + (size.is_zero() ? term : term - margin)).rounded(to);
+    const double second = (start + (size.is_zero() ? term : term + margin)).rounded(to);
+    const bool is_certain = is_known(total, 20) && math::to_bits(first) == math::to_bits(second);
+    return {is_certain ? first : (start + term).rounded(to), sign, is_certain};
+  }
+
+  // False if the sum is too uncertain.
+  LOGADDEXP_RARE bool normalise(Normaliser& result) const {
+    const Number total = exact_ + rest_;
+    if (has_nan_ || has_infinite_weight_) {
+      result = {shift_, 0, has_nan_ ? NAN : 0.0};
+      return true;
+    }
+    if (total.is_zero()) {
+      result = {shift_, 0, HUGE_VAL};
+    } else {
+      result = {shift_, static_cast<double>(total.exponent),
+                (total.is_negative ? -1 : 1) / total.rough_mantissa()};
+    }
+    return is_known(total, 56);
+  }
+
+ private:
+  using Math = BigMath<kLimbs>;
+  using Size = math::BigFloat<1>;
+  static constexpr int kBits = Number::kBits;
+
+  // A term this far down cannot be seen beside another, whatever their weights.
+  static constexpr double kFarGap = 8000;
+
+  struct Power {
+    Number value;
+    bool is_exact;
+    bool is_far;  // so the value is a mere upper bound
+  };
+
+  LOGADDEXP_RARE Power power(double value, double shift, double far_gap = kFarGap) const {
+    const double rough = value - shift;
+    if (rough < -far_gap) return {Number::from(1).scaled(-static_cast<int>(kFarGap)), false, true};
+    const Number gap = Number::from(value) - Number::from(shift);
+    const double whole = base_ == Base::e ? 0 : std::round(rough);
+    if (rough == whole && (gap - Number::from(whole)).is_zero()) {
+      return {Number::from(1).scaled(static_cast<int>(whole)), true, false};
+    }
+    return {Math::power(base_, gap, rough), false, false};
+  }
+
+  LOGADDEXP_INLINE void add_inexact(const Number& term) {
+    rest_ = rest_ + term;
+    size_ = size_ + term.size();
+    ++roundings_;
+  }
+
+  LOGADDEXP_INLINE void add_exact(const Number& term) {
+    const Number sum = exact_ + term;
+    if (!term.is_short() || !sum.is_short()) return add_inexact(term);
+    exact_ = sum;
+  }
+
+  // Without weights nothing cancels, so a far term counts only by its sign.
+  LOGADDEXP_RARE void add_times(const Number& weight, const Power& power) {
+    const Number term = weight * power.value;
+    power.is_exact ? add_exact(term) : add_inexact(term);
+    if (power.is_far && is_weighted_) size_ = size_ + term.size().scaled(kBits);
+  }
+
+  LOGADDEXP_RARE void move_to(double shift) {
+    const bool is_infinite = std::isinf(shift_) || std::isinf(shift);
+    const Power moved = is_infinite ? Power{{}, true, false} : power(shift_, shift);
+    const Number exact = exact_;
+    shift_ = shift;
+    exact_ = Number{};
+    rest_ = rest_ * moved.value;
+    size_ = (size_ * moved.value.size()).scaled(moved.is_far && is_weighted_ ? kBits : 0);
+    ++roundings_;
+    add_times(exact, moved);
+  }
+
+  LOGADDEXP_INLINE Size error() const {
+    return (size_ * Size::from(static_cast<double>(roundings_))).scaled(Math::kLost + 1 - kBits);
+  }
+
+  LOGADDEXP_INLINE bool is_known(const Number& total, int bits) const {
+    return size_.is_zero() || error().exponent + bits < total.exponent;
+  }
+
+  Base base_;
+  bool is_weighted_;
+  bool has_nan_ = false;
+  bool has_infinite_weight_ = false;
+  double special_ = 0;  // the sum of the infinite terms
+  double shift_ = -HUGE_VAL;
+  Number exact_;  // the sum is base^shift (exact + rest)
+  Number rest_;
+  Size size_;  // what the rest would be if nothing cancelled
+  int64_t roundings_ = 0;
+};
+
+}  // namespace logaddexp::ops::row

@@ -1,0 +1,102 @@
+// The last two stages, which take a row one term at a time. A Row has length(), value(i),
+// weight(i), and for_each_sorted(visit), which calls visit(value, weight) with equal values side by
+// side.
+//
+// In base e, powers of distinct values are linearly independent. So once equal values are merged, a
+// sum is never 0 unless no term is left, and never on a midpoint unless its one weight is 1 or -1.
+// In base 2 it is on a midpoint only if every gap is whole, and those sums are kept exactly. What
+// is assumed is that no other sum comes closer to either than the last stage can see.
+#pragma once
+
+#include <cmath>
+#include <cstdint>
+
+#include "ops/logsumexp/big_sum.h"
+
+namespace logaddexp::ops::row {
+
+inline constexpr int kFewLimbs = 3;
+
+// Enough for any sum of doubles. A GPU would reserve the stack for each thread that it can hold.
+#ifdef __CUDA_ARCH__
+inline constexpr int kMostLimbs = 20;
+#else
+inline constexpr int kMostLimbs = 36;
+#endif
+
+// A term before the row's own.
+struct Start {
+  Base base;
+  bool is_weighted;
+  double initial = -HUGE_VAL;
+};
+
+// A sum that is advanced only as far as it is asked, so a scan takes linear time.
+template <int kLimbs>
+class Prefix {
+ public:
+  LOGADDEXP_INLINE explicit Prefix(const Start& start) : sum_(start.base, start.is_weighted) {
+    if (start.initial != -HUGE_VAL) sum_.add(start.initial);
+  }
+
+  template <class Row>
+  LOGADDEXP_INLINE const BigSum<kLimbs>& up_to(const Row& row, int64_t end) {
+    for (; next_ < end; ++next_) sum_.add(row.value(next_), row.weight(next_));
+    return sum_;
+  }
+
+ private:
+  BigSum<kLimbs> sum_;
+  int64_t next_ = 0;
+};
+
+// Merges first and shifts afterwards, so that terms which cancel exactly hide nothing.
+template <class Row>
+LOGADDEXP_RARE BigSum<kMostLimbs> merged_sum(const Row& row, const Start& start) {
+  if (!start.is_weighted) return Prefix<kMostLimbs>(start).up_to(row, row.length());
+  using Number = math::BigFloat<kMostLimbs>;
+  BigSum<kMostLimbs> sum(start.base, true);
+  double current = start.initial;
+  Number merged = Number::from(current == -HUGE_VAL ? 0 : 1);
+  row.for_each_sorted([&](double value, double weight) {
+    if (value != current) {
+      sum.add(current, merged);
+      current = value;
+      merged = Number{};
+    }
+    merged = merged + Number::from(weight);
+  });
+  sum.add(current, merged);
+  return sum;
+}
+
+template <class Row>
+LOGADDEXP_RARE Rounded exact_sum(const Row& row, const Start& start, math::Precision to) {
+  const Rounded first = Prefix<kFewLimbs>(start).up_to(row, row.length()).round(to);
+  return first.is_certain ? first : merged_sum(row, start).round(to);
+}
+
+template <class Row>
+LOGADDEXP_RARE Normaliser exact_normaliser(const Row& row, const Start& start) {
+  Normaliser first{};
+  if (Prefix<kFewLimbs>(start).up_to(row, row.length()).normalise(first)) return first;
+  Normaliser second{};
+  merged_sum(row, start).normalise(second);
+  if (std::isinf(second.factor)) second.shift = first.shift;  // merging left none
+  return second;
+}
+
+// Rewrites each of the first `end` results that row.is_marked(i), with row.write(i, result).
+template <class Row>
+LOGADDEXP_RARE void exact_scan(const Row& row, int64_t end, const Start& start,
+                               math::Precision to) {
+  Prefix<kFewLimbs> first(start);
+  Prefix<kMostLimbs> second(start);
+  for (int64_t i = 0; i < end; ++i) {
+    if (!row.is_marked(i)) continue;
+    const Rounded result = first.up_to(row, i + 1).round(to);
+    row.write(i, result.is_certain ? result.value : second.up_to(row, i + 1).round(to).value);
+  }
+}
+
+}  // namespace logaddexp::ops::row

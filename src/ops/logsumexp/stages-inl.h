@@ -1,0 +1,251 @@
+// The vector stages: each one's power of a gap, and logarithm of a sum.
+#if defined(LOGADDEXP_OPS_LOGSUMEXP_STAGES_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef LOGADDEXP_OPS_LOGSUMEXP_STAGES_INL_H
+#undef LOGADDEXP_OPS_LOGSUMEXP_STAGES_INL_H
+#else
+#define LOGADDEXP_OPS_LOGSUMEXP_STAGES_INL_H
+#endif
+
+#include <limits>
+
+#include "math/bracket-inl.h"
+#include "math/polynomial-inl.h"
+#include "ops/logsumexp/setting.h"
+
+LOGADDEXP_BEGIN_TARGET();
+namespace logaddexp::ops::row::LOGADDEXP_TARGET {
+
+using namespace math;
+using namespace math::LOGADDEXP_TARGET;
+
+constexpr double kLargest = std::numeric_limits<double>::max();
+constexpr double kInfinity = std::numeric_limits<double>::infinity();
+constexpr double kNaN = std::numeric_limits<double>::quiet_NaN();
+
+// base^shift (lead + rest). The shift is one of the values, and at most 1 below any. Unweighted,
+// the lead counts values that equal it, which keeps the digits of a small rest. Weighted, it is 0.
+template <class V>
+struct Sum {
+  V shift;
+  V lead;
+  Split<V> rest;
+  V size;  // what the rest would be if nothing cancelled
+};
+
+// A stage computes with Numbers, which are V or Split<V>. These take either.
+
+template <class V>
+LOGADDEXP_INLINE Split<V> as_split(V a) {
+  return {a, V(0)};
+}
+template <class V>
+LOGADDEXP_INLINE Split<V> as_split(Split<V> a) {
+  return a;
+}
+
+template <class V>
+LOGADDEXP_INLINE V plus(V a, V b) {
+  return a + b;
+}
+template <class V>
+LOGADDEXP_INLINE Split<V> plus(Split<V> a, Split<V> b) {
+  Split<V> sum = two_sum(a.high, b.high);
+  return {sum.high, a.low + (sum.low + b.low)};
+}
+
+template <class V>
+LOGADDEXP_INLINE V times(V a, V b) {
+  return a * b;
+}
+template <class V>
+LOGADDEXP_INLINE Split<V> times(Split<V> a, V b) {
+  Split<V> product = two_product(a.high, b);
+  return {product.high, mul_add(a.low, b, product.low)};
+}
+template <class V>
+LOGADDEXP_INLINE Split<V> times(Split<V> a, Split<V> b) {
+  Split<V> product = times(a, b.high);
+  return {product.high, mul_add(a.high, b.low, product.low)};
+}
+
+template <class V>
+LOGADDEXP_INLINE V zero_if_equal(V a, V b, V otherwise) {
+  return unless_equal(a, b, otherwise);
+}
+template <class V>
+LOGADDEXP_INLINE Split<V> zero_if_equal(V a, V b, Split<V> otherwise) {
+  return {unless_equal(a, b, otherwise.high), unless_equal(a, b, otherwise.low)};
+}
+
+template <class V>
+LOGADDEXP_INLINE V one_if_equal(V a, V b, V otherwise) {
+  return if_equal(a, b, V(1), otherwise);
+}
+template <class V>
+LOGADDEXP_INLINE Split<V> one_if_equal(V a, V b, Split<V> otherwise) {
+  return {if_equal(a, b, V(1), otherwise.high), unless_equal(a, b, otherwise.low)};
+}
+
+// Around the sum, which may be infinite.
+template <class V>
+LOGADDEXP_INLINE V with_room(V error, V sum, const Setting& setting) {
+  return mul_add(lesser(magnitude(sum), V(kLargest)), V(setting.of_result), error);
+}
+
+template <class V>
+struct Logarithm {
+  V log2;
+  V inverse;  // a power of two, within a factor sqrt(2) of the argument's reciprocal
+};
+
+// Of lead + rest, as k + log2(1 + f) with s = f / (2 + f). Relative error, in u, besides the fit's:
+// 1 each in f, 2 + f, s and the last sum, and 1.2 in the polynomial.
+template <class Fit, class V>
+LOGADDEXP_INLINE Logarithm<V> plain_logarithm(V lead, V rest) {
+  using Bits = decltype(to_bits(lead));
+  Bits binade = to_bits((lead + rest) * V(0x1.6a09e667f3bcdp0)) & Bits(uint64_t{0x7ff} << 52);
+  V inverse = from_bits(Bits(uint64_t{0x7fe} << 52) - binade);
+  V k = from_bits(shift_right<52>(binade) | to_bits(V(0x1p52))) - V(0x1p52 + kExponentBias<double>);
+  V f = mul_add(rest, inverse, mul_sub(lead, inverse, V(1)));
+  V s = f / (V(2) + f);
+  return {mul_add(s, horner<Fit::kAtanh>(s * s), k), inverse};
+}
+
+// In the lanes' own precision. Powers below 2^-kLowest become 0.
+template <class Fit, int kLowest>
+struct Plain {
+  template <class V>
+  using Number = V;
+  template <class V>
+  LOGADDEXP_INLINE static V zero() {
+    return V(0);
+  }
+
+  // A weighted term's size has this much of its weight added, to cover a power that became 0.
+  static constexpr double kLeastSize = kPowerOfTwo<double, 60 - kLowest>;
+
+  // base^(x - shift); NaN for equal infinities. Relative error, in u, besides the fit's:
+  //   the gap    1.5 |gap| ln(base), with the rounding of log2(base): 266 at the lowest for 255
+  //   the rest   0.35 in r, 1.4 in Horner's rule, and 4 in the products and sums that use it
+  template <class V>
+  LOGADDEXP_INLINE static V power(V x, V shift, const Radix& radix) {
+    // At the lowest gap the exponent's field is 0. The polynomial takes the rest of the bias.
+    V gap = greater(V(-kLowest * radix.unit_high), x - shift);
+    V rounder(kRounder<Lane<V>> + kLowest);
+    V encoded_n = mul_add(gap, V(radix.log2_high), rounder);
+    V r = mul_sub(gap, V(radix.log2_high), encoded_n - rounder);
+    return horner<Fit::kExp2, 0, kExponentBias<Lane<V>> - kLowest>(r) * decode_power(encoded_n);
+  }
+
+  template <class V>
+  LOGADDEXP_INLINE static V whole(const Sum<V>& sum) {
+    return sum.lead + sum.rest.high;
+  }
+
+  template <class V>
+  LOGADDEXP_INLINE static V error_of(V size, const Setting& setting) {
+    return size * V(setting.of_size);
+  }
+
+  // 2.05 is sqrt(2) / ln(2), with room for an error of up to 2^-10 of the sum.
+  template <class V>
+  LOGADDEXP_INLINE static Bracket<V> bracket(const Sum<V>& sum, const Setting& setting) {
+    Logarithm<V> log = plain_logarithm<FineAtanh>(sum.lead, sum.rest.high);
+    V result = mul_add(log.log2, V(setting.radix.unit_high), sum.shift);
+    V error = mul_add(sum.size * log.inverse, V(2.05 * setting.of_size),
+                      magnitude(log.log2) * V(setting.of_term));
+    error = with_room(error, result, setting);
+    return {result - error, result + error};
+  }
+};
+
+using Rough = Plain<RoughExp2, 255>;
+using Fine = Plain<FineExp2, 255>;
+
+// Powers from 2^-900 down to 2^-1150 are taken for the former, so that low parts stay normal, and
+// the setting's floor covers that. Smaller ones become 0.
+struct DoubleDouble {
+  template <class V>
+  using Number = Split<V>;
+  template <class V>
+  LOGADDEXP_INLINE static Split<V> zero() {
+    return {V(0), V(0)};
+  }
+
+  static constexpr double kLeastSize = 0x1p-800;
+
+  // Adding this rounds to a multiple of 2^-8, and biases its whole part.
+  static constexpr double kStepRounder = kRounder<double> / 256 + kExponentBias<double>;
+
+  // 2^n, given kStepRounder + n, as a pair from the table and a power of two.
+  template <class V>
+  LOGADDEXP_INLINE static V decode(V encoded_n, Split<V>& step) {
+    look_up_pair(kPowers, to_bits(encoded_n) & decltype(to_bits(encoded_n))(255U), step.high,
+                 step.low);
+    return from_bits(shift_left<52>(shift_right<8>(to_bits(encoded_n))));
+  }
+
+  // Relative error, besides the fit's:
+  //   the gap    6 u^2 |gap| ln(base), from its product with log2(base): 2^-93.7 at the lowest
+  //   the rest   2^-95.7 in split_horner's tail, and 2^-101 in the products and sums
+  template <class V>
+  LOGADDEXP_INLINE static Split<V> power(V x, V shift, const Radix& radix) {
+    Split<V> gap = two_sum(x, -shift);
+    V lowest(-900 * radix.unit_high);
+    Split<V> z =
+        times(Split<V>{greater(lowest, gap.high), if_less_or_zero(lowest, gap.high, gap.low)},
+              Split<V>{V(radix.log2_high), V(radix.log2_low)});
+    V encoded_n = z.high + V(kStepRounder);
+    Split<V> r = fast_two_sum(z.high - (encoded_n - V(kStepRounder)), z.low);
+    Split<V> step;
+    V factor = if_less_or_zero(V(-1150 * radix.unit_high), gap.high, decode(encoded_n, step));
+    Split<V> near_one = split_horner<SplitExp2::kExp2, SplitExp2::kExp2Low>(r.high);
+    near_one.low = mul_add(near_one.high, r.low * V(LnOf2::kHigh), near_one.low);
+    return times(near_one, Split<V>{step.high * factor, step.low * factor});
+  }
+
+  template <class V>
+  LOGADDEXP_INLINE static Split<V> whole(const Sum<V>& sum) {
+    Split<V> total = two_sum(sum.lead, sum.rest.high);
+    return {total.high, total.low + sum.rest.low};
+  }
+
+  template <class V>
+  LOGADDEXP_INLINE static V error_of(V size, const Setting& setting) {
+    return mul_add(size, V(setting.of_size), lesser(size * V(0x1p100), V(setting.floor)));
+  }
+
+  // log2(sum) = -n + log2(1 + h + l), where 1 + h + l = sum 2^n. Relative error, besides the fit's:
+  //   h + l      exact to u^2 of itself if n is 0; otherwise to 20 u^2, and the term is over 2^-9.1
+  //   the tail   2^-92.8
+  //   the rest   2^-101
+  template <class V>
+  LOGADDEXP_INLINE static Bracket<V> bracket(const Sum<V>& sum, const Setting& setting) {
+    Logarithm<V> coarse = plain_logarithm<CoarseAtanh>(sum.lead, sum.rest.high);
+    V encoded_n = V(kStepRounder) - coarse.log2;
+    Split<V> step;
+    V factor = decode(encoded_n, step);
+    step = {step.high * factor, step.low * factor};
+    Split<V> total = two_sum(sum.lead, sum.rest.high);
+    Split<V> near_one = times(step, total.high);
+    Split<V> h = two_sum(near_one.high - V(1), total.low * step.high);
+    V l = mul_add(sum.rest.low, step.high, h.low + near_one.low);
+
+    Split<V> small = times(split_horner<SplitLog2::kLog2, SplitLog2::kLog2Low>(h.high), h.high);
+    Split<V> log2 = fast_two_sum(V(kStepRounder) - encoded_n, small.high);
+    log2.low = log2.low + mul_add(l / (V(1) + h.high), V(Log2OfE::kHigh), small.low);
+    Split<V> term = times(log2, Split<V>{V(setting.radix.unit_high), V(setting.radix.unit_low)});
+
+    Split<V> result = two_sum(sum.shift, term.high);
+    V low = if_less_or_zero(magnitude(sum.shift), V(kInfinity), result.low + term.low);
+    V error = mul_add(error_of(sum.size, setting) * coarse.inverse, V(2.05),
+                      magnitude(log2.high) * V(setting.of_term));
+    error = with_room(error, result.high, setting);
+    return {result.high + (low - error), result.high + (low + error)};
+  }
+};
+
+}  // namespace logaddexp::ops::row::LOGADDEXP_TARGET
+LOGADDEXP_END_TARGET();
+
+#endif
