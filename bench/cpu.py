@@ -52,18 +52,26 @@ def peak_kib() -> int:
 
 
 def print_memory() -> None:
-    x, y = torch.ones(8 * SIDE, 4 * SIDE).t(), torch.ones(8 * SIDE)
+    x, y = torch.randn(8 * SIDE, 4 * SIDE).t(), torch.ones(8 * SIDE)
+    ours, ones = logaddexp.torch, torch.ones_like(x)
+    leaves = x.detach().requires_grad_(), y.detach().requires_grad_()
+    weighted, scanned = ours.logsumexp(leaves[0], 1, b=leaves[1]), ours.logcumsumexp(leaves[0], 1)
     calls: dict[str, Call] = {
-        "PyTorch": lambda: logaddexp.torch.logaddexp(x, y),
-        "NumPy": lambda: logaddexp.logaddexp(x.numpy(), y.numpy()),
+        "logaddexp": lambda: ours.logaddexp(x, y),
+        "logaddexp through NumPy": lambda: logaddexp.logaddexp(x.numpy(), y.numpy()),
+        "logsumexp": lambda: ours.logsumexp(x, 1, b=y),
+        "logsumexp backward": lambda: torch.autograd.grad(weighted, leaves, ones[:, 0])[0],
+        "logcumsumexp": lambda: ours.logcumsumexp(x, 1),
+        "logcumsumexp backward": lambda: torch.autograd.grad(scanned, leaves[0], ones)[0],
     }
-    print("\nPeak memory beyond a result of 128 MiB, from a transposed and a broadcast operand:")
+    torch.autograd.grad(ours.logsumexp(leaves[1]), leaves[1], ones[0, 0])  # this imports much
+    print("\nPeak memory beyond the result, from a transposed 128 MiB and a broadcast operand:")
     for name, call in calls.items():
         return_freed_memory()
         Path("/proc/self/clear_refs").write_text("5")  # resets the peak
         before = peak_kib()
         result = call()
-        print(f"{peak_kib() - before - result.nbytes // 1024} KiB through {name}")
+        print(f"{peak_kib() - before - result.nbytes // 1024} KiB in {name}")
         del result
 
 

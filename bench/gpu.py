@@ -2,11 +2,14 @@
 
 import statistics
 from collections.abc import Callable
+from functools import partial
+from itertools import product
 
 import torch
 import torch._functorch.config
 from torch import Tensor
 
+from logaddexp import torch as front
 from logaddexp.torch import logaddexp
 
 SIDE = 8192  # every tensor is larger than the L2 cache
@@ -65,6 +68,25 @@ def print_rows(dtype: torch.dtype) -> None:
         )
 
 
+def print_sums_and_scans() -> None:
+    print("\n| Work, float32 | Ours, us | Over PyTorch |\n|---|---|---|")
+    x = torch.randn(SIDE, SIDE, device="cuda")
+    for name, dim, backward in product(("logsumexp", "logcumsumexp"), (1, 0), (False, True)):
+        functions = (getattr(library, name) for library in (front, torch))
+        ours, theirs = (microseconds(one_pass(f, x, dim, backward)) for f in functions)
+        work = f"{name} over axis {dim}{', backward' * backward}"
+        print(f"| {work} | {ours:.0f} | {theirs / ours:.2f}x |", flush=True)
+
+
+def one_pass(
+    function: Callable[[Tensor, int], Tensor], x: Tensor, dim: int, backward: bool
+) -> Callable[[], object]:
+    if not backward:
+        return lambda: function(x, dim)
+    result = function(x := x.detach().requires_grad_(), dim)
+    return partial(torch.autograd.grad, result, x, torch.ones_like(result), retain_graph=True)
+
+
 def main() -> None:
     print(f"{torch.cuda.get_device_name()}; PyTorch {torch.__version__}; {SIDE} x {SIDE}.\n")
     print("| Work | Type | Ours, us | Of copy bandwidth | Over PyTorch | Over torch.compile |")
@@ -73,6 +95,7 @@ def main() -> None:
     with torch._functorch.config.patch(donated_buffer=False):
         for dtype in (torch.float32, torch.float16, torch.bfloat16, torch.float64):
             print_rows(dtype)
+    print_sums_and_scans()
 
 
 if __name__ == "__main__":

@@ -7,7 +7,7 @@ list(TRANSFORM operations REPLACE ".+" "#include \"ops/\\0/formulas-inl.h\"\n" O
 string(JOIN "" formulas ${formulas})
 file(GENERATE OUTPUT generated/all_formulas.h CONTENT "${formulas}")
 
-add_library(logaddexp_reference STATIC support/reference.cpp support/samples.cpp)
+add_library(logaddexp_reference STATIC support/reference.cpp support/rows.cpp support/samples.cpp)
 target_include_directories(logaddexp_reference PUBLIC . ${CMAKE_CURRENT_BINARY_DIR}/generated
                                                PRIVATE ${MPFR_INCLUDE_DIR})
 target_link_libraries(logaddexp_reference PRIVATE ${MPFR_LIBRARY})
@@ -40,8 +40,11 @@ target_link_libraries(digest PRIVATE logaddexp logaddexp_core)
 
 add_test(NAME scripts COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/scripts_test.sh)
 
-add_executable(accuracy accuracy/main.cpp)
+add_executable(accuracy accuracy/main.cpp accuracy/rows.cpp)
 target_link_libraries(accuracy PRIVATE logaddexp_dispatch logaddexp_sim logaddexp_reference)
 foreach(op ${operations})
   add_test(NAME accuracy-${op} COMMAND accuracy --op ${op} --count 2e6)
+endforeach()
+foreach(type float32 float64)
+  add_test(NAME accuracy-rows-${type} COMMAND accuracy --op logsumexp --type ${type} --count 1e5)
 endforeach()

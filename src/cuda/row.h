@@ -15,6 +15,11 @@ namespace logaddexp::cuda::rows {
 using namespace ops::row;
 using namespace ops::row::single_lane;
 
+// Of the last stage. A GPU reserves its stack for every thread that it can hold, so only weights
+// get enough to tell the smallest double from 0.
+inline constexpr int kLimbsWithoutWeights = 4;
+inline constexpr int kLimbsWithWeights = 20;
+
 using Offsets = Place<int64_t, core::kRowOperands>;
 
 struct RowIndex {

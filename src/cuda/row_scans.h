@@ -89,7 +89,7 @@ void find_sums_before(const Segments& segments, Device& device) {
 }
 
 LOGADDEXP_INLINE void settle_exactly(const Row& row, int64_t end) {
-  if (end != 0) exact_scan(row, end, Start{Base::e, false}, row.precision());
+  if (end != 0) exact_scan<kLimbsWithoutWeights>(row, end, Start{Base::e, false}, row.precision());
 }
 
 struct ScanSegment {

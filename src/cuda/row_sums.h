@@ -12,7 +12,7 @@
 namespace logaddexp::cuda::rows {
 
 // For a SumKernel. It writes the results or, if there is room for them, the normalisers.
-template <class Stage>
+template <class Stage, int kLimbs = kLimbsWithoutWeights>
 struct PowerTerms {
   using State = Sum<double>;
   static constexpr bool kIsLast = std::is_same_v<Stage, DoubleDouble>;
@@ -47,7 +47,7 @@ struct PowerTerms {
       Normaliser& own = normalisers[number];
       if (normalise<Stage>(sum, index.length, setting, own)) return;
       own.factor = kNaN;
-      if constexpr (kIsLast) own = exact_normaliser(row, first);
+      if constexpr (kIsLast) own = exact_normaliser<kLimbs>(row, first);
       return;
     }
     double sign = 1;
@@ -56,7 +56,7 @@ struct PowerTerms {
                                         : Stage::bracket(sum, setting));
     if constexpr (kIsLast) {
       if (!is_certain) {
-        const Rounded exact = exact_sum(row, first, row.precision());
+        const Rounded exact = exact_sum<kLimbs>(row, first, row.precision());
         sign = exact.sign;
         row.write(0, sign < 0 && !setting.is_signed ? kNaN : exact.value);
       }
@@ -93,8 +93,15 @@ void add_up(const core::Rows& rows, Normaliser* normalisers, Device& device) {
   if (is_rough)
     launch_sums<int64_t>(PowerTerms<Rough>{index, setting(Stage::rough), true, normalisers}, grid,
                          device);
-  launch_sums<int64_t>(
-      PowerTerms<DoubleDouble>{index, setting(Stage::split), !is_rough, normalisers}, grid, device);
+  const Setting last = setting(Stage::split);
+  if (rows.is_weighted) {
+    launch_sums<int64_t>(
+        PowerTerms<DoubleDouble, kLimbsWithWeights>{index, last, !is_rough, normalisers}, grid,
+        device);
+  } else {
+    launch_sums<int64_t>(PowerTerms<DoubleDouble>{index, last, !is_rough, normalisers}, grid,
+                         device);
+  }
 }
 
 template <class Device>

@@ -15,6 +15,8 @@ struct Limbs {
 
   LOGADDEXP_INLINE constexpr uint64_t top() const { return at[kCount - 1]; }
 
+  LOGADDEXP_INLINE constexpr uint64_t limb(int i) const { return i >= 0 && i < kCount ? at[i] : 0; }
+
   // The product, less its lowest kDropped limbs.
   template <int kDropped>
   LOGADDEXP_INLINE constexpr Limbs times(const Limbs& b) const {
@@ -71,7 +73,7 @@ struct Limbs {
   // Towards the top by `count` bits, or the other way if that is negative.
   LOGADDEXP_INLINE constexpr Limbs shifted(int count) const {
     const int whole = count >> 6;
-    const auto limb = [this](int i) { return i >= 0 && i < kCount ? at[i] : 0; };
+
     Limbs result{};
     for (int i = 0; i < kCount; ++i) {
       result.at[i] = limb(i - whole) << (count & 63) | limb(i - whole - 1) >> 1 >> (~count & 63);

@@ -264,6 +264,7 @@ Findings measure(const Task& task) {
 }
 
 int run(const Options& options) {
+  if (options.text("--op") == "logsumexp") return check_rows(options);
   const Task task(options);
   const Findings findings = task.format.bytes == 2   ? measure<uint16_t>(task)
                             : task.format.bytes == 4 ? measure<uint32_t>(task)

@@ -13,14 +13,15 @@ namespace accuracy {
 
 inline constexpr const char* kUsage = R"(usage: accuracy [--option value]...
   --type    float16, bfloat16, float32 (default) or float64
-  --op      logaddexp (default), logaddexp2 or logsubexp
+  --op      logaddexp (default), logaddexp2, logsubexp, or logsumexp, which checks scans too
   --base    e (default), or 2, which makes logaddexp logaddexp2
   --mode    accurate (default) or fast
   --device  cpu (default); ascend-sim, with errors of 2 ULP injected; or pipe, where another program
             reads a count and the two operands' arrays from our stdout, and answers on our stdin
   --isa     avx512, avx2, neon or scalar; default: the widest
   --region  mixed (default), every-pair (16-bit types), or one of those in support/samples.h
-  --count   of pairs; default: 1e7
+            For logsumexp: mixed, one of those in support/rows.h, or long, which is 2^31 terms
+  --count   of pairs or terms; default: 1e7
   --hardest yes: write the studied pairs that need the third stage to stdout, as rows of cases.csv
 The stages are studied on the closest calls and on one in 4,096 of the other pairs.
 Prints to stderr. Fails if a cpu or ascend-sim result breaks the contract.)";
@@ -58,5 +59,8 @@ class Options {
       {"--mode", "accurate"}, {"--device", "cpu"},   {"--isa", ""},
       {"--region", "mixed"},  {"--count", "1e7"},    {"--hardest", "no"}};
 };
+
+// Of rows.cpp. Returns the exit status.
+int check_rows(const Options& options);
 
 }  // namespace accuracy

@@ -195,3 +195,28 @@ def test_forward_and_backward_replay_in_a_graph():
         x.normal_()
         graph.replay()
         assert all(map(torch.equal, captured, step(x, y)))
+
+
+@pytest.mark.parametrize("dtype", DTYPES)
+@pytest.mark.parametrize("shape", [(3, 5), (300, 1031), (100_000, 3), (2, 300_000)])
+@pytest.mark.parametrize("dim", [0, 1])
+def test_sums_and_scans(dtype, shape, dim):
+    logits = 3 * torch.randn(shape, dtype=torch.float64)
+    weights = torch.randn(shape[1]).to(dtype)
+    calls = [
+        lambda x, b: front.logsumexp(x, dim),
+        lambda x, b: front.logsumexp(x, dim, b=b, return_sign=True)[0],
+        lambda x, b: front.logcumsumexp(x, dim, reverse=True),
+    ]
+    for values in (logits, logits.log_softmax(dim), logits.masked_fill(logits < 3, -torch.inf)):
+        for call in calls:
+            found = []
+            for device in (DEVICE, "cpu"):
+                inputs = [t.to(device, dtype).detach().requires_grad_() for t in (values, weights)]
+                result = call(*inputs)
+                gradients = torch.autograd.grad(
+                    result, inputs, torch.ones_like(result), materialize_grads=True
+                )
+                found.append((result.detach(), [g.cpu() for g in gradients]))
+            assert_same_bits(found[0][0], found[1][0])
+            torch.testing.assert_close(found[0][1], found[1][1], equal_nan=True)

@@ -23,5 +23,10 @@ for op in $operations; do
   $accuracy --op "$op" --type float64 --count 1e8
   for type in float32 float64; do $accuracy --op "$op" --type $type --mode fast --count 1e8; done
 done
+for type in float16 bfloat16 float32 float64; do
+  for base in e 2; do $accuracy --op logsumexp --type $type --base $base --count 3e6; done
+  $accuracy --op logsumexp --type $type --region long
+done
+for type in float32 float64; do $accuracy --op logsumexp --type $type --mode fast --count 3e6; done
 need_python test torch
 python tests/accuracy/peers.py $accuracy --count 1e8

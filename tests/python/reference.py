@@ -106,10 +106,14 @@ LOGSUBEXP = Operation("logsubexp", mpf(1), -1, 6.4)
 OPERATIONS = [LOGADDEXP, LOGADDEXP2, LOGSUBEXP]
 
 
-def check_reduction(op, values, result, dtype):
-    *others, largest = sorted(map(float, values))
-    total = mp.fsum(mp.exp(mp.fsub(v, largest, exact=True) * op.ln_base) for v in others)
-    term = mp.log1p(total) / op.ln_base
-    exact = largest + term
-    bound = 0.501 * ulp(exact, dtype) + term * mpf(2) ** -49 + len(values) * mpf(2) ** -1074
-    assert abs(float(result) - exact) <= bound
+def rounded_sum(values, dtype, weights=None, ln_base=1):
+    """log|sum| of finite terms, correctly rounded. Ties in base 2 are beyond it."""
+    terms = list(zip(values, [1] * len(values) if weights is None else weights, strict=True))
+    top, lead = max((float(v), float(w)) for v, w in terms if w)
+    powers = [float(w) * mp.exp(mp.fsub(float(v), top, exact=True) * ln_base) for v, w in terms]
+    if lead == 1 and weights is None:  # so that a small rest keeps its digits
+        powers.remove(1)
+        exact = top + mp.log1p(mp.fsum(powers)) / ln_base
+    else:
+        exact = top + mp.log(abs(mp.fsum(powers))) / ln_base
+    return float(mp.nint(exact / ulp(exact, dtype)) * ulp(exact, dtype))

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <cstdlib>
 #include <numeric>
 #include <random>
 #include <string>
@@ -14,6 +15,12 @@
 namespace logaddexp::test {
 
 using Random = std::mt19937_64;
+
+// FUZZ_SEED chooses other numbers for every test.
+inline Random seeded(uint64_t own) {
+  const char* const chosen = std::getenv("FUZZ_SEED");
+  return Random((chosen != nullptr ? std::stoull(chosen) << 8 : 0) + own);
+}
 
 inline int64_t pick(Random& random, int64_t first, int64_t last) {
   return std::uniform_int_distribution<int64_t>(first, last)(random);

@@ -23,12 +23,16 @@ constexpr StageKernels stage_kernels() {
   if constexpr (std::is_same_v<Stage, Rough>) {
     kernels.add_run = {add_run<Stage, float16>, add_run<Stage, bfloat16>, add_run<Stage, float>,
                        add_run<Stage, double>};
+  } else if constexpr (std::is_same_v<Stage, Table>) {
+    kernels.add_run[static_cast<size_t>(DType::float32)] = add_run<Stage, float>;
   } else {
     kernels.scan = scan<Stage>;
   }
   return kernels;
 }
 
+// For `fast`. A run's relative error, in u: 8 in a power, 1.5 times the lowest gap, and the depth
+// of its additions. Merges are far more precise, so it does not grow with the length.
 using InFloat = Plain<ops::row::FloatExp2, 127>;
 using InDouble = Plain<ops::row::FineExp2, 1023>;
 
@@ -37,7 +41,8 @@ constexpr int64_t kGranule = kLanesOf<Wide>;
 constexpr Kernels kKernels{
     kGranule,
     std::max<int64_t>(kLongestRun / kGranule + kGranule, 128),
-    {stage_kernels<Rough>(), stage_kernels<Fine>(), stage_kernels<DoubleDouble>()},
+    {stage_kernels<Rough>(), stage_kernels<Fine>(), stage_kernels<Table>(),
+     stage_kernels<DoubleDouble>()},
     {add_run<InFloat, float16, Fine, float>, add_run<InFloat, bfloat16, Fine, float>,
      add_run<InFloat, float, Fine, float>, add_run<InDouble, double, DoubleDouble>},
     {widen_rows<float16>, widen_rows<bfloat16>, widen_rows<float>, widen_rows<double>},

@@ -110,7 +110,7 @@ struct Kernels {
 
   int64_t granule;  // lanes
   int64_t depth;    // as in ops::row::Effort
-  std::array<StageKernels, 3> stages;
+  std::array<StageKernels, 4> stages;
   ByType<AddRun> add_run_fast;  // to a sum of Stage::fine, or of Stage::split in float64
 
   ByType<void(const void* from, int64_t from_row, double* to, int64_t to_row, int64_t rows,

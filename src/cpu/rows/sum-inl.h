@@ -46,7 +46,7 @@ struct Tail {
 };
 
 // One pass finds the largest value. The second, which takes its time, also fetches the next run.
-template <class Stage, class Merging, class Real, class T, bool kWeighted>
+template <class Stage, class Into, class Real, class T, bool kWeighted>
 HWY_INLINE void add_terms(const T* values, const double* weights, int64_t size,
                           const Target& target) {
   using V = Lanes<Real, 4>;
@@ -65,34 +65,48 @@ HWY_INLINE void add_terms(const T* values, const double* weights, int64_t size,
 
   const ops::row::Radix radix = target.setting.radix;
   Terms<Stage, V> terms{V(shift)};
-  for (int64_t i = 0; i < size; i += kLanesOf<V>) {
-    const T* const from = i < whole ? values + i : tail.elements + (i - whole);
-    for (size_t line = 0; line < kLanesOf<V> * sizeof(T); line += 64) {
-      __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<intptr_t>(from) +
-                                                       size * sizeof(T) + line));
+  const auto for_each_pack = [&](const auto& add) HWY_ATTR {
+    for (int64_t i = 0; i < whole; i += kLanesOf<V>) {
+      for (size_t line = 0; line < kLanesOf<V> * sizeof(T); line += 64) {
+        __builtin_prefetch(
+            reinterpret_cast<const void*>(reinterpret_cast<intptr_t>(values + i + size) + line));
+      }
+      add(values + i, i);
     }
-    if constexpr (kWeighted) {
+    for (int64_t i = whole; i < size; i += kLanesOf<V>) add(tail.elements + (i - whole), i);
+  };
+  const auto with_lead = [&](const T* from, int64_t) HWY_ATTR { terms.add(load<V>(from), radix); };
+  if constexpr (kWeighted) {
+    for_each_pack([&](const T* from, int64_t i) HWY_ATTR {
       terms.add(load<V>(from),
                 load<V>(i < whole ? weights + i : last_weights.elements + (i - whole)), radix);
+    });
+  } else if constexpr (std::is_same_v<Stage, Rough> || !std::is_same_v<Stage, Into>) {
+    // `fast` has no later stage for a result near 0.
+    if (std::is_same_v<Stage, Rough> || std::abs(shift) >= 1) {
+      for_each_pack([&](const T* from, int64_t)
+                        HWY_ATTR { terms.add_to_rest(load<V>(from), radix); });
     } else {
-      terms.add(load<V>(from), radix);
+      for_each_pack(with_lead);
     }
+  } else {
+    for_each_pack(with_lead);
   }
   const double lead = sum_of_lanes(terms.lead);
-  hand_in<Merging>(
+  hand_in<Into>(
       sum_of<double>(shift, lead, total_of(terms.rest), sum_of_lanes(terms.size), kWeighted),
       target.sums, target);
 }
 
-template <class Stage, class T, class Merging = Stage, class Real = double>
+template <class Stage, class T, class Into = Stage, class Real = double>
 HWY_FLATTEN void add_run(const void* values, const double* weights, int64_t size,
                          const Target& target) {
   const T* const typed = static_cast<const T*>(values);
-  if constexpr (std::is_same_v<T, double> && std::is_same_v<Stage, Merging>) {
+  if constexpr (std::is_same_v<T, double> && std::is_same_v<Stage, Into>) {
     if (weights != nullptr)
-      return add_terms<Stage, Merging, Real, T, true>(typed, weights, size, target);
+      return add_terms<Stage, Into, Real, T, true>(typed, weights, size, target);
   }
-  add_terms<Stage, Merging, Real, T, false>(typed, nullptr, size, target);
+  add_terms<Stage, Into, Real, T, false>(typed, nullptr, size, target);
 }
 
 template <class Stage>
@@ -106,7 +120,13 @@ HWY_FLATTEN void add_panel(const double* values, const double* weights, Extents 
       largest = greater(load<Wide>(values + i), largest);
     Terms<Stage, Wide> terms(largest);
     if (weights == nullptr) {
-      for (int64_t i = lane; i < size; i += extents.width) terms.add(load<Wide>(values + i), radix);
+      for (int64_t i = lane; i < size; i += extents.width) {
+        if constexpr (std::is_same_v<Stage, Rough>) {
+          terms.add_to_rest(load<Wide>(values + i), radix);
+        } else {
+          terms.add(load<Wide>(values + i), radix);
+        }
+      }
     } else {
       for (int64_t i = lane; i < size; i += extents.width)
         terms.add(load<Wide>(values + i), load<Wide>(weights + i), radix);
@@ -127,7 +147,7 @@ template <class Stage>
 HWY_FLATTEN void bracket(Sums sums, int64_t lanes, const Setting& shared, double* first,
                          double* second, double* signs) {
   const Setting setting = shared;  // or each store would make the compiler load it again
-  each<Lanes<double>>(lanes, [&]<class V>(int64_t i) HWY_ATTR {
+  each<Wide>(lanes, [&]<class V>(int64_t i) HWY_ATTR {
     Sum<V> sum = load_sum<V>(sums.from(i));
     V sign(1);
     Bracket<V> ends = setting.is_weighted ? weighted_bracket<Stage>(sum, setting, sign)

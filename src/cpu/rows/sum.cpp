@@ -35,7 +35,7 @@ class Rounding {
       for (int64_t i = 0; i < count; ++i) run_exactly(batch, doubts[i]);
     } else {
       for_each_stretch(doubts, count, summation.reach(), [&](int64_t lane, int64_t lanes) {
-        run(workspace, batch.slice(lane, lanes), Stage::split);
+        run(workspace, batch.slice(lane, lanes), next(stage));
       });
     }
     return count;
@@ -67,7 +67,16 @@ void sum(const core::Rows& rows, Base base, double initial, Mode mode, const Con
   const Rounding rounding(schedule, {base, rows.is_weighted, initial}, mode);
   run_tasks(context, schedule.threads, schedule.batches.count(),
             [&](Workspace& workspace, int64_t i) {
-              rounding.run(workspace, schedule.batches[i], stage);
+              // Normalised rows all need more than the rough stage, so it is tried only now and
+              // then.
+              const Batch batch = schedule.batches[i];
+              if (workspace.batches_to_skip > 0) {
+                --workspace.batches_to_skip;
+                rounding.run(workspace, batch, next(stage));
+              } else if (2 * rounding.run(workspace, batch, stage) > batch.lanes &&
+                         stage == Stage::rough) {
+                workspace.batches_to_skip = 15;
+              }
             });
 }
 

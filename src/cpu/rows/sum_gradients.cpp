@@ -56,7 +56,7 @@ class Gradients {
         workspace.sums(0), batch.lanes, batch.rows.along.size, setting, rows, offset, doubts);
     if (stage != Stage::split) {
       return for_each_stretch(doubts, count, summation.reach(), [&](int64_t lane, int64_t lanes) {
-        normalise(workspace, batch.slice(lane, lanes), Stage::split, rows, offset + lane);
+        normalise(workspace, batch.slice(lane, lanes), next(stage), rows, offset + lane);
       });
     }
     for (int64_t i = 0; i < count; ++i) {
@@ -88,7 +88,7 @@ class Gradients {
                   0);
       }
       kernels.gradients(workspace.panels[0], inputs == 2 ? workspace.panels[1] : nullptr, packs,
-                        rows, stage_ == Stage::split);
+                        rows, stage_ != Stage::rough);
       for (size_t i = 0; i < inputs; ++i) {
         if (!batch.rows.has(kGradients[i])) continue;
         is_total_[kGradients[i]] ? Workspace::add(kGradients[i], panel, workspace.panels[i])

@@ -50,6 +50,7 @@ class Workspace {
 
   const Context& context;
   const Kernels& kernels;
+  int batches_to_skip = 0;  // of those that a first stage would get
   alignas(64) double panels[4][kCapacity];
 
  private:

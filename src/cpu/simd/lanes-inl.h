@@ -69,7 +69,9 @@ struct Pack {
   Pack() = default;
   template <math::Scalar Number>
   HWY_INLINE explicit Pack(Number value) {
-    for (auto& vector : vectors) vector = hn::Set(Tag(), static_cast<T>(value));
+
+#pragma GCC unroll 8  // or zeros become a call of memset
+    for (size_t i = 0; i < kVectors; ++i) vectors[i] = hn::Set(Tag(), static_cast<T>(value));
   }
 
   // Vector by vector: GCC would copy the whole struct in 16-byte pieces, through memory.

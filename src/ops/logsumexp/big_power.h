@@ -16,7 +16,7 @@ struct BigMath {
   using Number = math::BigFloat<kLimbs>;
   using Fraction = math::Limbs<kLimbs>;
   static constexpr int kBits = Number::kBits;
-  static constexpr int kSquarings = kLimbs <= 3 ? 10 : 40;
+  static constexpr int kSquarings = kLimbs <= 3 ? 10 : kLimbs <= 8 ? 16 : 40;
   static constexpr int kTerms = kLimbs <= 3 ? 15 : kBits / kSquarings;
 
   // A power's relative error is under 2^(kLost - kBits). Its argument, below 2^14, brings 17 of
@@ -51,19 +51,25 @@ struct BigMath {
     return kValue;
   }
 
+  LOGADDEXP_INLINE static constexpr Fraction times(const Fraction& a, const Fraction& b) {
+    return a.template times<kLimbs>(b);
+  }
+
+  // 1 - e^-x, for a small x.
+  LOGADDEXP_INLINE static constexpr Fraction complement_of_power(const Tables& tables,
+                                                                 const Fraction& x) {
+    Fraction series = tables.inverse_factorials[kTerms];
+    for (int k = kTerms - 1; k >= 2; --k) series = tables.inverse_factorials[k] - times(x, series);
+    return x - times(times(x, x), series);
+  }
+
   // base^gap = 2^n (1 - y), with y = 1 - e^-x and x in (0.1, 0.9). `rough` is close to the gap.
   LOGADDEXP_RARE static Number power(Base base, const Number& gap, double rough) {
     static constexpr Tables kTables = make_tables();
     const double n = std::ceil(rough * (base == Base::e ? Log2OfE::kHigh : 1) + 0.2);
     const Number x = base == Base::e ? Number::from(n) * constant<LnOf2>() - gap
                                      : (Number::from(n) - gap) * constant<LnOf2>();
-    const auto times = [](const Fraction& a, const Fraction& b) {
-      return a.template times<kLimbs>(b);
-    };
-    const Fraction small = x.mantissa.shifted(x.exponent - kSquarings);
-    Fraction y = kTables.inverse_factorials[kTerms];
-    for (int k = kTerms - 1; k >= 2; --k) y = kTables.inverse_factorials[k] - times(small, y);
-    y = small - times(times(small, small), y);
+    Fraction y = complement_of_power(kTables, x.mantissa.shifted(x.exponent - kSquarings));
     for (int i = 0; i < kSquarings; ++i) y = y + y - times(y, y);
     return Number::normalised(Fraction{} - y, static_cast<int>(n), false);
   }

@@ -39,6 +39,15 @@ class BigSum {
     if (std::isfinite(value) && std::isfinite(shift_)) add_times(weight, power(value, shift_));
   }
 
+  // A finite value, whose weight has only so many good bits.
+  LOGADDEXP_RARE void add_roughly(double value, const Number& weight, int bits) {
+    if (value > shift_) move_to(value);
+    if (shift_ == HUGE_VAL) return;
+    const Number term = weight * power(value, shift_).value;
+    add_inexact(term);
+    roughness_ = roughness_ + term.size().scaled(-bits);
+  }
+
   LOGADDEXP_RARE Rounded round(math::Precision to) const {
     if (has_nan_ || std::isnan(special_)) return {NAN, NAN, true};
     if (special_ != 0) return {HUGE_VAL, special_ < 0 ? -1.0 : 1.0, true};
@@ -52,23 +61,13 @@ class BigSum {
     const double rough = (std::log2(total.rough_mantissa()) + total.exponent) * unit;
     const double whole = base_ == Base::e ? 0 : std::round(rough);
     const double c = math::magnitude(rough - whole) < 0x1p-20 ? whole : rough;
-    const Power inverse = power(-c, 0, HUGE_VAL);
-    const Number factor = total.is_negative ? -inverse.value : inverse.value;
-    const Number one = Number::from(1);
-    const Number delta = (exact_ * factor - one) + rest_ * factor;
     const double sign = total.is_negative ? -1 : 1;
-    if (delta.exponent > -19) return {shift_ + c, sign, false};  // nothing is left but errors
-
-    const Number start = Number::from(shift_) + Number::from(c);
-    const Number term = Math::log1p(base_, delta);
-    Size size = error() * factor.size() + term.size().scaled(5 - kBits);
-    if (!inverse.is_exact) size = size + one.size().scaled(Math::kLost + 1 - kBits);
-    if (!start.is_short()) size = size + start.size().scaled(2 - kBits);
-    const Number margin = Number::from(4).scaled(size.exponent);
-    const double first = (start + (size.is_zero() ? term : term - margin)).rounded(to);
-    const double second = (start + (size.is_zero() ? term : term + margin)).rounded(to);
-    const bool is_certain = is_known(total, 20) && math::to_bits(first) == math::to_bits(second);
-    return {is_certain ? first : (start + term).rounded(to), sign, is_certain};
+    Estimate term = excess(c, total.is_negative);
+    if (term.value.exponent > -19) return {shift_ + c, sign, false};  // nothing is left but errors
+    term.value = Math::log1p(base_, term.value);
+    term.error = term.error + term.value.size().scaled(5 - kBits);
+    const Rounded result = rounded_sum(shift_, c, term, to);
+    return {result.value, sign, result.is_certain && is_known(total, 20)};
   }
 
   // False if the sum is too uncertain.
@@ -112,6 +111,34 @@ class BigSum {
     return {Math::power(base_, gap, rough), false, false};
   }
 
+  struct Estimate {
+    Number value;
+    Size error;
+  };
+
+  // |exact + rest| base^-c - 1
+  LOGADDEXP_RARE Estimate excess(double c, bool is_negative) const {
+    Power inverse = power(-c, 0, HUGE_VAL);
+    inverse.value.is_negative = is_negative;
+    const Size own = inverse.is_exact ? Size{} : Size::from(1).scaled(Math::kLost + 1 - kBits);
+    return {(exact_ * inverse.value - Number::from(1)) + rest_ * inverse.value,
+            error() * inverse.value.size() + own};
+  }
+
+  // Of a + b + term. Four times the error covers the logarithm's slope, and the error's own
+  // roundings.
+  LOGADDEXP_RARE static Rounded rounded_sum(double a, double b, const Estimate& term,
+                                            math::Precision to) {
+    const Number start = Number::from(a) + Number::from(b);
+    const Size error = start.is_short() ? term.error : term.error + start.size().scaled(2 - kBits);
+    double ends[3];
+    for (int i = 0; i < 3; ++i) {
+      const Number margin = Number::from(error.is_zero() ? 0 : 4 * (i - 1)).scaled(error.exponent);
+      ends[i] = (start + (term.value + margin)).rounded(to);
+    }
+    return {ends[1], 1, math::to_bits(ends[0]) == math::to_bits(ends[2])};
+  }
+
   LOGADDEXP_INLINE void add_inexact(const Number& term) {
     rest_ = rest_ + term;
     size_ = size_ + term.size();
@@ -139,12 +166,14 @@ class BigSum {
     exact_ = Number{};
     rest_ = rest_ * moved.value;
     size_ = (size_ * moved.value.size()).scaled(moved.is_far && is_weighted_ ? kBits : 0);
+    roughness_ = roughness_ * moved.value.size();
     ++roundings_;
     add_times(exact, moved);
   }
 
   LOGADDEXP_INLINE Size error() const {
-    return (size_ * Size::from(static_cast<double>(roundings_))).scaled(Math::kLost + 1 - kBits);
+    return (size_ * Size::from(static_cast<double>(roundings_))).scaled(Math::kLost + 1 - kBits) +
+           roughness_;
   }
 
   LOGADDEXP_INLINE bool is_known(const Number& total, int bits) const {
@@ -159,7 +188,8 @@ class BigSum {
   double shift_ = -HUGE_VAL;
   Number exact_;  // the sum is base^shift (exact + rest)
   Number rest_;
-  Size size_;  // what the rest would be if nothing cancelled
+  Size size_;       // what the rest would be if nothing cancelled
+  Size roughness_;  // an error besides that of the roundings
   int64_t roundings_ = 0;
 };
 

@@ -36,6 +36,15 @@ struct FineExp2 {
   static constexpr double kExp2Error = 0x1.a82p-58;  // < 2^-57.2
 };
 
+struct TableExp2 {
+  // 2^r for |r| <= 1.954e-3
+  static constexpr double kExp2[6] = {
+      0x1p0, 0x1.62e42fefa39efp-1, 0x1.ebfbdff82c56cp-3,
+      0x1.c6b08d72fcc5ap-5, 0x1.3b2ab8bd02b58p-7, 0x1.5c902c81c4cd7p-10,
+  };
+  static constexpr double kExp2Error = 0x1.898p-67;  // < 2^-66.3
+};
+
 struct SplitExp2 {
   // 2^r for |r| <= 1.954e-3
   static constexpr double kExp2[8] = {

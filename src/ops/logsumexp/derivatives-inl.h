@@ -26,14 +26,7 @@ LOGADDEXP_INLINE V quotient(V a, V b) {
   return unless_zero(a, a / b);
 }
 
-// e^(x - shift) / 2^exponent as two factors, so that a weight can come between them.
-template <class V>
-struct Halves {
-  V first;
-  V second;
-};
-
-// From the exact gap, to 2.2 u.
+// e^(x - shift) / 2^exponent, from the exact gap, to 2.2 u. A weight can come between the halves.
 template <class V>
 LOGADDEXP_INLINE Halves<V> wide_power(V x, V shift, V exponent) {
   Split<V> gap = zero_if_equal(x, shift, two_sum(x, -shift));
@@ -82,7 +75,7 @@ template <class Stage>
 LOGADDEXP_INLINE bool normalise(const Sum<double>& sum, int64_t length, const Setting& setting,
                                 Normaliser& result) {
   if (!setting.is_weighted) {
-    // A sum of -inf has counted its padding too.
+    // A sum of -inf may have counted its padding, or nothing.
     const bool is_empty = sum.shift == -kInfinity && !std::isnan(sum.rest.high);
     result = {sum.shift, 0,
               1 / (is_empty ? static_cast<double>(length) : sum.lead + sum.rest.high)};
@@ -91,8 +84,8 @@ LOGADDEXP_INLINE bool normalise(const Sum<double>& sum, int64_t length, const Se
   int exponent = 0;
   const double mantissa = std::frexp(sum.rest.high, &exponent);
   result = {sum.shift, static_cast<double>(exponent), 1 / mantissa};
-  return if_trusted<Stage>(sum, setting, std::is_same_v<Stage, DoubleDouble> ? 0x1p55 : 0x1p26, 1.0,
-                           0.0) != 0;
+  return if_trusted<Stage>(sum, setting, std::is_base_of_v<SplitStage, Stage> ? 0x1p55 : 0x1p26,
+                           1.0, 0.0) != 0;
 }
 
 // A scan's step multiplies its sum by `kept`, and adds `added`. The derivative of result j by value

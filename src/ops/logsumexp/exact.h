@@ -1,4 +1,4 @@
-// The last two stages, which take a row one term at a time. A Row has length(), value(i),
+// The last three stages, which take a row one term at a time. A Row has length(), value(i),
 // weight(i), and for_each_sorted(visit), which calls visit(value, weight) with equal values side by
 // side.
 //
@@ -12,20 +12,18 @@
 #include <cstdint>
 
 #include "ops/logsumexp/big_sum.h"
+#include "ops/logsumexp/fixed_sum.h"
 
 namespace logaddexp::ops::row {
 
 inline constexpr int kFewLimbs = 3;
 
-// Enough for any sum of doubles. A GPU would reserve the stack for each thread that it can hold.
-#ifdef __CUDA_ARCH__
-inline constexpr int kMostLimbs = 20;
-#else
-inline constexpr int kMostLimbs = 36;
-#endif
+inline constexpr int kAllLimbs = 36;  // enough for any sum of doubles
 
 // A term before the row's own.
 struct Start {
+  LOGADDEXP_INLINE bool fits_fixed_point() const { return base == Base::e && !is_weighted; }
+
   Base base;
   bool is_weighted;
   double initial = -HUGE_VAL;
@@ -45,13 +43,31 @@ class Prefix {
     return sum_;
   }
 
+  // By way of a FixedSum, for weights of 0 and 1 in base e.
+  template <class Row>
+  LOGADDEXP_INLINE const BigSum<kLimbs>& roughly_up_to(const Row& row, int64_t end) {
+    double largest = -HUGE_VAL;
+    for (int64_t i = next_; i < end; ++i) {
+      const double value = row.weight(i) == 0 ? -HUGE_VAL : row.value(i);
+      if (!(value < HUGE_VAL)) return up_to(row, end);
+      largest = math::greater(value, largest);
+    }
+    if (largest == -HUGE_VAL) return up_to(row, end);
+    FixedSum terms(largest);
+    for (; next_ < end; ++next_) {
+      if (row.weight(next_) != 0) terms.add(row.value(next_));
+    }
+    sum_.add_roughly(largest, terms.total(), FixedSum::kGoodBits);
+    return sum_;
+  }
+
  private:
   BigSum<kLimbs> sum_;
   int64_t next_ = 0;
 };
 
 // Merges first and shifts afterwards, so that terms which cancel exactly hide nothing.
-template <class Row>
+template <int kMostLimbs, class Row>
 LOGADDEXP_RARE BigSum<kMostLimbs> merged_sum(const Row& row, const Start& start) {
   if (!start.is_weighted) return Prefix<kMostLimbs>(start).up_to(row, row.length());
   using Number = math::BigFloat<kMostLimbs>;
@@ -70,32 +86,40 @@ LOGADDEXP_RARE BigSum<kMostLimbs> merged_sum(const Row& row, const Start& start)
   return sum;
 }
 
-template <class Row>
+template <int kMostLimbs = kAllLimbs, class Row>
 LOGADDEXP_RARE Rounded exact_sum(const Row& row, const Start& start, math::Precision to) {
+  if (start.fits_fixed_point()) {
+    const Rounded rough = Prefix<kFewLimbs>(start).roughly_up_to(row, row.length()).round(to);
+    if (rough.is_certain) return rough;
+  }
   const Rounded first = Prefix<kFewLimbs>(start).up_to(row, row.length()).round(to);
-  return first.is_certain ? first : merged_sum(row, start).round(to);
+  return first.is_certain ? first : merged_sum<kMostLimbs>(row, start).round(to);
 }
 
-template <class Row>
+template <int kMostLimbs = kAllLimbs, class Row>
 LOGADDEXP_RARE Normaliser exact_normaliser(const Row& row, const Start& start) {
   Normaliser first{};
   if (Prefix<kFewLimbs>(start).up_to(row, row.length()).normalise(first)) return first;
   Normaliser second{};
-  merged_sum(row, start).normalise(second);
+  merged_sum<kMostLimbs>(row, start).normalise(second);
   if (std::isinf(second.factor)) second.shift = first.shift;  // merging left none
   return second;
 }
 
 // Rewrites each of the first `end` results that row.is_marked(i), with row.write(i, result).
-template <class Row>
+template <int kMostLimbs = kAllLimbs, class Row>
 LOGADDEXP_RARE void exact_scan(const Row& row, int64_t end, const Start& start,
                                math::Precision to) {
+  Prefix<kFewLimbs> rough(start);
   Prefix<kFewLimbs> first(start);
   Prefix<kMostLimbs> second(start);
   for (int64_t i = 0; i < end; ++i) {
     if (!row.is_marked(i)) continue;
-    const Rounded result = first.up_to(row, i + 1).round(to);
-    row.write(i, result.is_certain ? result.value : second.up_to(row, i + 1).round(to).value);
+    Rounded result{};
+    if (start.fits_fixed_point()) result = rough.roughly_up_to(row, i + 1).round(to);
+    if (!result.is_certain) result = first.up_to(row, i + 1).round(to);
+    if (!result.is_certain) result = second.up_to(row, i + 1).round(to);
+    row.write(i, result.value);
   }
 }
 

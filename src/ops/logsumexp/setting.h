@@ -17,8 +17,11 @@ namespace logaddexp::ops::row {
 enum class Stage {
   rough,  // doubles: the first for sums, up to float32
   fine,   // doubles: the first for scans, which have many more results to doubt
-  split,  // double-double: the second, and the first for float64
+  table,  // a little beyond doubles: the next for sums, and their first in float64
+  split,  // double-double
 };
+
+constexpr Stage next(Stage stage) { return stage == Stage::rough ? Stage::table : Stage::split; }
 
 // Powers and logarithms are taken in base 2.
 struct Radix {
@@ -61,7 +64,7 @@ struct Effort {
 // joins.
 inline Setting setting_of(Stage stage, Base base, bool is_weighted, DType out, Effort effort) {
   constexpr double kU = math::kUnit<double>;
-  const bool is_split = stage == Stage::split;
+  const bool is_split = stage == Stage::table || stage == Stage::split;
   const double fit = stage == Stage::rough ? RoughExp2::kExp2Error : FineExp2::kExp2Error;
   const double of_gap = is_split ? 0x1p-93 : 270 * kU;
   const double of_power = is_split ? 0x1p-95 + SplitExp2::kExp2Error : fit + 6 * kU;
@@ -71,7 +74,8 @@ inline Setting setting_of(Stage stage, Base base, bool is_weighted, DType out, E
       std::bit_width(static_cast<uint64_t>(effort.length)) + (is_weighted ? 2132 : 32);
   const auto powers = static_cast<double>(1 + std::min(effort.moves, moves));
   // Unweighted, a term matters only if its gaps add up to no more than the lowest.
-  const double of_terms = is_weighted ? powers * (of_gap + of_power) : of_gap + powers * of_power;
+  double of_terms = is_weighted ? powers * (of_gap + of_power) : of_gap + powers * of_power;
+  if (stage == Stage::table) of_terms += 0x1.8p-61 + TableExp2::kExp2Error;
   return {
       .radix = radix_of(base),
       .is_weighted = is_weighted,
@@ -83,7 +87,7 @@ inline Setting setting_of(Stage stage, Base base, bool is_weighted, DType out, E
 
 // Plain doubles are no use where an operand has their range or their precision.
 inline Stage first_stage(Stage plain, std::initializer_list<DType> types) {
-  return std::ranges::count(types, DType::float64) != 0 ? Stage::split : plain;
+  return std::ranges::count(types, DType::float64) != 0 ? next(plain) : plain;
 }
 
 // Turns a row's powers into its derivatives: base^(a - shift) factor / 2^exponent.

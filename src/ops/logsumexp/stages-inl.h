@@ -7,6 +7,7 @@
 #endif
 
 #include <limits>
+#include <type_traits>
 
 #include "math/bracket-inl.h"
 #include "math/polynomial-inl.h"
@@ -22,8 +23,8 @@ constexpr double kLargest = std::numeric_limits<double>::max();
 constexpr double kInfinity = std::numeric_limits<double>::infinity();
 constexpr double kNaN = std::numeric_limits<double>::quiet_NaN();
 
-// base^shift (lead + rest). The shift is one of the values, and at most 1 below any. Unweighted,
-// the lead counts values that equal it, which keeps the digits of a small rest. Weighted, it is 0.
+// base^shift (lead + rest). The shift is one of the values, and at most 1 below any. The lead may
+// count values that equal it, which keeps the digits of a small rest. With weights it is 0.
 template <class V>
 struct Sum {
   V shift;
@@ -111,6 +112,13 @@ LOGADDEXP_INLINE Logarithm<V> plain_logarithm(V lead, V rest) {
   return {mul_add(s, horner<Fit::kAtanh>(s * s), k), inverse};
 }
 
+// A power as two factors.
+template <class V>
+struct Halves {
+  V first;
+  V second;
+};
+
 // In the lanes' own precision. Powers below 2^-kLowest become 0.
 template <class Fit, int kLowest>
 struct Plain {
@@ -129,12 +137,18 @@ struct Plain {
   //   the rest   0.35 in r, 1.4 in Horner's rule, and 4 in the products and sums that use it
   template <class V>
   LOGADDEXP_INLINE static V power(V x, V shift, const Radix& radix) {
+    Halves<V> halves = power_of_gap(x - shift, radix);
+    return halves.first * halves.second;
+  }
+
+  template <class V>
+  LOGADDEXP_INLINE static Halves<V> power_of_gap(V any_gap, const Radix& radix) {
     // At the lowest gap the exponent's field is 0. The polynomial takes the rest of the bias.
-    V gap = greater(V(-kLowest * radix.unit_high), x - shift);
+    V gap = greater(V(-kLowest * radix.unit_high), any_gap);
     V rounder(kRounder<Lane<V>> + kLowest);
     V encoded_n = mul_add(gap, V(radix.log2_high), rounder);
     V r = mul_sub(gap, V(radix.log2_high), encoded_n - rounder);
-    return horner<Fit::kExp2, 0, kExponentBias<Lane<V>> - kLowest>(r) * decode_power(encoded_n);
+    return {horner<Fit::kExp2, 0, kExponentBias<Lane<V>> - kLowest>(r), decode_power(encoded_n)};
   }
 
   template <class V>
@@ -162,9 +176,10 @@ struct Plain {
 using Rough = Plain<RoughExp2, 255>;
 using Fine = Plain<FineExp2, 255>;
 
-// Powers from 2^-900 down to 2^-1150 are taken for the former, so that low parts stay normal, and
-// the setting's floor covers that. Smaller ones become 0.
-struct DoubleDouble {
+// What the stages in double-double share. Powers from 2^-900 down to 2^-1150 are taken for the
+// former, so that low parts stay normal, and the setting's floor covers that. Smaller ones become
+// 0.
+struct SplitStage {
   template <class V>
   using Number = Split<V>;
   template <class V>
@@ -185,23 +200,18 @@ struct DoubleDouble {
     return from_bits(shift_left<52>(shift_right<8>(to_bits(encoded_n))));
   }
 
-  // Relative error, besides the fit's:
-  //   the gap    6 u^2 |gap| ln(base), from its product with log2(base): 2^-93.7 at the lowest
-  //   the rest   2^-95.7 in split_horner's tail, and 2^-101 in the products and sums
   template <class V>
-  LOGADDEXP_INLINE static Split<V> power(V x, V shift, const Radix& radix) {
-    Split<V> gap = two_sum(x, -shift);
+  LOGADDEXP_INLINE static Split<V> raised(Split<V> gap, const Radix& radix) {
     V lowest(-900 * radix.unit_high);
-    Split<V> z =
-        times(Split<V>{greater(lowest, gap.high), if_less_or_zero(lowest, gap.high, gap.low)},
-              Split<V>{V(radix.log2_high), V(radix.log2_low)});
-    V encoded_n = z.high + V(kStepRounder);
-    Split<V> r = fast_two_sum(z.high - (encoded_n - V(kStepRounder)), z.low);
+    return {greater(lowest, gap.high), if_less_or_zero(lowest, gap.high, gap.low)};
+  }
+
+  // 2^n, or 0 for a gap that is too low.
+  template <class V>
+  LOGADDEXP_INLINE static Split<V> step_of(V encoded_n, V gap, const Radix& radix) {
     Split<V> step;
-    V factor = if_less_or_zero(V(-1150 * radix.unit_high), gap.high, decode(encoded_n, step));
-    Split<V> near_one = split_horner<SplitExp2::kExp2, SplitExp2::kExp2Low>(r.high);
-    near_one.low = mul_add(near_one.high, r.low * V(LnOf2::kHigh), near_one.low);
-    return times(near_one, Split<V>{step.high * factor, step.low * factor});
+    V factor = if_less_or_zero(V(-1150 * radix.unit_high), gap, decode(encoded_n, step));
+    return {step.high * factor, step.low * factor};
   }
 
   template <class V>
@@ -244,6 +254,45 @@ struct DoubleDouble {
     return {result.high + (low - error), result.high + (low + error)};
   }
 };
+
+// A plain polynomial corrects the table. Relative error, besides the fit's, in units of 2^-62.5: 1
+// in r's two roundings, 2.1 in Horner's rule, and 1 where the table's low part misses the
+// correction.
+struct Table : SplitStage {
+  template <class V>
+  LOGADDEXP_INLINE static Split<V> power(V x, V shift, const Radix& radix) {
+    Split<V> exact = two_sum(x, -shift);
+    Split<V> gap = raised(exact, radix);
+    V log2(radix.log2_high);
+    V encoded_n = mul_add(gap.high, log2, V(kStepRounder));
+    V r = mul_sub(gap.high, log2, encoded_n - V(kStepRounder)) +
+          mul_add(gap.high, V(radix.log2_low), gap.low * log2);
+    V correction = r * horner<TableExp2::kExp2, 1>(r);
+    Split<V> step = step_of(encoded_n, exact.high, radix);
+    V high = mul_add(step.high, correction, step.high);
+    return {high, mul_add(step.high, correction, step.high - high) + step.low};
+  }
+};
+
+// Relative error, besides the fit's:
+//   the gap    6 u^2 |gap| ln(base), from its product with log2(base): 2^-93.7 at the lowest
+//   the rest   2^-95.7 in split_horner's tail, and 2^-101 in the products and sums
+struct DoubleDouble : SplitStage {
+  template <class V>
+  LOGADDEXP_INLINE static Split<V> power(V x, V shift, const Radix& radix) {
+    Split<V> gap = two_sum(x, -shift);
+    Split<V> z = times(raised(gap, radix), Split<V>{V(radix.log2_high), V(radix.log2_low)});
+    V encoded_n = z.high + V(kStepRounder);
+    Split<V> r = fast_two_sum(z.high - (encoded_n - V(kStepRounder)), z.low);
+    Split<V> near_one = split_horner<SplitExp2::kExp2, SplitExp2::kExp2Low>(r.high);
+    near_one.low = mul_add(near_one.high, r.low * V(LnOf2::kHigh), near_one.low);
+    return times(near_one, step_of(encoded_n, gap.high, radix));
+  }
+};
+
+// The stage whose powers merge sums, since a term may meet many of those.
+template <class Stage>
+using Merging = std::conditional_t<std::is_same_v<Stage, Table>, DoubleDouble, Stage>;
 
 }  // namespace logaddexp::ops::row::LOGADDEXP_TARGET
 LOGADDEXP_END_TARGET();

@@ -33,6 +33,15 @@ struct Terms {
     lead = lead + if_equal_or_zero(x, shift, V(1));
   }
 
+  // For plain stages, with no lead, which saves a quarter of the work. A result near 0 loses its
+  // digits.
+  LOGADDEXP_INLINE void add_to_rest(V x, const Radix& radix) {
+    V limit(sizeof(Lane<V>) == 8 ? kLargest : 0x1.fffffep127);
+    V finite = lesser(limit, greater(-limit, shift));
+    Halves<V> power = Stage::power_of_gap(lesser(V(0), x - finite), radix);
+    rest = mul_add(power.first, power.second, rest);
+  }
+
   LOGADDEXP_INLINE void add(V x, V weight, const Radix& radix) {
     auto power = tied_power<Stage>(x, shift, radix);
     rest = plus(rest, times(power, weight));
@@ -72,7 +81,7 @@ LOGADDEXP_INLINE Sum<V> merge(const Sum<V>& a, const Sum<V>& b, const Setting& s
   V shift = next_shift(a.shift, b.shift);
   Sum<V> kept = sum_if_equal(shift, a.shift, a, b);
   Sum<V> moved = sum_if_equal(shift, a.shift, b, a);
-  auto power = tied_power<Stage>(moved.shift, shift, setting.radix);
+  auto power = tied_power<Merging<Stage>>(moved.shift, shift, setting.radix);
   Split<V> rest = plus(kept.rest, as_split(times(Stage::whole(moved), power)));
   V least = unless_equal(moved.shift, V(-kInfinity), V(Stage::kLeastSize));
   V size = mul_add(moved.size, as_split(power).high + least, kept.size);

@@ -2,49 +2,101 @@
 
 import itertools
 import math
+import pickle
 
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from mpmath import mp
-from reference import LOGADDEXP, LOGADDEXP2, check_reduction, ulp
+from reference import LOGADDEXP, LOGADDEXP2, rounded_sum
 
 from logaddexp import logaddexp, logaddexp2, logsubexp, set_num_threads
 
 inf, nan = math.inf, math.nan
 
 
+pytestmark = pytest.mark.filterwarnings("error")
+needs_attributes = pytest.mark.skipif(not hasattr(logaddexp, "__dict__"), reason="NumPy 2.2")
+
+
 @pytest.mark.parametrize(("op", "ufunc"), [(LOGADDEXP, logaddexp), (LOGADDEXP2, logaddexp2)])
-@given(values=st.lists(st.floats(-800, 800) | st.floats(-3, 0), min_size=1, max_size=20))
-def test_short_reductions_meet_their_bound(op, ufunc, dtype, values):
-    a = np.array(values).astype(dtype)
-    check_reduction(op, a, ufunc.reduce(a), dtype)
-    for i, result in enumerate(ufunc.accumulate(a)):
-        check_reduction(op, a[: i + 1], result, dtype)
+@given(values=st.lists(st.floats(-100, 100) | st.floats(-3, 0), min_size=1, max_size=12))
+def test_reductions_are_correctly_rounded(op, ufunc, dtype, values):
+    a = np.unique(np.array(values).astype(dtype).astype(float)).astype(dtype)
+    expected = [rounded_sum(a[: i + 1], dtype, ln_base=op.ln_base) for i in range(len(a))]
+    assert ufunc.accumulate(a).tolist() == expected
+    assert ufunc.reduce(a) == ufunc.reduceat(a, [0])[0] == expected[-1]
 
 
-@pytest.mark.parametrize("step", [1, -2])
-def test_long_reductions_meet_their_bound(dtype, step):
-    noise = np.random.default_rng(0).standard_normal(5000)
-    for values in (noise, np.linspace(-40, -3, 5000), np.append(noise - 50, 0)):
-        a = values.astype(dtype)[::step]
-        check_reduction(LOGADDEXP, a, logaddexp.reduce(a), dtype)
-        check_reduction(LOGADDEXP, a, logaddexp.accumulate(a)[-1], dtype)
+@pytest.mark.parametrize(("far", "expected"), [(-inf, 2**23), (-1e30, 2**23 + 1), (0, 2**23 + 1)])
+def test_a_far_term_decides_a_tie_in_base_2(far, expected):
+    a = np.array([2**23 - 0.5, far, 2**23 - 0.5], np.float32)
+    assert logaddexp2.reduce(a) == logaddexp2.accumulate(a)[-1] == expected
 
 
-@pytest.mark.parametrize("size", [65_536, 3_000_001])
-def test_equal_values_do_not_drift(dtype, size):
-    a = np.full(size, -1000, dtype)
-    exact = mp.log(size) - 1000
-    with np.errstate():  # restores the buffer's size
-        if np.lib.NumpyVersion(np.__version__) < "2.3.0":  # where no run outgrows the buffer
-            np.setbufsize(1 << 22)
-        total = logaddexp.reduce(a)
-    for result in (total, logaddexp.accumulate(a)[-1]):
-        assert abs(float(result) - exact) < 0.52 * ulp(exact, dtype)
+@needs_attributes
+def test_no_axis_drifts():
+    assert logaddexp.reduce(np.full((10**6, 2), -1000, "f")).tolist() == [np.float32(-986.1845)] * 2
+    assert logaddexp.reduce(np.full((70_000, 2), -2, "e")).tolist() == [9.15625] * 2
+    assert logaddexp.reduce(np.zeros((3000, 8, 8), "e"), (0, 2)).tolist() == [10.0859375] * 8
+    every_second = np.arange(20_000) % 2 == 0
+    assert logaddexp.reduce(np.zeros(20_000, "e"), where=every_second) == 9.2109375
 
 
+@needs_attributes
+@pytest.mark.parametrize("ufunc", [logaddexp, logaddexp2])
+def test_the_options_round_once(ufunc, dtype):
+    a = np.random.default_rng(0).standard_normal((40, 9)).astype(dtype)
+    where, ln_base = a > -1, (LOGADDEXP if ufunc is logaddexp else LOGADDEXP2).ln_base
+    for wide in (dtype, np.float64):
+        expected = [
+            rounded_sum([2, *c[w]], wide, None, ln_base) for c, w in zip(a.T, where.T, strict=True)
+        ]
+        assert ufunc.reduce(a, where=where, initial=2, dtype=wide).tolist() == expected
+        assert ufunc.reduce(a, 0, None, np.empty(9, wide), False, 2, where).tolist() == expected
+        assert ufunc.accumulate(a, 0, wide)[-1].tolist() == ufunc.reduce(a, 0, wide).tolist()
+
+
+class Tagged(np.ndarray):
+    pass
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda f, a: f.reduce(a.astype(np.int16)),
+        lambda f, a: f.reduce(a.astype(np.int16), dtype=np.float64, keepdims=True),
+        lambda f, a: f.reduce(a.astype(">f8"), axis=-1),
+        lambda f, a: f.reduce(a.astype(np.longdouble), axis=()),
+        lambda f, a: f.reduce(a.view(Tagged), axis=1),
+        lambda f, a: f.reduce(a.tolist(), initial=None),
+        lambda f, a: f.reduce(a, out=(a[0],)),
+        lambda f, a: f.reduce(a[0, 0]),
+        lambda f, a: f.reduce(a, axis=2),
+        lambda f, a: f.reduce(a, axis=(0, 0)),
+        lambda f, a: f.reduce(a, out=np.empty(2)),
+        lambda f, a: f.reduce(a, where=a),
+        lambda f, a: f.reduce(a[:0], initial=None),
+        lambda f, a: f.reduce(a + 0j),
+        lambda f, a: f.accumulate(a.T, axis=1, dtype=np.float32),
+        lambda f, a: f.accumulate(a.view(Tagged)),
+        lambda f, a: f.accumulate(a, axis=None),
+        lambda f, a: pickle.loads(pickle.dumps(f.reduce))(a),
+    ],
+)
+def test_the_methods_behave_like_numpys(call):
+    try:
+        expected = call(np.logaddexp, np.arange(6.0).reshape(2, 3))
+    except (TypeError, ValueError) as error:
+        with pytest.raises(TypeError if isinstance(error, TypeError) else type(error)):
+            call(logaddexp, np.arange(6.0).reshape(2, 3))
+        return
+    result = call(logaddexp, np.arange(6.0).reshape(2, 3))
+    assert type(result) is type(expected)
+    np.testing.assert_allclose(result, expected, rtol=4 * np.finfo(result.dtype).eps, strict=True)
+
+
+@needs_attributes
 def test_reduce_does_not_depend_on_the_threads():
     a = np.random.default_rng(1).standard_normal(1_000_003) - math.log(1_000_003) - 0.5
     results = set()

@@ -17,7 +17,7 @@ from torch.distributed.tensor.debug import CommDebugMode
 from torch.testing import assert_close
 
 from logaddexp.torch import distributed as rules  # noqa: F401
-from logaddexp.torch import logaddexp, logaddexp2, logsubexp
+from logaddexp.torch import logaddexp, logaddexp2, logcumsumexp, logsubexp, logsumexp
 
 
 def assert_bits(actual, expected):
@@ -56,6 +56,25 @@ def check_all(mesh):
         [(True, False), (False, True), (True, True)],
     ):
         check(mesh, next(functions), shapes, placements, wanted)
+
+    for function, placement in itertools.product(
+        [
+            lambda x, y: logsumexp(x + y, 1, True) + y,
+            lambda x, y: logsumexp(x + y, 0, True) + y,
+            lambda x, y: logsumexp(x, 1, True, b=y) + y,
+            lambda x, y: logcumsumexp(x + y, 1),
+        ],
+        [Shard(0), Shard(1)],
+    ):
+        whole = [torch.rand(5, 4, requires_grad=True) for _ in range(2)]
+        parts = [distribute_tensor(t.detach(), mesh, [placement]).requires_grad_() for t in whole]
+        results = function(*parts), function(*whole)
+        assert_bits(*results)
+        gradients = (
+            torch.autograd.grad(r.sum(), t) for r, t in zip(results, (parts, whole), strict=True)
+        )
+        for actual, expected in zip(*gradients, strict=True):
+            assert_close(actual.full_tensor(), expected)
 
     x = torch.rand(6, 3, requires_grad=True)
     sharded = distribute_tensor(x.detach(), mesh, [Shard(0)]).requires_grad_()

@@ -80,15 +80,8 @@ class Conformance : public EachOperation<Target> {
   const Backend portable_ = backends_of(subject_).front();
   const bool is_portable_ = backend_.name == portable_.name;
 
-  // Each operation and type meets other layouts. FUZZ_SEED chooses new ones for all.
-  Random random_{seed()};
-
- private:
-  uint64_t seed() const {
-    const char* const chosen = std::getenv("FUZZ_SEED");
-    const uint64_t own = 4 * (&subject_ - kSubjects) + static_cast<int>(type_);
-    return (chosen != nullptr ? std::stoull(chosen) << 8 : 0) + own;
-  }
+  // Each operation and type meets other layouts.
+  Random random_ = seeded(4 * (&subject_ - kSubjects) + static_cast<int>(type_));
 };
 
 }  // namespace logaddexp::test

@@ -45,6 +45,18 @@ TEST_P(Dispatch, LongDoubleMeetsTheContractOfFloat64) {
   }
 }
 
+TEST_P(Dispatch, AShortRunIsDeclinedIfItNeedsAPlan) {
+  double x[] = {2, 3, 4};
+  const double y = 1;
+  const auto runs = [&](double* out) {
+    return dispatch::try_short_run(subject_.op, type_, {{x, 1}, {&y, 0}, out, 2}, Mode::accurate);
+  };
+  EXPECT_FALSE(runs(x + 1));
+  EXPECT_EQ(x[1], 3);
+  EXPECT_TRUE(runs(x));
+  EXPECT_EQ(x[1], pair(subject_.op, 3.0, y, Mode::accurate));
+}
+
 TEST_P(Dispatch, ThreadsComeFromTheCallersPool) {
   static int calls;
   calls = 0;

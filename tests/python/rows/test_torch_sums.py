@@ -1,0 +1,163 @@
+"""PyTorch's logsumexp and logcumsumexp: arguments, derivatives and transforms."""
+
+import math
+
+import pytest
+import torch
+import uses
+from torch import func
+from torch.testing import assert_close
+
+import logaddexp.torch
+from logaddexp.torch import logcumsumexp, logsumexp
+
+inf = math.inf
+OPS = torch.ops.logaddexp
+
+# As functions of [3, 4] and [4] that give [3, 4]: ours, and then the built-in.
+PAIRS = {
+    "sum": (
+        lambda x, y: logsumexp(x * y, 1, True) * logsumexp(x, 0),
+        lambda x, y: torch.logsumexp(x * y, 1, True) * torch.logsumexp(x, 0),
+    ),
+    "weighted": (
+        lambda x, y: x * logsumexp(x, 1, True, b=y),
+        lambda x, y: x * (x.exp() * y).sum(1, True).log(),
+    ),
+    "scan": (
+        lambda x, y: logcumsumexp(x * y, 1) * logcumsumexp(x, 0, reverse=True),
+        lambda x, y: (x * y).exp().cumsum(1).log() * x.flip(0).exp().cumsum(0).log().flip(0),
+    ),
+}
+USES = [use for use in uses.EAGER if use not in (uses.into_out, uses.autocast)]
+USES += [*uses.nestings(1), *uses.nestings(2), *uses.GRAPHS[1:2], *uses.GRAPHS[3:]]
+USES += [
+    uses.nested(*t) for t in [[uses.jvp] * 3, [uses.grad] * 3, [uses.jvp, uses.grad, uses.jvp]]
+]
+
+
+def gradient(function, values, cotangent=1.0, dtype=torch.float32):
+    x = torch.tensor(values, dtype=dtype, requires_grad=True)
+    return torch.autograd.grad(function(x), x, torch.tensor(cotangent, dtype=dtype))[0]
+
+
+@pytest.mark.parametrize("use", USES, ids=lambda use: use.__name__)
+@pytest.mark.parametrize("kind", PAIRS)
+def test_transforms(kind, use):
+    x, y = torch.rand(3, 4, dtype=torch.float64) + 1.5, torch.rand(4, dtype=torch.float64) + 0.1
+    assert_close(*(use(function, x, y) for function in PAIRS[kind]))
+
+
+def test_inductor():
+    def function(x, y):
+        return sum(ours(x, y) for ours, _ in PAIRS.values())
+
+    x, y = torch.rand(4, 3).t(), torch.rand(4)
+    assert_close(
+        *(uses.with_gradients(f, x, y) for f in (torch.compile(function, fullgraph=True), function))
+    )
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda x, b: (OPS.logsumexp, x, [-2], torch.float64, False),
+        lambda x, b: (OPS.logsumexp_backward, b[None], x, [-2]),
+        lambda x, b: (OPS.weighted_logsumexp, x, b, [-2], torch.float64),
+        lambda x, b: (OPS.weighted_logsumexp_backward, b[None], x, b, [-2], False, True),
+        lambda x, b: (OPS.logcumsumexp, x, -1, True, torch.float64),
+        lambda x, b: (OPS.logcumsumexp_backward, x * 2, x, -1, True),
+        lambda x, b: (OPS.logcumsumexp_tangent, x * 2, x, -2, False),
+    ],
+)
+def test_opcheck(call):
+    operator, *arguments = call(torch.rand(3, 2).double().t(), torch.rand(3).double())
+    arguments = [a.detach().requires_grad_() if torch.is_tensor(a) else a for a in arguments]
+    assert set(torch.library.opcheck(operator.default, tuple(arguments)).values()) == {"SUCCESS"}
+
+
+@pytest.mark.parametrize("value", [-inf, -1e9, inf])
+def test_ties_share_equally(value):
+    assert gradient(logsumexp, [value] * 4).tolist() == [0.25] * 4
+    assert gradient(lambda x: logsumexp(x, b=2), [value] * 4).tolist() == [0.25] * 4
+    assert gradient(lambda x: logcumsumexp(x, 0)[-1], [value] * 4).tolist() == [0.25] * 4
+
+
+def test_a_weight_of_zero_has_a_gradient():
+    found = gradient(lambda b: logsumexp(torch.tensor([1.0, 2]), b=b), [3, 0])
+    assert torch.equal(found, torch.tensor([1 / 3, 0.90609396]))
+    assert gradient(lambda x: logsumexp(x, b=torch.tensor([3, 0])), [1, math.nan]).tolist() == [
+        1,
+        0,
+    ]
+
+
+def test_the_gradient_of_a_masked_scan():
+    found = gradient(lambda x: logcumsumexp(x, 0), [-inf, -inf, -150, 60, 59], [0, 0, 1, 1, 1])
+    assert torch.equal(found, torch.tensor([0, 0, 1, 1.7310586, 0.26894143]))
+
+
+def test_a_zero_cotangent_gives_zero():
+    assert gradient(logsumexp, [math.nan, 1], 0.0).tolist() == [0, 0]
+    assert gradient(lambda x: logcumsumexp(x, 0), [1, math.nan, 2], [1, 0, 0]).tolist() == [1, 0, 0]
+
+
+@pytest.mark.parametrize("function", [logsumexp, lambda x: logcumsumexp(x, 0).sum()])
+@pytest.mark.parametrize("values", [[-inf, -inf, -inf], [-inf, 1, inf], [-800, 0, -1e30]])
+def test_no_derivative_is_nan(function, values):
+    assert func.jacrev(func.hessian(function))(torch.tensor(values)).isfinite().all()
+
+
+def test_a_dominant_term_keeps_its_second_derivative():
+    expected = math.exp(-60) * torch.tensor([[1.0, -1], [-1, 1]])
+    assert_close(func.hessian(logsumexp)(torch.tensor([-60.0, 0])), expected, rtol=1e-6, atol=0)
+
+
+def test_a_wider_type():
+    x = torch.randn(3, 50).bfloat16().requires_grad_()
+    for function in (logsumexp, logcumsumexp):
+        results = function(x, 1, dtype=torch.float32), function(x.float(), 1)
+        assert_close(*results, rtol=0, atol=0)
+        assert_close(*(torch.autograd.grad(r.sum(), x) for r in results))
+        assert (
+            func.jvp(lambda x, f=function: f(x, 1, dtype=torch.float32), (x,), (x,))[1].dtype
+            == torch.float32
+        )
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda m, x: m.logsumexp(x, (0, -1), keepdim=True),
+        lambda m, x: m.logsumexp(input=x.permute(2, 0, 1), dim=[1]),
+        lambda m, x: m.logsumexp(x.long(), 1),
+        lambda m, x: m.logsumexp(x[0, 0, 0], -1),
+        lambda m, x: m.logsumexp(x, 1, out=torch.empty(0)),
+        lambda m, x: torch.ones(m.logsumexp(x.to("meta"), 1).shape),
+        lambda m, x: m.logsumexp(x, 3),
+        lambda m, x: m.logsumexp(x, (1, -2)),
+        lambda m, x: m.logsumexp(x, 1.0),
+        lambda m, x: m.logsumexp(x, 1, out=torch.empty(2, 4, dtype=torch.int32)),
+        lambda m, x: m.logsumexp(x.requires_grad_(), 1, out=torch.empty(2, 4)),
+        lambda m, x: m.logsumexp(x.tolist(), 1),
+        lambda m, x: m.logcumsumexp(x.transpose(0, 2), -1),
+        lambda m, x: m.logcumsumexp(x[0, 0, 0], 0),
+        lambda m, x: m.logcumsumexp(x, 1, out=x),
+        lambda m, x: m.logcumsumexp(x, -4),
+    ],
+)
+def test_calls_behave_like_pytorchs(call):
+    x = torch.randn(2, 3, 4)
+    try:
+        expected = call(torch, x.clone())
+    except (IndexError, RuntimeError, TypeError) as error:
+        with pytest.raises(type(error)):
+            call(logaddexp.torch, x)
+    else:
+        assert_close(call(logaddexp.torch, x), expected)
+
+
+def test_complex_input_is_refused():
+    for function in (logsumexp, logcumsumexp):
+        with pytest.raises(TypeError, match="complex64"):
+            function(torch.ones(2, dtype=torch.complex64), 0)

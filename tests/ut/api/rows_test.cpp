@@ -1,0 +1,80 @@
+// The public sums and scans.
+
+#include <gmock/gmock.h>
+
+#include <cmath>
+#include <vector>
+
+#include "logaddexp/cuda.h"
+#include "logaddexp/logaddexp.h"
+#include "ut/throws.h"
+
+namespace logaddexp::test {
+namespace {
+
+using testing::Each;
+using testing::ElementsAre;
+
+TEST(RowApi, EachFunctionTakesItsArguments) {
+  const float x[] = {0, 0, 0, 0, -INFINITY, 0};
+  const float weights[] = {1, -2, 0};
+  const float ones[] = {1, 1, 1};
+  double wide[2];
+  float out[3];
+  float sign[2];
+  float gradient[6];
+  logsumexp({x, {2, 3}}, -1, wide);
+  EXPECT_THAT(wide, ElementsAre(1.0986122886681098, 0.6931471805599453));
+  logsumexp({x, {2, 3}}, weights, 1, {wide, {2, 1}}, View(sign));
+  EXPECT_THAT(wide, Each(0));
+  EXPECT_THAT(sign, ElementsAre(-1, 1));
+  logsumexp({x, {2, 3}}, weights, 1, wide);
+  EXPECT_TRUE(std::isnan(wide[0]));
+  logcumsumexp({x + 3, 3}, 0, out, Direction::reverse);
+  EXPECT_THAT(out, ElementsAre(0.6931472F, 0, 0));
+
+  logsumexp_backward(ones, {x, {2, 3}}, 0, {gradient, {2, 3}});
+  EXPECT_THAT(gradient, ElementsAre(0.5, 1, 0.5, 0.5, 0, 0.5));
+  logsumexp_backward({ones, 2}, {x, {2, 3}}, weights, 1, std::nullopt, View(out));
+  EXPECT_THAT(out, ElementsAre(0, -1, 0));
+  logcumsumexp_backward(ones, {x + 3, 3}, 0, out);
+  EXPECT_THAT(out, ElementsAre(2.5, 0, 0.5));
+  logsumexp_backward({ones, 0}, {x, {0, 3}}, weights, 1, std::nullopt, View(out));
+  EXPECT_THAT(out, Each(0));
+}
+
+TEST(RowApi, BadInputLeavesTheOutputUntouched) {
+  float x[] = {1, 1, 1, 1};
+  float out[] = {7, 7, 7, 7};
+  const ConstView matrix(x, {2, 2});
+  EXPECT_TRUE(throws<ArgumentError>("axis 2 is out of range", [&] {
+    logsumexp(matrix, 2, {out, 2});
+  }));
+  EXPECT_TRUE(throws<ArgumentError>("axis -3 is out of range", [&] {
+    logcumsumexp(matrix, -3, {out, {2, 2}});
+  }));
+  EXPECT_TRUE(throws<ArgumentError>("twice", [&] { logsumexp(matrix, {1, -1}, {out, 2}); }));
+  EXPECT_TRUE(throws<ArgumentError>("out has shape [4], but needs [2]",
+                                    [&] { logsumexp(matrix, 0, out); }));
+  EXPECT_TRUE(throws<ArgumentError>("do not broadcast", [&] {
+    logsumexp(matrix, x, 0, {out, 2});
+  }));
+  EXPECT_TRUE(throws<ArgumentError>("unknown mode", [&] {
+    logsumexp(x, 0, {out, {}}, static_cast<Mode>(2));
+  }));
+  EXPECT_TRUE(throws<ArgumentError>("unknown direction",
+                                    [&] { logcumsumexp(x, 0, out, static_cast<Direction>(2)); }));
+  EXPECT_TRUE(throws<ArgumentError>("null", [&] {
+    logsumexp({x, 0}, 0, {nullptr, DType::float32, {}});
+  }));
+  EXPECT_TRUE(throws<ArgumentError>("grad_x has shape", [&] {
+    logsumexp_backward({x, 2}, matrix, 0, out);
+  }));
+  EXPECT_TRUE(throws<OverlapError>("overlaps", [&] { logcumsumexp(out, 0, out); }));
+  EXPECT_TRUE(throws<OverlapError>("overlaps", [&] { logsumexp(out, 0, {out + 3, {}}); }));
+  EXPECT_THROW(cuda::logsumexp(x, 0, {out, {}}, nullptr), Error);  // no GPU, or not its memory
+  EXPECT_THAT(out, Each(7));
+}
+
+}  // namespace
+}  // namespace logaddexp::test

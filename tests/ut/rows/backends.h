@@ -1,0 +1,44 @@
+// Every back end's sums and scans behind one call, and a fixture that runs on each, in each type.
+#pragma once
+
+#include <gtest/gtest.h>
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "core/rows.h"
+#include "support/rows.h"
+#include "ut/array.h"
+
+namespace logaddexp::test {
+
+struct RowBackend {
+  std::string name;
+  std::function<void(core::Job, const core::Rows&)> run;
+};
+
+// Each instruction set here, and the CUDA kernels on the host with their threads in both orders.
+const std::vector<RowBackend>& row_backends();
+
+class OnRows : public testing::TestWithParam<std::tuple<size_t, DType>> {
+ public:
+  static auto all() {
+    return testing::Combine(
+        testing::Range<size_t>(0, row_backends().size()),
+        testing::Values(DType::float16, DType::bfloat16, DType::float32, DType::float64));
+  }
+
+  static std::string name(const testing::TestParamInfo<ParamType>& info) {
+    return format_of(std::get<1>(info.param)).name +
+           ("_" + row_backends()[std::get<0>(info.param)].name);
+  }
+
+ protected:
+  const RowBackend& backend_ = row_backends()[std::get<0>(GetParam())];
+  DType type_ = std::get<1>(GetParam());
+  const reference::Format& format_ = format_of(type_);
+  Random random_ = seeded(4 * std::get<0>(GetParam()) + static_cast<uint64_t>(type_));
+};
+
+}  // namespace logaddexp::test

@@ -1,0 +1,303 @@
+// Sums, scans and their derivatives against MPFR, in random layouts, on every back end.
+
+#include <cmath>
+#include <limits>
+#include <map>
+
+#include "ut/rows/backends.h"
+
+namespace logaddexp::test {
+namespace {
+
+using core::Job;
+using reference::Row;
+
+// A tensor with guard elements between its own.
+struct Tensor {
+  Tensor(DType type, Layout own)
+      : layout(std::move(own)),
+        array(Array::of(type, std::vector<double>(layout.storage_size, 7))) {}
+
+  View view() { return array.view(layout); }
+
+  Layout layout;
+  Array array;
+};
+
+class Rows : public OnRows {
+ protected:
+  Tensor tensor(const Dims& shape, bool may_repeat = false) {
+    return {type_, random_layout(random_, shape, may_repeat, {})};
+  }
+
+  Dims some_axes(const Dims& shape) {
+    Dims axes;
+    for (int64_t axis = 0; axis < std::ssize(shape); ++axis) {
+      if (pick(random_, 0, 1) == 0) axes.push_back(axis - pick(random_, 0, 1) * std::ssize(shape));
+    }
+    return axes;
+  }
+
+  static Dims kept(Dims shape, const Dims& axes) {
+    for (const int64_t axis : axes) shape[axis < 0 ? axis + shape.size() : axis] = 1;
+    return shape;
+  }
+
+  // For each row, the numbers of its elements in row-major order.
+  static std::vector<std::vector<int64_t>> rows_of(const Dims& shape, const Dims& axes) {
+    const Layout results = dense_layout(kept(shape, axes));
+    std::vector<std::vector<int64_t>> rows(count_of(results.shape));
+    int64_t number = 0;
+    for (const int64_t position : results.positions(shape))
+      rows[position - results.offset].push_back(number++);
+    return rows;
+  }
+
+  // Fills each row with a sample, and returns what it holds once every row has been written.
+  std::vector<Row> fill(const Dims& shape, const Dims& axes, Tensor& x, Tensor* weights,
+                        const std::vector<std::string_view>& regions) {
+    const auto rows = rows_of(shape, axes);
+    const std::vector<int64_t> at[] = {x.layout.positions(shape),
+                                       (weights ? *weights : x).layout.positions(shape)};
+    for (const auto& numbers : rows) {
+      const Row row =
+          sample_row(format_, regions[random_() % regions.size()], false, numbers.size(), random_);
+      for (size_t i = 0; i < numbers.size(); ++i) {
+        x.array.set(at[0][numbers[i]], row.values[i]);
+        if (weights)
+          weights->array.set(at[1][numbers[i]], row.weights.empty()
+                                                    ? static_cast<double>(pick(random_, -1, 2))
+                                                    : row.weights[i]);
+      }
+    }
+    std::vector<Row> held(rows.size());
+    for (size_t r = 0; r < rows.size(); ++r) {
+      for (const int64_t number : rows[r]) {
+        held[r].values.push_back(x.array[at[0][number]]);
+        if (weights) held[r].weights.push_back(weights->array[at[1][number]]);
+      }
+    }
+    return held;
+  }
+
+  void randomise(Tensor& vector) {
+    for (int64_t i = 0; i < vector.array.size(); ++i)
+      vector.array.set(i, static_cast<double>(pick(random_, -8, 8)) / 4);
+  }
+
+  // `sizes` is what each element would be if nothing cancelled, and `units` is in u of the
+  // arithmetic.
+  void expect_close(const Tensor& actual,
+                    const std::map<int64_t, std::pair<long double, long double>>& expected,
+                    double units) {
+    const double unit = type_ == DType::float64 ? 0x1p-53 : 0x1p-27;
+    for (int64_t i = 0; i < actual.array.size(); ++i) {
+      const auto [value, size] = expected.contains(i) ? expected.at(i) : std::pair(7.0L, 0.0L);
+      if (!std::isfinite(decode(format_, encode(format_, static_cast<double>(2 * size))))) continue;
+      const long double bound = size * units * unit +
+                                std::abs(value) * std::ldexp(1.01, -format_.precision) +
+                                std::ldexp(4.0, format_.min_exponent);
+      ASSERT_LE(std::abs(actual.array[i] - value), bound)
+          << i << " of " << describe(actual.layout) << value;
+    }
+  }
+
+  const std::vector<std::string_view> every_region_{std::begin(reference::kRowRegions),
+                                                    std::end(reference::kRowRegions)};
+  const std::vector<std::string_view> finite_{"normal", "dominant", "ascending"};
+};
+
+INSTANTIATE_TEST_SUITE_P(, Rows, Rows::all(), Rows::name);
+
+TEST_P(Rows, SumsAreCorrectlyRounded) {
+  for (int trial = 0; trial < 40; ++trial) {
+    const Dims shape = random_shape(random_, trial % 10 == 0 ? 9000 : 600, {});
+    const Dims axes = some_axes(shape);
+    const bool is_weighted = trial % 3 == 1;
+    const auto shapes = random_operand_shapes(random_, shape);
+    Tensor x = tensor(is_weighted ? shapes.first : shape, true);
+    Tensor weights = tensor(shapes.second, true);
+    const DType wide = trial % 4 == 0 ? static_cast<DType>(pick(random_, 0, 3)) : type_;
+    Tensor out(wide, random_layout(random_, kept(shape, axes), false, {}));
+    Tensor sign = tensor(out.layout.shape);
+    Array expected[] = {out.array, sign.array};
+    const std::vector<Row> rows =
+        fill(shape, axes, x, is_weighted ? &weights : nullptr, every_region_);
+    const std::vector<int64_t> at[] = {out.layout.positions(out.layout.shape),
+                                       sign.layout.positions(out.layout.shape)};
+    for (size_t r = 0; r < rows.size(); ++r) {
+      const reference::Signed result = rounded(format_of(wide), rows[r]);
+      expected[0].set(at[0][r], result.value);
+      if (is_weighted) expected[1].set(at[1][r], result.sign);
+    }
+    const ConstView b = weights.view();
+    const ConstView signs = sign.view();
+    backend_.run(Job::sum, core::sum_rows({x.view(), is_weighted ? &b : nullptr, nullptr, axes},
+                                          out.view(), is_weighted ? &signs : nullptr));
+    ASSERT_TRUE(same(out.array, expected[0]))
+        << trial << ' ' << describe(x.layout) << core::to_string(axes);
+    ASSERT_TRUE(same(sign.array, expected[1])) << trial;
+  }
+}
+
+// Prefixes that are left unchecked are taken as they come, so the guards are still compared.
+TEST_P(Rows, ScansAreCorrectlyRounded) {
+  for (int trial = 0; trial < 30; ++trial) {
+    Dims shape = random_shape(random_, trial % 10 == 0 ? 4000 : 300, {});
+    if (shape.empty()) shape = 1;
+    const int64_t axis = pick(random_, 0, std::ssize(shape) - 1);
+    const bool is_reversed = trial % 2 == 1;
+    Tensor x = tensor(shape, true);
+    Tensor out = tensor(shape);
+    Array expected = out.array;
+    std::vector<Row> rows = fill(shape, axis, x, nullptr, every_region_);
+    backend_.run(Job::scan,
+                 core::scan_rows({x.view(), axis, is_reversed}, nullptr, "out", out.view()));
+    const std::vector<int64_t> at = out.layout.positions(shape);
+    auto numbers = rows_of(shape, axis);
+    for (size_t r = 0; r < rows.size(); ++r) {
+      if (is_reversed) std::ranges::reverse(rows[r].values);
+      if (is_reversed) std::ranges::reverse(numbers[r]);
+      for (int64_t i = 0; i < shape[axis]; ++i) {
+        const bool is_checked = i + 1 == shape[axis] || pick(random_, 0, shape[axis]) < 5;
+        const int64_t position = at[numbers[r][i]];
+        expected.set(position, is_checked ? rounded(format_, rows[r].prefix(i + 1)).value
+                                          : out.array[position]);
+      }
+    }
+    ASSERT_TRUE(same(out.array, expected)) << trial << ' ' << describe(x.layout) << axis;
+  }
+}
+
+TEST_P(Rows, GradientsOfSums) {
+  for (int trial = 0; trial < 24; ++trial) {
+    const Dims shape = random_shape(random_, trial % 12 == 0 ? 9000 : 300, {});
+    const Dims axes = some_axes(shape);
+    const bool is_weighted = trial % 2 == 1;
+    const auto shapes = random_operand_shapes(random_, shape);
+    Tensor inputs[] = {tensor(is_weighted ? shapes.first : shape, true),
+                       tensor(shapes.second, true)};
+    Tensor gradients[] = {tensor(inputs[0].layout.shape), tensor(shapes.second)};
+    Tensor grad = tensor(kept(shape, axes), true);
+    randomise(grad);
+    const std::vector<Row> rows =
+        fill(shape, axes, inputs[0], is_weighted ? &inputs[1] : nullptr,
+             trial % 4 == 3 ? std::vector<std::string_view>{"cancelling"} : finite_);
+    const ConstView views[] = {inputs[1].view(), gradients[0].view(), gradients[1].view()};
+    backend_.run(Job::sum_gradients,
+                 core::sum_gradient_rows(
+                     {inputs[0].view(), is_weighted ? &views[0] : nullptr, nullptr, axes},
+                     grad.view(), &views[1], is_weighted ? &views[2] : nullptr));
+    const auto numbers = rows_of(shape, axes);
+    const std::vector<int64_t> cotangents = grad.layout.positions(grad.layout.shape);
+    for (int which = 0; which <= int{is_weighted}; ++which) {
+      std::map<int64_t, std::pair<long double, long double>> expected;
+      const std::vector<int64_t> at = gradients[which].layout.positions(shape);
+      for (size_t r = 0; r < rows.size(); ++r) {
+        const bool is_pole = std::isinf(rounded(reference::kFloat64, rows[r]).value);
+        const std::vector<long double> own =
+            is_pole ? std::vector<long double>(numbers[r].size(), HUGE_VAL) : slopes(rows[r]);
+        for (size_t i = 0; i < own.size(); ++i) {
+          const long double term = own[i] * grad.array[cotangents[r]] *
+                                   (is_weighted && which == 0 ? rows[r].weights[i] : 1);
+          auto& [value, size] = expected[at[numbers[r][i]]];
+          value += term;
+          size += std::abs(term);
+        }
+      }
+      const auto terms =
+          static_cast<double>(count_of(shape)) / static_cast<double>(expected.size());
+      ASSERT_NO_FATAL_FAILURE(expect_close(gradients[which], expected, 7 + terms)) << trial;
+    }
+  }
+}
+
+TEST_P(Rows, DerivativesOfScans) {
+  for (int trial = 0; trial < 12; ++trial) {
+    const Dims shape = trial < 2 ? Dims{530} : Dims{pick(random_, 1, 40), pick(random_, 1, 40)};
+    const int64_t axis = pick(random_, 0, std::ssize(shape) - 1);
+    const bool is_backward = trial % 2 == 0;
+    Tensor x = tensor(shape, true);
+    Tensor vector = tensor(shape, true);
+    Tensor out = tensor(shape);
+    randomise(vector);
+    const std::vector<Row> rows = fill(shape, axis, x, nullptr, finite_);
+    const ConstView factor = vector.view();
+    backend_.run(is_backward ? Job::scan_gradient : Job::scan_tangent,
+                 core::scan_rows({x.view(), axis, false}, &factor, "out", out.view()));
+    const std::vector<int64_t> at[] = {out.layout.positions(shape), vector.layout.positions(shape)};
+    const auto numbers = rows_of(shape, axis);
+    std::map<int64_t, std::pair<long double, long double>> expected;
+    for (size_t r = 0; r < rows.size(); ++r) {
+      std::vector<long double> own;
+      long double shift = rows[r].values[0];
+      long double sum = 0;
+      for (size_t j = 0; j < numbers[r].size(); ++j) {
+        const long double next = std::max<long double>(shift, rows[r].values[j]);
+        const long double kept = std::exp(shift - next);
+        for (long double& power : own) power *= kept;
+        own.push_back(std::exp(rows[r].values[j] - next));
+        sum = sum * kept + own.back();
+        shift = next;
+        for (size_t i = 0; i <= j; ++i) {
+          const long double term =
+              own[i] / sum * vector.array[at[1][numbers[r][is_backward ? j : i]]];
+          auto& [value, size] = expected[at[0][numbers[r][is_backward ? i : j]]];
+          value += term;
+          size += std::abs(term);
+        }
+      }
+    }
+    ASSERT_NO_FATAL_FAILURE(expect_close(
+        out, expected, type_ == DType::float64 ? 8.0 * static_cast<double>(shape[axis]) : 1))
+        << trial;
+  }
+}
+
+TEST_P(Rows, TiedInfinitiesShareEqually) {
+  for (const double value : {-HUGE_VAL, HUGE_VAL}) {
+    const Array x = Array::of(type_, std::vector<double>(64, value));
+    const Array one = Array::of(type_, {1});
+    Array last(type_, 64);
+    last.set(63, 1);
+    Array gradient = x;
+    const ConstView views[] = {gradient.view(), last.view()};
+    const Array expected = Array::of(type_, std::vector<double>(64, 1.0 / 64));
+    backend_.run(Job::sum_gradients, core::sum_gradient_rows({x.view(), nullptr, nullptr, 0},
+                                                             one.view(), &views[0], nullptr));
+    EXPECT_TRUE(same(gradient, expected));
+    gradient = x;
+    backend_.run(Job::scan_gradient,
+                 core::scan_rows({x.view(), 0, false}, &views[1], "out", gradient.view()));
+    EXPECT_TRUE(same(gradient, expected));
+  }
+}
+
+TEST_P(Rows, ASumOfNothingIsMinusInfinity) {
+  const ConstView none(nullptr, type_, {3, 0});
+  for (const ConstView* weights : {static_cast<const ConstView*>(nullptr), &none}) {
+    Array out(type_, 3);
+    backend_.run(Job::sum, core::sum_rows({none, weights, nullptr, 1}, out.view(), nullptr));
+    EXPECT_TRUE(same(out, Array::of(type_, std::vector<double>(3, -HUGE_VAL))));
+  }
+}
+
+// Long enough for parts, slices and segments, with a last term that only the exact stages can
+// round.
+TEST_P(Rows, LongRowsGiveTheSameBitsInAnyOrder) {
+  constexpr int64_t kLength = 140'000;
+  const Row hard = sample_row(format_, "midpoint", false, 40, random_);
+  std::vector<double> values(kLength, -HUGE_VAL);
+  std::ranges::copy(hard.values, values.begin());
+  std::ranges::shuffle(values, random_);
+  const Array x = Array::of(type_, values);
+  Array total(type_, 1);
+  Array prefixes = x;
+  backend_.run(Job::sum, core::sum_rows({x.view(), nullptr, nullptr, 0}, total.view(), nullptr));
+  backend_.run(Job::scan, core::scan_rows({x.view(), 0, true}, nullptr, "out", prefixes.view()));
+  EXPECT_EQ(total[0], rounded(format_, hard).value);
+  EXPECT_EQ(prefixes[0], total[0]);
+}
+
+}  // namespace
+}  // namespace logaddexp::test
