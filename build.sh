@@ -34,7 +34,7 @@ run_tests() {
   say "running the tests"
   ctest --test-dir build --output-on-failure --parallel "$(nproc)"
   say "running the Python tests"
-  pytest -q
+  pytest -q --numprocesses "$(nproc)" --maxprocesses 4 --dist loadfile
 }
 
 run_long_tests() {

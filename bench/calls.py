@@ -93,7 +93,7 @@ def call_cases() -> Iterator[Case]:
 
 def cases(only: str = "") -> Iterator[Case]:
     """Those whose work has that text in its name."""
-    if "sumexp" not in only:
+    if "sumexp" not in only and "matmul" not in only:
         yield from (case for case in chain(throughput_cases(), call_cases()) if only in case.work)
     if hasattr(logaddexp, "logsumexp"):  # the other build in a comparison may be older
         yield from (make() for work, make in row_cases() if only in work)

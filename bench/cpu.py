@@ -10,7 +10,8 @@ import torch
 from calls import cases
 from cases import SIDE, Case
 from compare import compare
-from process import keep_freed_memory, return_freed_memory, start_pass, warm_up_peer
+from process import keep_freed_memory, peak_kib_of, start_pass, warm_up_peer
+from programs import run_programs
 from sweep import sweep
 from timing import Call, best_times
 
@@ -46,11 +47,6 @@ def print_row(cells: list[str]) -> None:
     print("|", " | ".join(padded), "|", flush=True)
 
 
-def peak_kib() -> int:
-    lines = Path("/proc/self/status").read_text().splitlines()
-    return next(int(line.split()[1]) for line in lines if line.startswith("VmHWM"))
-
-
 def print_memory() -> None:
     x, y = torch.randn(8 * SIDE, 4 * SIDE).t(), torch.ones(8 * SIDE)
     ours, ones = logaddexp.torch, torch.ones_like(x)
@@ -61,17 +57,15 @@ def print_memory() -> None:
         "logaddexp through NumPy": lambda: logaddexp.logaddexp(x.numpy(), y.numpy()),
         "logsumexp": lambda: ours.logsumexp(x, 1, b=y),
         "logsumexp backward": lambda: torch.autograd.grad(weighted, leaves, ones[:, 0])[0],
+        "logmatmulexp": lambda: ours.logmatmulexp(x[:SIDE, :SIDE], x[:SIDE, :SIDE]),
         "logcumsumexp": lambda: ours.logcumsumexp(x, 1),
         "logcumsumexp backward": lambda: torch.autograd.grad(scanned, leaves[0], ones)[0],
     }
     torch.autograd.grad(ours.logsumexp(leaves[1]), leaves[1], ones[0, 0])  # this imports much
     print("\nPeak memory beyond the result, from a transposed 128 MiB and a broadcast operand:")
     for name, call in calls.items():
-        return_freed_memory()
-        Path("/proc/self/clear_refs").write_text("5")  # resets the peak
-        before = peak_kib()
-        result = call()
-        print(f"{peak_kib() - before - result.nbytes // 1024} KiB in {name}")
+        peak, result = peak_kib_of(call)
+        print(f"{peak - result.nbytes // 1024} KiB in {name}")
         del result
 
 
@@ -91,6 +85,9 @@ def main() -> None:
         "--sweep", type=Path, metavar="FILE.svg", help="instead, plot throughput against size"
     )
     instead.add_argument(
+        "--programs", type=Path, metavar="FILE.svg", help="instead, time and plot whole programs"
+    )
+    instead.add_argument(
         "--against",
         type=Path,
         metavar="FOLDER",
@@ -108,9 +105,11 @@ def main() -> None:
     )
     if options.against:
         sys.exit(compare(options.against, thread_counts, options.only, options.rounds))
-    print("Nanoseconds per element, call or frame, the best of many; `add` is the memory limit.\n")
     keep_freed_memory()
     warm_up_peer()
+    if options.programs:
+        return run_programs(options.programs, thread_counts[0], options.only, options.rounds)
+    print("Nanoseconds per element, call or frame, the best of many; `add` is the memory limit.\n")
     if options.sweep:
         return sweep(options.sweep, thread_counts, options.rounds)
     print_row(list(COLUMNS))

@@ -1,8 +1,11 @@
 """Puts this process into a state in which every contender is timed fairly."""
 
 import ctypes
+from pathlib import Path
+from typing import Any
 
 import torch
+from timing import Call
 
 import logaddexp
 
@@ -16,8 +19,18 @@ def keep_freed_memory() -> None:
     LIBC.mallopt(M_TRIM_THRESHOLD, 1 << 30)
 
 
-def return_freed_memory() -> None:
+def peak_kib_of(call: Call) -> tuple[int, Any]:
+    """How far the call raises the memory in use, and its result."""
+
+    def peak() -> int:
+        lines = Path("/proc/self/status").read_text().splitlines()
+        return next(int(line.split()[1]) for line in lines if line.startswith("VmHWM"))
+
     LIBC.malloc_trim(0)
+    Path("/proc/self/clear_refs").write_text("5")  # resets the peak
+    before = peak()
+    result = call()
+    return peak() - before, result
 
 
 def warm_up_peer() -> None:

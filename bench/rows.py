@@ -1,10 +1,11 @@
-"""The rows for logsumexp and logcumsumexp."""
+"""The rows for logsumexp, logcumsumexp and logmatmulexp."""
 
 import math
 from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
+import crf
 import scipy.special
 import torch
 from cases import Case, N, normal, type_name
@@ -74,6 +75,38 @@ def beside_scipy(
     )
 
 
+def shifted_matmul(a: Tensor, b: Tensor) -> Tensor:
+    rows, columns = a.amax(-1, keepdim=True), b.amax(-2, keepdim=True)
+    return ((a - rows).exp() @ (b - columns).exp()).log() + rows + columns
+
+
+def product(
+    work: str, n: int, k: int, peer: str = "broadcast", backward: bool = False, banded: bool = False
+) -> Case:
+    a, b = normal(n, k), normal(k, k)
+    if banded:
+        is_outside = (torch.arange(k)[:, None] - torch.arange(k)).abs() > 8
+        a, b = 6000 * torch.rand(n, k), b.masked_fill(is_outside, -math.inf)
+    inputs, grad = (a.requires_grad_(backward), b.requires_grad_(backward)), normal(n, k)
+
+    def make(function: Callable[[Tensor, Tensor], Tensor]) -> Call:
+        return lambda: (
+            torch.autograd.grad(function(*inputs), inputs, grad) if backward else function(*inputs)
+        )
+
+    ours = make(logaddexp.torch.logmatmulexp)
+    theirs = make(crf.by_broadcasting if peer == "broadcast" else shifted_matmul)
+    return Case(
+        work,
+        "float32",
+        n * k,
+        ours,
+        theirs,
+        peer,
+        check=lambda: assert_close(ours(), theirs(), rtol=1e-4, atol=1e-4),
+    )
+
+
 def masked(*shape: int) -> Tensor:
     return normal(*shape).masked_fill_(torch.rand(shape) < 0.9, -math.inf)
 
@@ -124,3 +157,13 @@ def row_cases() -> Iterator[Lazy]:
     yield scan("one row of 10M", of(10 * N))
     yield scan("all doubtful, 1M", partial(all_doubtful, N))
     yield scan("all doubtful, 10M", partial(all_doubtful, 10 * N))
+    products: dict[str, tuple[Any, ...]] = {
+        "[256,256]": (256, 256),
+        "[256,256], both passes": (256, 256, "broadcast", True),
+        "[256,256], shifted": (256, 256, "matmul"),
+        "[32,9]": (32, 9),
+        "[32,64]": (32, 64),
+        "[256,256], banded": (256, 256, "broadcast", False, True),
+    }
+    for work, arguments in products.items():
+        yield f"logmatmulexp {work}", partial(product, f"logmatmulexp {work}", *arguments)

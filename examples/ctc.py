@@ -16,10 +16,20 @@ import logaddexp.torch
 BLANK = 0
 
 
+Add = Callable[[Tensor, Tensor], Tensor]
+
+
+def advance(alpha: Tensor, emission: Tensor, no_skip: Tensor, add: Add) -> Tensor:
+    before = functional.pad(alpha, (2, 0), value=-math.inf)
+    skip = before[:, :-2].masked_fill(no_skip, -math.inf)
+    return add(add(alpha, before[:, 1:-1]), skip) + emission
+
+
 def ctc_loss(
     log_probs: Tensor,
     targets: Tensor,
-    add: Callable[[Tensor, Tensor], Tensor] = logaddexp.torch.logaddexp,
+    add: Add = logaddexp.torch.logaddexp,
+    step: Callable[[Tensor, Tensor, Tensor, Add], Tensor] = advance,
 ) -> Tensor:
     """The summed loss, of log_probs [frames, batch, classes] and targets [batch, labels]."""
     frames, batch, _ = log_probs.shape
@@ -31,9 +41,7 @@ def ctc_loss(
 
     alpha = emissions[0].masked_fill(torch.arange(states.shape[1]) >= 2, -math.inf)
     for emission in emissions[1:]:
-        before = functional.pad(alpha, (2, 0), value=-math.inf)
-        skip = before[:, :-2].masked_fill(no_skip, -math.inf)
-        alpha = add(add(alpha, before[:, 1:-1]), skip) + emission
+        alpha = step(alpha, emission, no_skip, add)
     return -add(alpha[:, -1], alpha[:, -2]).sum()
 
 

@@ -1,5 +1,5 @@
 add_library(logaddexp_core STATIC core/loops.cpp core/overlap.cpp core/pairwise.cpp core/plan.cpp
-                                  core/rows.cpp core/shape.cpp)
+                                  core/product.cpp core/rows.cpp core/shape.cpp)
 target_include_directories(logaddexp_core PUBLIC . ${PROJECT_SOURCE_DIR}/include)
 
 add_subdirectory(cpu)

@@ -54,4 +54,10 @@ LOGADDEXP_API void logcumsumexp_backward(const ConstView& grad, const ConstView&
                                          const View& grad_x, Stream stream,
                                          Direction direction = Direction::forward);
 
+LOGADDEXP_API void logmatmulexp(const ConstView& a, const ConstView& b, const View& out,
+                                Stream stream, Mode mode = Mode::accurate);
+LOGADDEXP_API void logmatmulexp_backward(const ConstView& grad, const ConstView& a,
+                                         const ConstView& b, const std::optional<View>& grad_a,
+                                         const std::optional<View>& grad_b, Stream stream);
+
 }  // namespace logaddexp::cuda

@@ -105,6 +105,14 @@ LOGADDEXP_API void logcumsumexp_backward(const ConstView& grad, const ConstView&
                                          const View& grad_x,
                                          Direction direction = Direction::forward);
 
+// out[..., i, j] is the logsumexp over k of a[..., i, k] + b[..., k, j], with the shapes of NumPy's
+// matmul. It is correctly rounded if no view is of float64, and the same in both modes.
+LOGADDEXP_API void logmatmulexp(const ConstView& a, const ConstView& b, const View& out,
+                                Mode mode = Mode::accurate);
+LOGADDEXP_API void logmatmulexp_backward(const ConstView& grad, const ConstView& a,
+                                         const ConstView& b, const std::optional<View>& grad_a,
+                                         const std::optional<View>& grad_b);
+
 LOGADDEXP_API Dims broadcast_shape(const Dims& x, const Dims& y);
 
 // The most threads that one call uses, the caller's included. By default LOGADDEXP_NUM_THREADS or,

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from logaddexp import _native, _ufuncs, fast
-from logaddexp._rows import logcumsumexp, logsumexp
+from logaddexp._rows import logcumsumexp, logmatmulexp, logsumexp
 
 __all__ = [
     "Info",
@@ -12,6 +12,7 @@ __all__ = [
     "logaddexp",
     "logaddexp2",
     "logcumsumexp",
+    "logmatmulexp",
     "logsubexp",
     "logsumexp",
     "set_num_threads",
@@ -23,7 +24,8 @@ logaddexp2 = _ufuncs.make("logaddexp2", __name__, fast=False)
 logsubexp = _ufuncs.make("logsubexp", __name__, fast=False)
 
 
-logsumexp.__module__ = logcumsumexp.__module__ = __name__  # where pickle looks for them
+# Where pickle looks for them.
+logsumexp.__module__ = logcumsumexp.__module__ = logmatmulexp.__module__ = __name__
 
 
 class Info(NamedTuple):

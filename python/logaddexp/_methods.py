@@ -30,16 +30,18 @@ def _prepare(ufunc: np.ufunc, array: Any, dtype: Any, out: Any, where: Any = Tru
     """The values, the result's type and `out`; or None for a call that is left to NumPy."""
     if type(out) is tuple and len(out) == 1:
         (out,) = out
+    out = None if out is ... else out
     if _is_overridden(array, out, where):
         return None
-    if out is not None and not (isinstance(out, np.ndarray) and _rows.has_kernel(out.dtype)):
+    if out is not None and not isinstance(out, np.ndarray):
+        return None
+    if out is not None and not _rows.has_kernel(out.dtype.newbyteorder("=")):
         return None
     values = np.asarray(array)
     chosen = values.dtype if dtype is None else np.dtype(dtype)
     if dtype is None and chosen.kind in "biu":
         chosen = ufunc.resolve_dtypes((chosen, chosen, None))[2]
-        chosen = chosen if out is None else np.promote_types(chosen, out.dtype)
-    chosen = chosen.newbyteorder("=")
+    chosen = (chosen if dtype is not None else _rows.widened_for(out, chosen)).newbyteorder("=")
     is_real = values.dtype.kind in "biuf" or _rows.has_kernel(values.dtype)
     if not (values.ndim and is_real and _rows.has_kernel(chosen)):
         return None
@@ -55,7 +57,9 @@ def _wrap(array: Any, result: Any, out: Any) -> Any:
 def reduce(self: np.ufunc, /, array: Any, *arguments: Any, **keywords: Any) -> Any:
     """As numpy.ufunc.reduce, with one rounding."""
     result = _reduce(self, array, *arguments, **keywords)
-    return np.ufunc.reduce(self, array, *arguments, **keywords) if result is None else result
+    if result is None:
+        return np.ufunc.reduce(self, array, *arguments, **keywords)
+    return np.asanyarray(result) if keywords.get("out") is ... else result
 
 
 def _reduce(
@@ -68,7 +72,7 @@ def _reduce(
     initial: Any = -math.inf,
     where: Any = True,
 ) -> Any:
-    prepared = None if out is ... or where is None else _prepare(ufunc, array, dtype, out, where)
+    prepared = None if where is None else _prepare(ufunc, array, dtype, out, where)
     if prepared is None:
         return None
     values, chosen, out = prepared
@@ -98,9 +102,10 @@ def accumulate(
     self: np.ufunc, /, array: Any, axis: Any = 0, dtype: Any = None, out: Any = None
 ) -> Any:
     """As numpy.ufunc.accumulate, with one rounding for each result."""
-    prepared = _prepare(self, array, dtype, out) if type(axis) is int and out is not ... else None
+    only = axis[0] if type(axis) is tuple and len(axis) == 1 else axis
+    prepared = _prepare(self, array, dtype, out) if isinstance(only, (int, np.integer)) else None
     if prepared is None:
         return np.ufunc.accumulate(self, array, axis, dtype, out)
     values, chosen, out = prepared
-    result = _rows.scan(values, axis, False, chosen, dtype is not None, out, _OPTIONS[self][0])
+    result = _rows.scan(values, int(only), False, chosen, dtype is not None, out, _OPTIONS[self][0])
     return _wrap(array, result, out)

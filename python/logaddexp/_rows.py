@@ -1,4 +1,4 @@
-"""Sums and scans of arrays: from what NumPy allows to what the kernels take."""
+"""Sums, scans and products of arrays: from what NumPy allows to what the kernels take."""
 
 import math
 from collections.abc import Callable
@@ -36,9 +36,16 @@ def _floating(dtype: np.dtype[Any]) -> np.dtype[Any]:
     return np.result_type(dtype, 1.0)
 
 
-def _result_type(natural: np.dtype[Any], dtype: DTypeLike | None) -> np.dtype[Any]:
+def widened_for(out: object, natural: np.dtype[Any]) -> np.dtype[Any]:
+    """So that what has to be converted keeps the digits that `out` has room for."""
+    if isinstance(out, np.ndarray) and out.dtype.kind == "f" and out.itemsize > natural.itemsize:
+        return out.dtype.newbyteorder("=")
+    return natural
+
+
+def _result_type(natural: np.dtype[Any], dtype: DTypeLike | None, out: object) -> np.dtype[Any]:
     if dtype is None:
-        return natural
+        return widened_for(out, natural)
     chosen = np.dtype(dtype)
     if chosen.kind != "f" and not has_kernel(chosen):
         raise TypeError(f"dtype must be a real floating type, not {chosen}")
@@ -62,7 +69,10 @@ def _into(
     write: Callable[[Array], None],
     like: Array | None = None,
 ) -> Any:
-    """Has write() fill `out` if it can. Unless the type is fixed, that saves a rounding too."""
+    """Has write() fill `out` if it can, and otherwise a new array, in the memory order of `like`.
+
+    Unless the caller has fixed the type, the result is rounded straight to that of `out`.
+    """
     if out is not None:
         if not isinstance(out, np.ndarray):
             raise TypeError(f"out must be an array, not {type(out).__name__}")
@@ -136,23 +146,22 @@ def add_up(
     fast: bool,
     base2: bool = False,
     initial: float = -math.inf,
-    signs: list[Any] | None = None,
+    is_signed: bool = False,
 ) -> Any:
-    """With weights, it appends the result's sign to `signs`."""
+    """The result, or if `is_signed`, which takes weights, the result and its sign."""
     whole = a.shape if b is None else np.broadcast_shapes(a.shape, b.shape)
     mask, axes = _mask(where, whole), _axes(axis, len(whole))
     shape = tuple([1 if i in axes else n for i, n in enumerate(whole) if keepdims or i not in axes])
 
-    def write(result: Array) -> None:
-        sign = None if signs is None else np.empty_like(result, subok=False)
-        if has_kernel(dtype):
-            _native.sum_rows(a, b, mask, axes, result, sign, fast, base2, initial)
-        else:
-            _sum_in_long_double(a, b, mask, axes, result, sign)
-        if signs is not None and sign is not None:
-            signs.append(sign[()])
+    sign = np.empty(shape, dtype) if is_signed else None
 
-    return _into(out, shape, dtype, is_fixed, write)
+    def write(result: Array) -> None:
+        if has_kernel(dtype):
+            return _native.sum_rows(a, b, mask, axes, result, sign, fast, base2, initial)
+        _sum_in_long_double(a, b, mask, axes, result, sign)
+
+    result = _into(out, shape, dtype, is_fixed, write)
+    return result if sign is None else (result, sign[()])
 
 
 def scan(
@@ -195,40 +204,30 @@ def logsumexp(
     """
     fast, values = is_fast(mode), np.asarray(a)
     natural, weights = _floating(values.dtype), None
-    if b is not None:
+    if b is None and return_sign:
+        b = 1
+    if type(b) in (int, float):  # a Python number has no say in the type
+        weights = np.array(b, float)
+    elif b is not None:
         weights = np.asarray(b)
-        _floating(weights.dtype)
-        if type(a) in (int, float):
-            natural = _floating(weights.dtype)
-        elif type(b) not in (int, float):
-            natural = _floating(np.result_type(values, weights))
-    result_type = _result_type(natural, dtype)
-    values = readable(values, result_type)
-    if weights is not None:
-        weights = readable(
-            weights.astype(natural) if type(b) in (int, float) else weights, result_type
-        )
-    if not values.ndim:
-        values = values.reshape(1)
-    signs: list[Any] | None = [] if return_sign and b is not None else None
-    result = add_up(
+        of_b = _floating(weights.dtype)
+        natural = of_b if type(a) in (int, float) else _floating(np.result_type(values, weights))
+    chosen = _result_type(natural, dtype, out)
+    values = readable(values if values.ndim else values.reshape(1), chosen)
+    weights = None if weights is None else readable(weights, chosen)
+    is_fixed = dtype is not None
+    return add_up(
         values,
         weights,
         where,
         axis,
         keepdims,
-        result_type,
-        dtype is not None,
+        chosen,
+        is_fixed,
         out,
         fast=fast,
-        signs=signs,
+        is_signed=return_sign,
     )
-    if not return_sign:
-        return result
-    if signs:
-        return result, signs[0]
-    with np.errstate(invalid="ignore"):
-        return result, np.where(result != result, result, result != -math.inf)[()]
 
 
 def logcumsumexp(
@@ -246,10 +245,34 @@ def logcumsumexp(
     """
     is_fast(mode)
     values = np.asarray(a)
-    result_type = _result_type(_floating(values.dtype), dtype)
+    result_type = _result_type(_floating(values.dtype), dtype, out)
     if axis is None or not values.ndim:
         values = values.reshape(-1)
     result: Array = scan(
-        readable(values, result_type), axis or 0, reverse, result_type, dtype is not None, out
+        readable(values, result_type),
+        0 if axis is None else axis,
+        reverse,
+        result_type,
+        dtype is not None,
+        out,
     )
     return result
+
+
+def logmatmulexp(
+    a: ArrayLike, b: ArrayLike, *, out: Array | None = None, mode: Mode = "accurate"
+) -> Any:
+    """The logsumexp over k of a[..., i, k] + b[..., k, j], with the shapes of `matmul`.
+
+    It is correctly rounded up to float32, and the same in both modes.
+    """
+    is_fast(mode)
+    left, right = np.asarray(a), np.asarray(b)
+    for operand in (left, right):
+        _floating(operand.dtype)
+    chosen = widened_for(out, _floating(np.result_type(left, right)))
+    if not has_kernel(chosen):
+        raise TypeError(f"logmatmulexp has no kernel for {chosen}; convert to float64")
+    left, right = readable(left, chosen), readable(right, chosen)
+    shape = _native.product_shape(left.shape, right.shape)
+    return _into(out, shape, chosen, False, lambda result: _native.product(left, right, result))

@@ -1,4 +1,4 @@
-// Sums and scans on NumPy's arrays, which logaddexp/_rows.py has checked and converted.
+// Sums, scans and products on NumPy's arrays, which logaddexp/_rows.py has checked and converted.
 
 #include <optional>
 
@@ -64,12 +64,27 @@ void scan(nb::handle values, int64_t axis, bool reverse, nb::handle out, bool ba
   });
 }
 
+nb::tuple product_shape(nb::handle a, nb::handle b) {
+  nb::list shape;
+  for (const int64_t extent : core::product_shape(dims_of(a), dims_of(b))) shape.append(extent);
+  return nb::tuple(shape);
+}
+
+void product(nb::handle a, nb::handle b, nb::handle out) {
+  const View views[] = {view_of(a), view_of(b), view_of(out)};
+  const nb::gil_scoped_release release;
+  dispatch::product(views[0], views[1], views[2], Mode::accurate, dispatch::Cpu{});
+}
+
 }  // namespace
 
 void bind_arrays(nb::module_& module) {
   const auto any = nb::arg().none();
   module.def("sum_rows", sum, any, any, any, any, any, any, nb::arg(), nb::arg(), nb::arg());
   module.def("scan_rows", scan);
+  module.def("product_shape", product_shape,
+             nb::sig("def product_shape(a: object, b: object, /) -> tuple[int, ...]"));
+  module.def("product", product);
 }
 
 }  // namespace logaddexp::python

@@ -52,4 +52,15 @@ void logcumsumexp_backward(const ConstView& grad, const ConstView& x, int64_t ax
                           dispatch::Gpu{stream});
 }
 
+void logmatmulexp(const ConstView& a, const ConstView& b, const View& out, Stream stream,
+                  Mode mode) {
+  dispatch::product(a, b, out, mode, dispatch::Gpu{stream});
+}
+
+void logmatmulexp_backward(const ConstView& grad, const ConstView& a, const ConstView& b,
+                           const std::optional<View>& grad_a, const std::optional<View>& grad_b,
+                           Stream stream) {
+  dispatch::product_backward(grad, a, b, grad_a, grad_b, dispatch::Gpu{stream});
+}
+
 }  // namespace logaddexp::cuda

@@ -54,6 +54,15 @@ void logcumsumexp_backward(const ConstView& grad, const ConstView& x, int64_t ax
                           dispatch::Cpu{});
 }
 
+void logmatmulexp(const ConstView& a, const ConstView& b, const View& out, Mode mode) {
+  dispatch::product(a, b, out, mode, dispatch::Cpu{});
+}
+
+void logmatmulexp_backward(const ConstView& grad, const ConstView& a, const ConstView& b,
+                           const std::optional<View>& grad_a, const std::optional<View>& grad_b) {
+  dispatch::product_backward(grad, a, b, grad_a, grad_b, dispatch::Cpu{});
+}
+
 Dims broadcast_shape(const Dims& x, const Dims& y) {
   core::element_count("x", x);
   core::element_count("y", y);

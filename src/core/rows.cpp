@@ -28,12 +28,6 @@ AxisSet axis_set(const Dims& axes, const Dims& shape) {
   return set;
 }
 
-void check_shape(const char* name, const ConstView* view, const Dims& shape) {
-  if (view == nullptr || view->shape == shape) return;
-  throw ArgumentError(std::string(name) + " has shape " + to_string(view->shape) + ", but needs " +
-                      to_string(shape));
-}
-
 // With an extent of 1 for each of the axes.
 ConstView one_for_each_row(const char* name, const ConstView& view, const Dims& shape,
                            const AxisSet& along) {
@@ -123,6 +117,12 @@ Rows make_rows(const Dims& shape, const AxisSet& along, Order order, Operands op
 
 }  // namespace
 
+void check_shape(const char* name, const ConstView* view, const Dims& shape) {
+  if (view == nullptr || view->shape == shape) return;
+  throw ArgumentError(std::string(name) + " has shape " + to_string(view->shape) + ", but needs " +
+                      to_string(shape));
+}
+
 bool Rows::is_broadcast(size_t operand) const {
   return (across.size > 1 && repeats(across, operand)) ||
          (along.size > 1 && repeats(along, operand));
@@ -152,8 +152,8 @@ Rows sum_rows(const Terms& terms, const ConstView& out, const ConstView* sign) {
   if (element_count("x", shape) == 0)
     make_plan(results.shape, {outputs[0], outputs[1]});  // they are still written
   return make_rows(shape, along, Order::any,
-                   {{"x", &terms.values, Role::input},
-                    {"weights", terms.weights, Role::input},
+                   {{terms.names[0], &terms.values, Role::input},
+                    {terms.names[1], terms.weights, Role::input},
                     {"where", terms.mask, Role::mask},
                     {"", nullptr, Role::input},
                     outputs[0],
@@ -168,12 +168,12 @@ Rows sum_gradient_rows(const Terms& terms, const ConstView& grad, const ConstVie
   check_shape("grad_x", grad_values, terms.values.shape);
   if (terms.weights != nullptr) check_shape("grad_weights", grad_weights, terms.weights->shape);
   return make_rows(shape, along, Order::any,
-                   {{"x", &terms.values, Role::input},
-                    {"weights", terms.weights, Role::input},
+                   {{terms.names[0], &terms.values, Role::input},
+                    {terms.names[1], terms.weights, Role::input},
                     {"", nullptr, Role::input},
                     {"grad", &cotangents, Role::input},
-                    {"grad_x", grad_values, Role::output},
-                    {"grad_weights", grad_weights, Role::output}});
+                    {terms.names[2], grad_values, Role::output},
+                    {terms.names[3], grad_weights, Role::output}});
 }
 
 Rows scan_rows(const Scan& scan, const ConstView* vector, const char* name, const ConstView& out) {

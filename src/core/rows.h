@@ -1,6 +1,7 @@
 // The operands of an operation on whole rows, a sum or a scan, checked and cut into those rows.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 
@@ -34,8 +35,9 @@ struct Rows {
   PerOperand<int64_t> bytes;
   PerOperand<char*> data;  // the first element visited, or null
   bool is_weighted;
-  Loops across;  // from row to row
-  Loops along;   // within one
+  bool is_product = false;  // then the weights' operand is added to the values instead
+  Loops across;             // from row to row
+  Loops along;              // within one
 };
 
 // The three broadcast to one shape. Negative axes count from its end.
@@ -44,9 +46,13 @@ struct Terms {
   const ConstView* weights;
   const ConstView* mask;  // of bools
   const Dims& axes;
+  std::array<const char*, 4> names{"x", "weights", "grad_x", "grad_weights"};
 };
 
 Dims shape_of(const Terms& terms);
+
+// Unless the view is null.
+void check_shape(const char* name, const ConstView* view, const Dims& shape);
 
 // An operand with an element for each row has the terms' shape, less the axes or with 1 for each.
 // No output shares an element with another operand.

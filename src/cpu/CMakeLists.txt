@@ -7,6 +7,9 @@ add_library(
   engine/tile.cpp
   engine/tiling.cpp
   rows/kernels.cpp
+  rows/matrices.cpp
+  rows/product.cpp
+  rows/product_gradients.cpp
   rows/scan.cpp
   rows/scan_derivatives.cpp
   rows/sum.cpp

@@ -17,14 +17,17 @@ using namespace ops::row::single_lane;
 
 // Of the last stage. A GPU reserves its stack for every thread that it can hold, so only weights
 // get enough to tell the smallest double from 0.
-inline constexpr int kLimbsWithoutWeights = 4;
+inline constexpr int kLimbsWithoutWeights = 6;
 inline constexpr int kLimbsWithWeights = 20;
 
 using Offsets = Place<int64_t, core::kRowOperands>;
 
 struct RowIndex {
   explicit RowIndex(const core::Rows& rows)
-      : count(rows.across.size), length(rows.along.size), is_weighted(rows.is_weighted) {
+      : count(rows.across.size),
+        length(rows.along.size),
+        is_weighted(rows.is_weighted),
+        is_product(rows.is_product) {
     for (size_t i = 0; i < rows.along.rank; ++i) axes.append(rows.along.axes[i]);
     along_rank = axes.rank;
     for (size_t i = 0; i < rows.across.rank; ++i) axes.append(rows.across.axes[i]);
@@ -35,6 +38,7 @@ struct RowIndex {
   int64_t count;
   int64_t length;
   bool is_weighted;
+  bool is_product;
   uint32_t along_rank;
   Axes<int64_t, core::kRowOperands> axes;
   char* data[core::kRowOperands];
@@ -61,18 +65,18 @@ class Row {
 
   // Writes the result if both ends round to it, and otherwise marks it.
   LOGADDEXP_INLINE bool settle(int64_t i, Bracket<double> ends) const {
-    return math::with_type(index_.dtype[core::kResult], [&](auto type) {
-      using T = decltype(type);
-      const T first = math::round_from_double<T>(demotable_end<T>(ends.first));
-      const T second = math::round_from_double<T>(demotable_end<T>(ends.second));
-      const bool is_certain = math::to_bits(first) == math::to_bits(second);
-      write(i, is_certain ? math::widen(first) : kNaN);
-      return is_certain;
-    });
+    return math::settle(index_.data[core::kResult], index_.dtype[core::kResult],
+                        offset(core::kResult, i), ends.first, ends.second);
   }
 
   LOGADDEXP_INLINE int64_t length() const { return index_.length; }
-  LOGADDEXP_INLINE double value(int64_t i) const { return read(core::kValues, i); }
+  LOGADDEXP_INLINE double value(int64_t i) const {
+    return index_.is_product ? read(core::kValues, i) + read(core::kWeights, i)
+                             : read(core::kValues, i);
+  }
+  LOGADDEXP_INLINE double low(int64_t i) const {
+    return index_.is_product ? two_sum(read(core::kValues, i), read(core::kWeights, i)).low : 0;
+  }
   LOGADDEXP_INLINE double weight(int64_t i) const {
     return index_.is_weighted ? read(core::kWeights, i) : 1;
   }

@@ -83,7 +83,7 @@ void add_up(const core::Rows& rows, Normaliser* normalisers, Device& device) {
     Setting own = setting_of(stage, Base::e, rows.is_weighted, rows.dtype[core::kResult],
                              {grid.terms, 1, merges, merges});
     own.is_signed = rows.has(core::kSecond);
-    return own;
+    return rows.is_product ? for_product(own, rows.dtype[core::kResult]) : own;
   };
   const bool is_rough =
       first_stage(Stage::rough, {rows.dtype[core::kValues], rows.dtype[core::kWeights],
@@ -146,7 +146,7 @@ struct GradientTerms : PlainTerms {
     const Normaliser own = normalisers[terms.offset(kRowNumber, i)];
     const auto both = weighted_gradients(terms.value(i), terms.weight(i), own.shift, own.exponent,
                                          own.factor, terms.read(core::kVector, i));
-    return gradient == core::kResult ? both.of_value : both.of_weight;
+    return gradient == core::kResult || index.is_product ? both.of_value : both.of_weight;
   }
 
   LOGADDEXP_INLINE static double term(double fetched) { return fetched; }

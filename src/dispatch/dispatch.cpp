@@ -25,6 +25,15 @@ void run(core::Job job, const core::Rows& rows, const Fold& fold, const Device& 
   cuda::run(job, rows, gpu.stream);
 }
 
+// A gradient of no terms gets zeros, as from a pairwise backward pass over an empty axis.
+void clear(const std::optional<View>& gradient, const Device& device) {
+  if (!gradient) return;
+  Dims shape = 0;
+  for (const int64_t extent : gradient->shape) shape.push_back(extent);
+  const ConstView none(nullptr, gradient->dtype, shape);
+  backward(*kOperations[0], none, *gradient, none, gradient, std::nullopt, device);
+}
+
 const ConstView* address_of(const std::optional<ConstView>& view) {
   return view ? &*view : nullptr;
 }
@@ -68,12 +77,29 @@ void sum_backward(const ConstView& grad, const core::Terms& terms,
       core::sum_gradient_rows(terms, grad, address_of(grad_values), address_of(grad_weights));
   if (rows.has_work(core::Job::sum_gradients))
     return run(core::Job::sum_gradients, rows, {}, device);
-  // An operand that was broadcast over an empty axis gets zeros, as from any backward pass.
-  for (const std::optional<View>& gradient : {grad_values, grad_weights}) {
-    if (!gradient) continue;
-    const ConstView none(nullptr, gradient->dtype, core::shape_of(terms));
-    backward(*kOperations[0], none, *gradient, none, gradient, std::nullopt, device);
+  clear(grad_values, device);
+  clear(grad_weights, device);
+}
+
+void product(const ConstView& a, const ConstView& b, const View& out, Mode mode,
+             const Device& device) {
+  check(mode);
+  const core::Product operands(a, b, out);
+  if (const Cpu* const cpu = std::get_if<Cpu>(&device)) return cpu::rows::product(operands, *cpu);
+  run(core::Job::sum, operands.rows, {}, device);
+}
+
+void product_backward(const ConstView& grad, const ConstView& a, const ConstView& b,
+                      const std::optional<View>& grad_a, const std::optional<View>& grad_b,
+                      const Device& device) {
+  const core::Product operands(grad, a, b, grad_a, grad_b);
+  if (!operands.rows.has_work(core::Job::sum_gradients)) {
+    clear(grad_a, device);
+    return clear(grad_b, device);
   }
+  if (const Cpu* const cpu = std::get_if<Cpu>(&device))
+    return cpu::rows::product_gradients(operands, *cpu);
+  run(core::Job::sum_gradients, operands.rows, {}, device);
 }
 
 void scan(const core::Scan& scan, const View& out, const Fold& fold, const Device& device) {

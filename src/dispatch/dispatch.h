@@ -58,6 +58,13 @@ void scan_backward(const ConstView& grad, const core::Scan& scan, const View& gr
 void scan_tangent(const ConstView& tangent, const core::Scan& scan, const View& out,
                   const Device& device);
 
+// The matrix product of logarithms. Both modes give the same results.
+void product(const ConstView& a, const ConstView& b, const View& out, Mode mode,
+             const Device& device);
+void product_backward(const ConstView& grad, const ConstView& a, const ConstView& b,
+                      const std::optional<View>& grad_a, const std::optional<View>& grad_b,
+                      const Device& device);
+
 // Planning would cost as much as a short run of consecutive elements on the CPU. This computes one
 // without, or returns false if the run is long, misaligned or overlaps its output in part.
 using UntypedRun = cpu::Run<void>;

@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "math/big_float.h"
+#include "math/bracket-inl.h"
 #include "math/format.h"
 
 namespace logaddexp::math {
@@ -25,6 +26,18 @@ LOGADDEXP_INLINE double read(const void* data, DType dtype, int64_t index) {
 LOGADDEXP_INLINE void write(void* data, DType dtype, int64_t index, double value) {
   with_type(dtype, [&](auto type) {
     static_cast<decltype(type)*>(data)[index] = round_from_double<decltype(type)>(value);
+  });
+}
+
+// Writes the result if both ends of its bracket round to it, and otherwise NaN.
+LOGADDEXP_INLINE bool settle(void* data, DType dtype, int64_t index, double first, double second) {
+  return with_type(dtype, [&](auto type) {
+    using T = decltype(type);
+    const T result = round_from_double<T>(single_lane::demotable_end<T>(first));
+    const bool is_certain =
+        to_bits(result) == to_bits(round_from_double<T>(single_lane::demotable_end<T>(second)));
+    static_cast<T*>(data)[index] = is_certain ? result : round_from_double<T>(NAN);
+    return is_certain;
   });
 }
 

@@ -220,3 +220,17 @@ def test_sums_and_scans(dtype, shape, dim):
                 found.append((result.detach(), [g.cpu() for g in gradients]))
             assert_same_bits(found[0][0], found[1][0])
             torch.testing.assert_close(found[0][1], found[1][1], equal_nan=True)
+
+
+@pytest.mark.parametrize("dtype", DTYPES[:3])
+@pytest.mark.parametrize("spread", [1, 3000])
+def test_matrix_products(dtype, spread):
+    operands = [(spread * torch.randn(shape)).to(dtype) for shape in [(3, 40, 70), (70, 50)]]
+    found = []
+    for device in (DEVICE, "cpu"):
+        inputs = [t.detach().to(device).requires_grad_() for t in operands]
+        result = front.logmatmulexp(*inputs)
+        gradients = torch.autograd.grad(result, inputs, torch.ones_like(result))
+        found.append((result.detach(), [g.cpu() for g in gradients]))
+    assert_same_bits(found[0][0], found[1][0])
+    torch.testing.assert_close(found[0][1], found[1][1])

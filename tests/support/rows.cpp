@@ -16,10 +16,22 @@ constexpr mpfr_prec_t kHighest = 6000;
 
 double weight_of(const Row& row, size_t i) { return row.weights.empty() ? 1 : row.weights[i]; }
 
+double value_of(const Row& row, size_t i) {
+  return row.values[i] + (row.addends.empty() ? 0 : row.addends[i]);
+}
+
+// e^(what value_of() rounded away)
+void correction_of(const Row& row, size_t i, Real& factor) {
+  Real rest(kExactSum, row.values[i]);
+  mpfr_add_d(rest, rest, row.addends.empty() ? 0 : row.addends[i], MPFR_RNDN);
+  mpfr_sub_d(rest, rest, value_of(row, i), MPFR_RNDN);
+  mpfr_exp(factor, rest, MPFR_RNDN);
+}
+
 std::optional<Signed> special_result(const Row& row) {
   double infinite = 0;
   for (size_t i = 0; i < row.values.size(); ++i) {
-    const double value = row.values[i];
+    const double value = value_of(row, i);
     const double weight = weight_of(row, i);
     if (weight == 0) continue;
     if (std::isnan(value) || std::isnan(weight) || (std::isinf(weight) && value == -kInfinity))
@@ -37,9 +49,15 @@ struct Sum {
       : is_base2(row.is_base2), precision(bits), rest(bits), total(bits) {
     std::map<double, Real, std::greater<>> merged;
     for (size_t i = 0; i < row.values.size(); ++i) {
-      if (weight_of(row, i) == 0 || row.values[i] == -kInfinity) continue;
-      Real& weight = merged.try_emplace(row.values[i], kExactSum + 64).first->second;
-      mpfr_add_d(weight, weight, weight_of(row, i), MPFR_RNDN);
+      if (weight_of(row, i) == 0 || value_of(row, i) == -kInfinity) continue;
+      Real& weight = merged.try_emplace(value_of(row, i), kExactSum + 64).first->second;
+      if (row.addends.empty()) {
+        mpfr_add_d(weight, weight, weight_of(row, i), MPFR_RNDN);
+      } else {
+        Real factor(400);
+        correction_of(row, i, factor);
+        mpfr_add(weight, weight, factor, MPFR_RNDN);
+      }
     }
     Real term(bits);
     for (auto& [value, weight] : merged) {
@@ -97,6 +115,8 @@ double round_sum(const Format& format, double top, Real& term, double factor) {
   Real result(2 * kHighest);
   mpfr_mul_d(result, term, factor, MPFR_RNDN);
   mpfr_add(result, result, term, MPFR_RNDN);
+  if (!result.is_zero() && result.binade() < -kHighest)
+    mpfr_set_exp(result, -kHighest);  // it can break a tie
   mpfr_add_d(result, result, top, MPFR_RNDN);
   const double value = round_to(format, result);
   return std::isinf(decode(format, encode(format, value))) ? value * kInfinity : value;

@@ -19,6 +19,7 @@ struct Row {
   std::vector<double> values;
   std::vector<double> weights;  // none, or one for each value
   bool is_base2 = false;
+  std::vector<double> addends = {};  // none, or one to add to each value, exactly
 };
 
 struct Signed {

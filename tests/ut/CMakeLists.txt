@@ -7,4 +7,8 @@ target_link_libraries(
 target_compile_definitions(log_add_exp_ut PRIVATE TEST_DATA="${PROJECT_SOURCE_DIR}/tests/data")
 # Optimising the tests fully takes longer than it saves.
 target_compile_options(log_add_exp_ut PRIVATE -Og)
-add_test(NAME unit COMMAND log_add_exp_ut)
+foreach(shard RANGE 3)
+  add_test(NAME unit-${shard} COMMAND log_add_exp_ut --gtest_brief=1)
+  set_tests_properties(unit-${shard} PROPERTIES ENVIRONMENT
+                                                "GTEST_TOTAL_SHARDS=4;GTEST_SHARD_INDEX=${shard}")
+endforeach()

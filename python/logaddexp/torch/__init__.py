@@ -5,10 +5,11 @@ from torch.compiler import is_dynamo_compiling
 
 from logaddexp._rows import Mode
 from logaddexp.torch import _call, _operators
-from logaddexp.torch._rows import logcumsumexp, logsumexp
+from logaddexp.torch._rows import logcumsumexp, logmatmulexp, logsumexp
 
-__all__ = ["logaddexp", "logaddexp2", "logcumsumexp", "logsubexp", "logsumexp"]
-logsumexp.__module__ = logcumsumexp.__module__ = __name__  # where pickle and torch.fx look
+__all__ = ["logaddexp", "logaddexp2", "logcumsumexp", "logmatmulexp", "logsubexp", "logsumexp"]
+# Where pickle and torch.fx look for them.
+logsumexp.__module__ = logcumsumexp.__module__ = logmatmulexp.__module__ = __name__
 
 _LOGADDEXP, _LOGADDEXP2 = _operators.define("logaddexp", "logaddexp2", flag="base2")
 (_LOGSUBEXP,) = _operators.define("logsubexp")

@@ -60,7 +60,7 @@ def _claims(name: str, operand: object) -> tuple[int, torch.dtype | None, torch.
     return 0, None, device
 
 
-def promote(x: Any, y: Any) -> tuple[Tensor, Tensor]:
+def _common(x: Any, y: Any) -> tuple[torch.dtype, torch.device]:
     x_weight, x_dtype, x_device = _claims("input", x)
     y_weight, y_dtype, y_device = _claims("other", y)
     dtype = (x_dtype if x_weight > y_weight else y_dtype) or torch.get_default_dtype()
@@ -71,10 +71,12 @@ def promote(x: Any, y: Any) -> tuple[Tensor, Tensor]:
         raise RuntimeError(f"input is on {x_device}, but other is on {y_device}")
     if device is not _CPU and device.type not in (*DEVICES, "meta"):
         raise NotImplementedError(f"logaddexp runs on {' and '.join(DEVICES)}, not on {device}")
-    return (
-        x if x_dtype is dtype and x_device is not None else _convert(x, dtype, device),
-        y if y_dtype is dtype and y_device is not None else _convert(y, dtype, device),
-    )
+    return dtype, device
+
+
+def promote(x: Any, y: Any) -> tuple[Tensor, Tensor]:
+    dtype, device = _common(x, y)
+    return _convert(x, dtype, device), _convert(y, dtype, device)
 
 
 def _convert(operand: Tensor | float, dtype: torch.dtype, device: torch.device) -> Tensor:
@@ -96,19 +98,21 @@ def _convert(operand: Tensor | float, dtype: torch.dtype, device: torch.device) 
     return tensor.new_full((), tensor.item(), device=device)
 
 
-def terms(x: Any, b: Any) -> tuple[Tensor, Tensor | None, torch.dtype]:
-    """The values and weights of a sum, and its type. Each may keep a floating type of its own."""
+def terms(x: Any, b: Any, wide: torch.dtype | None) -> tuple[Tensor, Tensor | None, torch.dtype]:
+    """The operands of a sum or a product, and its natural type.
+
+    Each may keep a floating type of its own. Others keep the digits that `wide` has room for.
+    """
     if b is None:
         if not isinstance(x, Tensor):
             raise TypeError(f"input must be a tensor, not {type(x).__name__}")
-        if not (x.is_cpu and x.dtype in DTYPES and x.layout == torch.strided and not x.is_nested):
-            x = promote(x, 0)[0]
-        return x, None, x.dtype
-    (x_weight, x_dtype, x_device), (b_weight, b_dtype, b_device) = (
-        _claims("input", x),
-        _claims("b", b),
-    )
-    if x_weight == b_weight == 2 and x_dtype and b_dtype and x_device == b_device:
-        return promote(x, 0)[0], b, torch.promote_types(x_dtype, b_dtype)
-    x, b = promote(x, b)
-    return x, b, x.dtype
+        if x.is_cpu and x.dtype in DTYPES and x.layout == torch.strided and not x.is_nested:
+            return x, None, x.dtype
+    natural, device = _common(x, 0 if b is None else b)
+    dtype = natural if wide is None or wide.itemsize <= natural.itemsize else wide
+
+    def ready(t: Any) -> Tensor:
+        is_kept = isinstance(t, Tensor) and t.ndim > 0 and t.dtype in DTYPES
+        return _convert(t, t.dtype if is_kept else dtype, device)
+
+    return ready(x), None if b is None else ready(b), natural

@@ -1,4 +1,4 @@
-"""logsumexp and logcumsumexp: from the caller's arguments to a kernel or an operator."""
+"""Sums, scans and products: from the caller's arguments to a kernel or an operator."""
 
 import math
 import operator
@@ -11,7 +11,7 @@ from torch.compiler import is_dynamo_compiling
 from torch.overrides import handle_torch_function, has_torch_function_variadic
 
 from logaddexp._rows import Mode, is_fast
-from logaddexp.torch import _call, _operands, _out, _private, _scans, _sums
+from logaddexp.torch import _call, _matrices, _operands, _out, _private, _scans, _sums
 from logaddexp.torch._host import DTYPES, rows
 
 Dims = int | Sequence[int] | None
@@ -41,7 +41,29 @@ class Logsumexp(torch.autograd.Function):
         return None, _sums.backward(grad, x, ctx.dims)
 
 
+class Logmatmulexp(torch.autograd.Function):
+    """Likewise, for operands of two axes or more."""
+
+    @staticmethod
+    def forward(ctx: Any, result: tuple[Tensor], a: Tensor, b: Tensor) -> Tensor:
+        ctx.save_for_backward(a, b)
+        ctx.set_materialize_grads(False)
+        return result[0]
+
+    @staticmethod
+    def backward(ctx: Any, grad: Tensor | None) -> Any:
+        if grad is None:
+            return None, None, None
+        arguments = grad, *ctx.saved_tensors, *ctx.needs_input_grad[1:]
+        is_direct = not is_dynamo_compiling() and not torch.is_grad_enabled()
+        return None, *(
+            (is_direct and rows.product_backward(*arguments, True))
+            or _matrices.backward(*arguments)
+        )
+
+
 _private.shorten_backward(Logsumexp)
+_private.shorten_backward(Logmatmulexp)
 
 
 def _from_the_end(dim: Any, rank: int) -> int:
@@ -59,11 +81,9 @@ def _dims(dim: Dims, rank: int) -> list[int]:
     return dims if dims and rank else list(range(-rank, 0))
 
 
-def _result_type(
-    natural: torch.dtype, dtype: torch.dtype | None, out: Tensor | None
-) -> torch.dtype:
+def _asked_for(dtype: torch.dtype | None, out: object) -> torch.dtype | None:
     if dtype is None:
-        return out.dtype if out is not None and out.dtype in DTYPES else natural
+        return out.dtype if isinstance(out, Tensor) and out.dtype in DTYPES else None
     if dtype not in DTYPES:
         raise TypeError(f"dtype must be float16, bfloat16, float32 or float64, not {dtype}")
     return dtype
@@ -113,24 +133,23 @@ def logsumexp(
             mode=mode,
         )
     fast, keepdim = is_fast(mode), bool(keepdim)
-    x, weights, natural = _operands.terms(input, b)
+    asked = _asked_for(dtype, out)
+    x, weights, natural = _operands.terms(input, 1 if b is None and return_sign else b, asked)
     if x.is_cuda and torch.is_autocast_enabled("cuda"):  # as for the built-in
         natural = torch.promote_types(natural, torch.float32)
     if out is not None:
         _out.check(x, x if weights is None else weights, out)
-    result_type = _result_type(natural, dtype, out)
+    result_type = asked or natural
     x, sign = _narrowed(x, dtype), None
     if weights is None:
         result = _unweighted(x, _dims(dim, x.ndim), keepdim, result_type, fast)
-        if return_sign:
-            sign = torch.where(result.isnan(), result.detach(), result != -math.inf)
     else:
         dims = _dims(dim, len(torch.broadcast_shapes(x.shape, weights.shape)))
         both = _sums.weighted(x, _narrowed(weights, dtype), dims, result_type)
         result, sign = both if keepdim else (t.squeeze(dims) for t in both)
         sign = sign.detach()
         if not return_sign:
-            result = torch.where(sign < 0, math.nan, result)
+            result = result + torch.where(sign < 0, math.nan, torch.full_like(sign, -0.0))
     if out is not None:
         result = _out.copy(result, out, out is input or out is b)
     return (result, sign) if return_sign else result
@@ -156,10 +175,11 @@ def logcumsumexp(
         )
         return handed
     is_fast(mode)
-    x, _, natural = _operands.terms(input, None)
+    asked = _asked_for(dtype, out)
+    x, _, natural = _operands.terms(input, None, asked)
     if out is not None:
         _out.check(x, x, out)
-    result_type = _result_type(natural, dtype, out)
+    result_type = asked or natural
     axis = _from_the_end(dim, x.ndim), bool(reverse)
     values = _narrowed(x if x.ndim else x[None], dtype)
     if not is_dynamo_compiling() and not (x.requires_grad and torch.is_grad_enabled()):
@@ -167,3 +187,46 @@ def logcumsumexp(
     scanned: Tensor = _scans.forward(values, *axis, result_type) if result is None else result
     scanned = scanned if x.ndim else scanned[0]
     return scanned if out is None else _out.copy(scanned, out, out is input)
+
+
+def _multiply(a: Tensor, b: Tensor, dtype: torch.dtype) -> Any:
+    if (
+        not is_dynamo_compiling()
+        and (result := rows.product(a, b, DTYPES.index(dtype), True)) is not None
+    ):
+        return Logmatmulexp.apply((result,), a, b) if a.requires_grad or b.requires_grad else result
+    return _matrices.forward(a, b, dtype)
+
+
+def logmatmulexp(
+    input: Tensor, other: Tensor, *, out: Tensor | None = None, mode: Mode = "accurate"
+) -> Tensor:
+    """The logsumexp over k of input[..., i, k] + other[..., k, j], with the shapes of `matmul`.
+
+    It is correctly rounded up to float32, and the same in both modes.
+    """
+    result: Tensor
+    if has_torch_function_variadic(input, other, out) and (
+        others := _call.takers(input, other, out)
+    ):
+        result = handle_torch_function(logmatmulexp, others, input, other, out=out, mode=mode)
+        return result
+    is_fast(mode)
+    if not (isinstance(input, Tensor) and isinstance(other, Tensor)):
+        raise TypeError(
+            f"both operands must be tensors, not {type(input).__name__} and {type(other).__name__}"
+        )
+    asked = _asked_for(None, out)
+    a, b, natural = _operands.terms(input, other, asked)
+    assert b is not None
+    _matrices.check_shapes(a, b)
+    if out is not None:
+        _out.check(a, b, out)
+    result = _multiply(
+        a if a.ndim > 1 else a[None], b if b.ndim > 1 else b[:, None], asked or natural
+    )
+    if a.ndim == 1:
+        result = result.squeeze(-2)
+    if b.ndim == 1:
+        result = result.squeeze(-1)
+    return result if out is None else _out.copy(result, out, out is input or out is other)

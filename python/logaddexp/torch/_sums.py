@@ -74,14 +74,14 @@ def _backward(
     return (None,) * len(terms) if grad is None else _gradients(grad, terms, options[0], wanted)
 
 
-def _jvp(terms: Sequence[Tensor], options: Any, steps: Sequence[Tensor]) -> Any:
+def jvp(terms: Sequence[Tensor], options: Any, steps: Sequence[Tensor]) -> Any:
     dims, dtype = options[:2]
     wide = torch.promote_types(dtype, widest(*terms))
     change = _change(_slopes(widen(wide, *terms), dims), widen(wide, *steps), dims).to(dtype)
     return change if len(terms) == 1 else (change, torch.zeros_like(change))
 
 
-def _double_backward(tensors: Sequence[Tensor], options: Any, wanted: Any, *cotangents: Any) -> Any:
+def double_backward(tensors: Sequence[Tensor], options: Any, wanted: Any, *cotangents: Any) -> Any:
     dims, dtype = options[0], widest(*tensors)
     grad, *terms = widen(dtype, *tensors)
     steps = [grad.new_zeros(()) if c is None else c.to(dtype) for c in cotangents]
@@ -91,7 +91,7 @@ def _double_backward(tensors: Sequence[Tensor], options: Any, wanted: Any, *cota
     )
 
 
-def _jvp_of_backward(tensors: Sequence[Tensor], options: Any, tangents: Sequence[Tensor]) -> Any:
+def jvp_of_backward(tensors: Sequence[Tensor], options: Any, tangents: Sequence[Tensor]) -> Any:
     (dims, *wanted), dtype = options, widest(*tensors)
     (grad, *terms), (dgrad, *steps) = widen(dtype, *tensors), widen(dtype, *tangents)
     bends = _curvature(grad, terms, _slopes(terms, dims), steps, dims)
@@ -127,13 +127,11 @@ def _fake_gradients(grad: Tensor, x: Tensor, b: Tensor, dims: Dims, *wanted: boo
 
 forward = _library.register(
     "logsumexp(Tensor x, int[] dims, ScalarType dtype, bool fast) -> Tensor",
-    Rules("Logsumexp", 1, _sum, _fake_sum, _batching.along_rows, _backward, _jvp),
+    Rules("Logsumexp", 1, _sum, _fake_sum, _batching.along_rows, _backward, jvp),
 )
 weighted = _library.register(
     "weighted_logsumexp(Tensor x, Tensor b, int[] dims, ScalarType dtype) -> (Tensor, Tensor)",
-    Rules(
-        "Logsumexp", 2, _weighted_sum, _fake_weighted_sum, _batching.elementwise, _backward, _jvp
-    ),
+    Rules("Logsumexp", 2, _weighted_sum, _fake_weighted_sum, _batching.elementwise, _backward, jvp),
 )
 backward = _library.register(
     "logsumexp_backward(Tensor grad, Tensor x, int[] dims) -> Tensor",
@@ -143,8 +141,8 @@ backward = _library.register(
         lambda grad, x, dims: rows.sum_backward(grad, x, None, dims, True, False, False),
         lambda grad, x, dims: empty_result(x, x),
         _batching.along_rows,
-        _double_backward,
-        _jvp_of_backward,
+        double_backward,
+        jvp_of_backward,
     ),
 )
 weighted_backward = _library.register(
@@ -156,7 +154,7 @@ weighted_backward = _library.register(
         lambda *arguments: rows.sum_backward(*arguments, False),
         _fake_gradients,
         _batching.gradients,
-        _double_backward,
-        _jvp_of_backward,
+        double_backward,
+        jvp_of_backward,
     ),
 )

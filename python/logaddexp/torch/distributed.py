@@ -40,16 +40,19 @@ def _elementwise(*arguments: Any, outputs: int = 1) -> Choices:
     return [([whole] * outputs, [*inputs, *options]) for whole, inputs in _splits(*tensors)]
 
 
-def _gradients(grad: Any, x: Any, y: Any, *options: bool) -> Choices:
-    choices: Choices = []
-    for whole, inputs in _splits(grad, x, y):
-        # An operand that every rank has in full gets a part of its sum from each.
-        gradients = [
-            None if not wanted else Partial() if whole.is_shard() and own.is_replicate() else own
-            for own, wanted in zip(inputs[1:], options[-2:], strict=True)
-        ]
-        choices.append((gradients, [*inputs, *[None] * len(options)]))
-    return choices
+def _placed_gradients(result: Placement, inputs: Sequence[Placement], wanted: Any) -> list[Any]:
+    """An operand that every rank has in full gets a part of its sum from each."""
+    return [
+        None if not is_wanted else Partial() if result.is_shard() and own.is_replicate() else own
+        for own, is_wanted in zip(inputs, wanted, strict=True)
+    ]
+
+
+def _gradients(grad: Any, x: Any, y: Any, *options: Any) -> Choices:
+    return [
+        (_placed_gradients(whole, inputs[1:], options[-2:]), [*inputs, *[None] * len(options)])
+        for whole, inputs in _splits(grad, x, y)
+    ]
 
 
 def _in_whole_rows(rule: Callable[..., Choices]) -> Callable[..., Choices]:
@@ -63,6 +66,26 @@ def _in_whole_rows(rule: Callable[..., Choices]) -> Callable[..., Choices]:
         return [choice for choice, (whole, _) in pairs if whole not in cuts]
 
     return restricted
+
+
+def _matrices(*arguments: Any) -> Choices:
+    """All whole, or cut along the rows of a or the columns of b."""
+    is_backward = len(arguments) == 5
+    a, b = arguments[is_backward : is_backward + 2]
+    rank, whole = max(a.ndim, b.ndim), Replicate()
+    choices: Choices = []
+    for result, *inputs in [
+        (whole, whole, whole),
+        (Shard(rank - 2), Shard(a.ndim - 2), whole),
+        (Shard(rank - 1), whole, Shard(b.ndim - 1)),
+    ]:
+        if is_backward:
+            choices.append(
+                (_placed_gradients(result, inputs, arguments[3:]), [result, *inputs, None, None])
+            )
+        else:
+            choices.append(([result], [*inputs, None]))
+    return choices
 
 
 def _register(rule: Callable[..., Choices], *names: str) -> None:
@@ -81,3 +104,4 @@ _register(
 )
 _register(_in_whole_rows(partial(_elementwise, outputs=2)), "weighted_logsumexp")
 _register(_in_whole_rows(_gradients), "weighted_logsumexp_backward")
+_register(_matrices, "logmatmulexp", "logmatmulexp_backward")

@@ -1,4 +1,4 @@
-// The kernels of the operators for sums and scans. Each also serves direct calls: given
+// The kernels of the operators for sums, scans and products. Each also serves direct calls: given
 // `if_plain`, it returns None unless the call may skip the dispatcher.
 
 #include <algorithm>
@@ -25,7 +25,14 @@ Layout<int64_t> contiguous(const Dims& shape) {
   return layout;
 }
 
-// The axes are negative. Dispatch refuses any that are not the shape's.
+// So a batch in front changes no option.
+int64_t from_the_end(int64_t dim) {
+  if (dim >= 0)
+    throw ArgumentError("these operators count dims from the end, so they are negative");
+  return dim;
+}
+
+// Dispatch refuses axes that are not the shape's.
 Dims reduced(const Dims& shape, const Dims& axes, bool keeps) {
   Dims result;
   const auto rank = static_cast<int64_t>(shape.size());
@@ -69,8 +76,7 @@ class Rows {
                              view_if(grad_b), device);
     });
     if (!b) return grad_x.value().object;
-    return nb::make_tuple(grad_x ? grad_x->object : nb::none(),
-                          grad_b ? grad_b->object : nb::none());
+    return both(grad_x, grad_b);
   }
 
   nb::object scan(nb::handle x, int64_t dim, bool reverse, int dtype, bool if_plain) const {
@@ -79,7 +85,7 @@ class Rows {
     const ConstView view = whole_view(*values);
     const Tensor out = host_.empty(*values, contiguous(view.shape), static_cast<DType>(dtype));
     host_.run(out, [&](const dispatch::Device& device) {
-      dispatch::scan({view, dim, reverse}, whole_view(out), {}, device);
+      dispatch::scan({view, from_the_end(dim), reverse}, whole_view(out), {}, device);
     });
     return out.object;
   }
@@ -93,15 +99,47 @@ class Rows {
     const Tensor out = host_.empty(*values, contiguous(view.shape));
     host_.run(out, [&](const dispatch::Device& device) {
       (is_backward ? dispatch::scan_backward : dispatch::scan_tangent)(
-          whole_view(*factor), {view, dim, reverse}, whole_view(out), device);
+          whole_view(*factor), {view, from_the_end(dim), reverse}, whole_view(out), device);
     });
     return out.object;
   }
 
+  nb::object product(nb::handle a, nb::handle b, int dtype, bool if_plain) const {
+    const auto [left, right] = describe(if_plain, a, b);
+    if (!left) return nb::none();
+    const ConstView views[] = {whole_view(*left), whole_view(*right)};
+    const Tensor out =
+        host_.empty(*left, contiguous(core::product_shape(views[0].shape, views[1].shape)),
+                    static_cast<DType>(dtype));
+    host_.run(larger(larger(out, left), right), [&](const dispatch::Device& device) {
+      dispatch::product(views[0], views[1], whole_view(out), Mode::accurate, device);
+    });
+    return out.object;
+  }
+
+  nb::object product_backward(nb::handle grad, nb::handle a, nb::handle b, bool want_a, bool want_b,
+                              bool if_plain) const {
+    const auto [cotangent, left, right] = describe(if_plain, grad, a, b);
+    if (!cotangent) return nb::none();
+    const auto grad_a = want_a ? std::optional(host_.empty_like(*left)) : std::nullopt;
+    const auto grad_b = want_b ? std::optional(host_.empty_like(*right)) : std::nullopt;
+    host_.run(larger(larger(*cotangent, left), right), [&](const dispatch::Device& device) {
+      dispatch::product_backward(whole_view(*cotangent), whole_view(*left), whole_view(*right),
+                                 view_if(grad_a), view_if(grad_b), device);
+    });
+    return both(grad_a, grad_b);
+  }
+
  private:
+  static nb::tuple both(const std::optional<Tensor>& a, const std::optional<Tensor>& b) {
+    return nb::make_tuple(a ? a->object : nb::none(), b ? b->object : nb::none());
+  }
+
   struct Operands {
     Operands(const Tensor& x, const std::optional<Tensor>& b, nb::handle dims)
-        : values(whole_view(x)), weights(view_if(b)), axes(dims_of(dims)) {}
+        : values(whole_view(x)), weights(view_if(b)), axes(dims_of(dims)) {
+      std::ranges::for_each(axes, from_the_end);
+    }
 
     core::Terms terms() const { return {values, weights ? &*weights : nullptr, nullptr, axes}; }
 
@@ -148,6 +186,8 @@ void bind_rows(nb::module_& module) {
       .def(nb::init<const Host&>(), nb::keep_alive<1, 2>())
       .def("sum", &Rows::sum, other, any, other, other, other, other, other)
       .def("sum_backward", &Rows::sum_backward, other, other, any, other, other, other, other)
+      .def("product", &Rows::product)
+      .def("product_backward", &Rows::product_backward)
       .def("scan", &Rows::scan)
       .def("scan_derivative", &Rows::scan_derivative);
 }

@@ -103,6 +103,8 @@ class Row {
   int64_t length() const { return rows_.along.size; }
   double value(int64_t i) const { return read(core::kValues, i); }
 
+  static double low(int64_t /*i*/) { return 0; }
+
   double weight(int64_t i) const {
     if (rows_.has(core::kMask) && data_[core::kMask][offset_in(rows_.along, core::kMask, i)] == 0)
       return 0;

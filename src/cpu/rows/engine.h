@@ -3,6 +3,7 @@
 
 #include <cmath>
 
+#include "core/product.h"
 #include "core/rows.h"
 #include "cpu/runtime/context.h"
 #include "math/base.h"
@@ -22,6 +23,9 @@ void scan(const core::Rows& rows, Base base, double initial, const Context& cont
 void sum_gradients(const core::Rows& rows, const Context& context);
 void scan_gradient(const core::Rows& rows, const Context& context);
 void scan_tangent(const core::Rows& rows, const Context& context);
+
+void product(const core::Product& product, const Context& context);
+void product_gradients(const core::Product& product, const Context& context);  // it is not empty
 
 inline void run(core::Job job, const core::Rows& rows, const Fold& fold, const Context& context) {
   if (!rows.has_work(job)) return;

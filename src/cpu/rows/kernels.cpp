@@ -5,6 +5,7 @@
 #include "cpu/simd/highway.h"
 // Only after that.
 #include "cpu/rows/convert-inl.h"
+#include "cpu/rows/product-inl.h"
 #include "cpu/rows/scan-inl.h"
 #include "cpu/rows/sum-inl.h"
 
@@ -51,7 +52,8 @@ constexpr Kernels kKernels{
     gradients,
     sweep,
     multiply<false>,
-    multiply<true>};
+    multiply<true>,
+    {largest, raise, exponentiate, multiply_matrices, bracket_products, divide, add_values}};
 
 }  // namespace
 }  // namespace logaddexp::cpu::rows::HWY_NAMESPACE

@@ -63,6 +63,14 @@ struct Normalisers {
     factor[lane] = own.factor;
   }
 
+  // So that one row's run can pass for a panel.
+  Normalisers repeated(int64_t lane, int64_t count) const {
+    Normalisers result;
+    for (int64_t i = 0; i < count; ++i) result.set(i, {shift[lane], exponent[lane], factor[lane]});
+    std::fill_n(result.grad, count, grad[lane]);
+    return result;
+  }
+
   alignas(64) double shift[kMostLanes];
   double exponent[kMostLanes];
   double factor[kMostLanes];
@@ -103,6 +111,48 @@ struct SweepPanels {
   double* added;
 };
 
+// c = x y, where y and c have consecutive columns, and a multiple of the granule.
+struct Multiplication {
+  const double* x;
+  int64_t x_row;
+  int64_t x_column;
+  const double* y;
+  int64_t y_row;
+  double* c;
+  int64_t c_row;
+  int64_t rows;
+  int64_t depth;
+  int64_t columns;
+};
+
+inline constexpr int64_t kDeepestProduct = 256;  // terms that are added before they join the others
+
+// One row of a matrix product, whose sums are over e^(shift + shifts[j]).
+struct ProductRow {
+  double* sums;
+  double shift;
+  const double* shifts;
+  int64_t size;
+};
+
+// Sizes are multiples of the granule, but for a ProductRow's. A shift is +inf if it met a NaN.
+struct ProductKernels {
+  double (*largest)(const double* values, int64_t size);
+  void (*raise)(const double* values, int64_t size, double* largest);
+  // In place, with the one shift or with each column's own. Powers below 2^-500 become 0.
+  void (*exponentiate)(double* values, int64_t size, double shift, const double* shifts,
+                       bool is_precise);
+  void (*multiply)(const Multiplication&);
+  // Sums that are too small to trust, or special, get ends that differ.
+  void (*bracket)(const ProductRow&, const Setting&, bool is_precise, double* first,
+                  double* second);
+  // The sums become grad / sum where they can be trusted, and `grad` 0; elsewhere the sums become
+  // 0. Returns whether any of `grad` is left.
+  bool (*divide)(const ProductRow&, double* grad);
+  // Returns how many of the totals are above -inf, counting NaN.
+  int64_t (*add)(const double* a, const double* b, int64_t size, double* totals);
+};
+
 struct Kernels {
   const StageKernels& of(Stage stage) const { return stages[static_cast<size_t>(stage)]; }
 
@@ -127,6 +177,8 @@ struct Kernels {
   // Multiply by the scan's Jacobian, or from the end by its transpose, in place.
   void (*push_forward)(const SweepPanels&, Extents, double* vector, double* carry);
   void (*pull_back)(const SweepPanels&, Extents, double* vector, double* carry);
+
+  ProductKernels product;
 };
 
 const Kernels& kernels_of(Isa isa);

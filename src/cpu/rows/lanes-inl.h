@@ -15,7 +15,15 @@ namespace logaddexp::cpu::rows::LOGADDEXP_TARGET {
 
 using namespace cpu::LOGADDEXP_TARGET;
 using namespace ops::row::LOGADDEXP_TARGET;
-using math::mul_add;  // for single lanes
+// For single lanes.
+using math::greater;
+using math::if_equal;
+using math::if_less;
+using math::if_less_or_zero;
+using math::lesser;
+using math::magnitude;
+using math::mul_add;
+using math::unless_equal;
 
 // A power is one long chain, so it takes four to keep the pipelines full.
 using Wide = Lanes<double, 4>;

@@ -72,6 +72,7 @@ HWY_FLATTEN void scan(const ScanPanels& shared, Extents extents, Sums sums,
     Split<V> rest = as_split(load<V>(panels.high + i));
     if constexpr (kIsSplit) rest = fast_two_sum(rest.high, load<V>(panels.low + i));
     Bracket<V> ends = Stage::bracket(Sum<V>{load<V>(after + i), V(1), rest, rest.high}, setting);
+    if constexpr (kIsSplit) ends = above(load<V>(after + i), ends);
     store(ends.first, panels.values + i);
     store(ends.second, panels.high + i);
   });

@@ -151,7 +151,7 @@ HWY_FLATTEN void bracket(Sums sums, int64_t lanes, const Setting& shared, double
     Sum<V> sum = load_sum<V>(sums.from(i));
     V sign(1);
     Bracket<V> ends = setting.is_weighted ? weighted_bracket<Stage>(sum, setting, sign)
-                                          : Stage::bracket(sum, setting);
+                                          : above(sum.shift, Stage::bracket(sum, setting));
     store(ends.first, first + i);
     store(ends.second, second + i);
     store(sign, signs + i);

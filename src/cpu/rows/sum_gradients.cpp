@@ -38,7 +38,7 @@ class Gradients {
       if (width > 1) return write(own, batch, first, end, summation.extents(), rows);
       for (int64_t lane = 0; lane < batch.lanes; ++lane) {
         write(own, batch.slice(lane, 1), first, end, {kLongestRun / 2, 1},
-              repeated(rows, lane, own.kernels.granule));
+              rows.repeated(lane, own.kernels.granule));
       }
     });
   }
@@ -63,15 +63,6 @@ class Gradients {
       rows.set(offset + doubts[i],
                exact_normaliser(Row(batch, doubts[i]), ops::row::Start{Base::e, true}));
     }
-  }
-
-  // So that one row's run can pass for a panel.
-  static Normalisers repeated(const Normalisers& rows, int64_t lane, int64_t count) {
-    Normalisers result;
-    for (int64_t i = 0; i < count; ++i)
-      result.set(i, {rows.shift[lane], rows.exponent[lane], rows.factor[lane]});
-    std::fill_n(result.grad, count, rows.grad[lane]);
-    return result;
   }
 
   void write(Workspace& workspace, const Batch& batch, int64_t first, int64_t end, Extents extents,

@@ -19,9 +19,9 @@ struct BigMath {
   static constexpr int kSquarings = kLimbs <= 3 ? 10 : kLimbs <= 8 ? 16 : 40;
   static constexpr int kTerms = kLimbs <= 3 ? 15 : kBits / kSquarings;
 
-  // A power's relative error is under 2^(kLost - kBits). Its argument, below 2^14, brings 17 of
-  // those bits. The series is within 4 units, each squaring doubles that, and the result is over
-  // 0.4.
+  // A power's relative error is under 2^(kLost - kBits). The series is within 4 units, each
+  // squaring doubles that, and the result is over 0.4. The argument loses 3 bits more than its
+  // whole part has, which is at most 14, or kSquarings if that is more.
   static constexpr int kLost = (kSquarings + 4 > 17 ? kSquarings + 4 : 17) + 1;
 
   struct Tables {

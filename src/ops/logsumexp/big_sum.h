@@ -20,7 +20,7 @@ class BigSum {
  public:
   using Number = math::BigFloat<kLimbs>;
 
-  LOGADDEXP_INLINE BigSum(Base base, bool is_weighted) : base_(base), is_weighted_(is_weighted) {}
+  LOGADDEXP_INLINE explicit BigSum(Base base) : base_(base) {}
 
   LOGADDEXP_RARE void add(double value, double weight = 1) {
     if (weight == 0) return;
@@ -34,6 +34,7 @@ class BigSum {
   // The value is not NaN.
   LOGADDEXP_RARE void add(double value, const Number& weight) {
     if (weight.is_zero()) return;
+    signs_ |= weight.is_negative ? 2 : 1;
     if (value > shift_) move_to(value);
     if (value == shift_) return add_exact(weight);
     if (std::isfinite(value) && std::isfinite(shift_)) add_times(weight, power(value, shift_));
@@ -46,6 +47,13 @@ class BigSum {
     const Number term = weight * power(value, shift_).value;
     add_inexact(term);
     roughness_ = roughness_ + term.size().scaled(-bits);
+  }
+
+  // The value high + low, which is a sum of two floats. If `low` is large, they are so far apart
+  // that it moves the result less than an ULP from the larger one, and can be left out.
+  LOGADDEXP_RARE void add_pair(double high, double low) {
+    if (low == 0 || !(math::magnitude(low) < 64)) return add(high);
+    add_roughly(high, power(low, 0).value, kBits - Math::kLost - 1);
   }
 
   LOGADDEXP_RARE Rounded round(math::Precision to) const {
@@ -91,8 +99,9 @@ class BigSum {
   using Size = math::BigFloat<1>;
   static constexpr int kBits = Number::kBits;
 
-  // A term this far down cannot be seen beside another, whatever their weights.
-  static constexpr double kFarGap = 8000;
+  // A term this far down cannot be seen beside another, whatever their weights. The last stage
+  // looks further, since the sign of such terms can break a tie.
+  static constexpr double kFarGap = kLimbs < 20 ? 8000 : 0x1p24;
 
   struct Power {
     Number value;
@@ -151,11 +160,10 @@ class BigSum {
     exact_ = sum;
   }
 
-  // Without weights nothing cancels, so a far term counts only by its sign.
   LOGADDEXP_RARE void add_times(const Number& weight, const Power& power) {
     const Number term = weight * power.value;
     power.is_exact ? add_exact(term) : add_inexact(term);
-    if (power.is_far && is_weighted_) size_ = size_ + term.size().scaled(kBits);
+    if (power.is_far) far_ = far_ + term.size();
   }
 
   LOGADDEXP_RARE void move_to(double shift) {
@@ -165,15 +173,17 @@ class BigSum {
     shift_ = shift;
     exact_ = Number{};
     rest_ = rest_ * moved.value;
-    size_ = (size_ * moved.value.size()).scaled(moved.is_far && is_weighted_ ? kBits : 0);
+    size_ = size_ * moved.value.size();
+    far_ = moved.is_far ? size_ : far_ * moved.value.size();
     roughness_ = roughness_ * moved.value.size();
     ++roundings_;
     add_times(exact, moved);
   }
 
+  // Unless weights of both signs can cancel, a far term counts only by its sign.
   LOGADDEXP_INLINE Size error() const {
     return (size_ * Size::from(static_cast<double>(roundings_))).scaled(Math::kLost + 1 - kBits) +
-           roughness_;
+           roughness_ + (signs_ == 3 ? far_ : Size{});
   }
 
   LOGADDEXP_INLINE bool is_known(const Number& total, int bits) const {
@@ -181,7 +191,7 @@ class BigSum {
   }
 
   Base base_;
-  bool is_weighted_;
+  int signs_ = 0;  // a bit for each that a weight has had
   bool has_nan_ = false;
   bool has_infinite_weight_ = false;
   double special_ = 0;  // the sum of the infinite terms
@@ -189,6 +199,7 @@ class BigSum {
   Number exact_;  // the sum is base^shift (exact + rest)
   Number rest_;
   Size size_;       // what the rest would be if nothing cancelled
+  Size far_;        // the part of that which is a mere upper bound
   Size roughness_;  // an error besides that of the roundings
   int64_t roundings_ = 0;
 };

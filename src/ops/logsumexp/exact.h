@@ -1,6 +1,6 @@
 // The last three stages, which take a row one term at a time. A Row has length(), value(i),
-// weight(i), and for_each_sorted(visit), which calls visit(value, weight) with equal values side by
-// side.
+// weight(i), low(i), which is what a value lacks if it is a rounded sum, and
+// for_each_sorted(visit), which calls visit(value, weight) with equal values side by side.
 //
 // In base e, powers of distinct values are linearly independent. So once equal values are merged, a
 // sum is never 0 unless no term is left, and never on a midpoint unless its one weight is 1 or -1.
@@ -33,13 +33,17 @@ struct Start {
 template <int kLimbs>
 class Prefix {
  public:
-  LOGADDEXP_INLINE explicit Prefix(const Start& start) : sum_(start.base, start.is_weighted) {
+  LOGADDEXP_INLINE explicit Prefix(const Start& start) : sum_(start.base) {
     if (start.initial != -HUGE_VAL) sum_.add(start.initial);
   }
 
   template <class Row>
   LOGADDEXP_INLINE const BigSum<kLimbs>& up_to(const Row& row, int64_t end) {
-    for (; next_ < end; ++next_) sum_.add(row.value(next_), row.weight(next_));
+    for (; next_ < end; ++next_) {
+      const double low = row.low(next_);
+      low == 0 ? sum_.add(row.value(next_), row.weight(next_))
+               : sum_.add_pair(row.value(next_), low);
+    }
     return sum_;
   }
 
@@ -49,7 +53,7 @@ class Prefix {
     double largest = -HUGE_VAL;
     for (int64_t i = next_; i < end; ++i) {
       const double value = row.weight(i) == 0 ? -HUGE_VAL : row.value(i);
-      if (!(value < HUGE_VAL)) return up_to(row, end);
+      if (!(value < HUGE_VAL) || (value != -HUGE_VAL && row.low(i) != 0)) return up_to(row, end);
       largest = math::greater(value, largest);
     }
     if (largest == -HUGE_VAL) return up_to(row, end);
@@ -66,23 +70,32 @@ class Prefix {
   int64_t next_ = 0;
 };
 
+template <int kLimbs, int kFrom>
+LOGADDEXP_INLINE math::BigFloat<kLimbs> shortened(const math::BigFloat<kFrom>& a) {
+  math::BigFloat<kLimbs> result{{}, a.exponent, a.is_negative};
+  for (int i = 0; i < kLimbs; ++i) result.mantissa.at[i] = a.mantissa.at[kFrom - kLimbs + i];
+  result.mantissa.at[0] |= uint64_t{a.mantissa.has_bits_below(64 * (kFrom - kLimbs))};
+  return result;
+}
+
 // Merges first and shifts afterwards, so that terms which cancel exactly hide nothing.
 template <int kMostLimbs, class Row>
 LOGADDEXP_RARE BigSum<kMostLimbs> merged_sum(const Row& row, const Start& start) {
   if (!start.is_weighted) return Prefix<kMostLimbs>(start).up_to(row, row.length());
-  using Number = math::BigFloat<kMostLimbs>;
-  BigSum<kMostLimbs> sum(start.base, true);
+  // Where there are few limbs there are no weights, and a GPU is spared the stack.
+  using Number = math::BigFloat < kMostLimbs<20 ? kMostLimbs : kAllLimbs>;
+  BigSum<kMostLimbs> sum(start.base);
   double current = start.initial;
   Number merged = Number::from(current == -HUGE_VAL ? 0 : 1);
   row.for_each_sorted([&](double value, double weight) {
     if (value != current) {
-      sum.add(current, merged);
+      sum.add(current, shortened<kMostLimbs>(merged));
       current = value;
       merged = Number{};
     }
     merged = merged + Number::from(weight);
   });
-  sum.add(current, merged);
+  sum.add(current, shortened<kMostLimbs>(merged));
   return sum;
 }
 

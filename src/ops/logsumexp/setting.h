@@ -85,6 +85,17 @@ inline Setting setting_of(Stage stage, Base base, bool is_weighted, DType out, E
       .of_result = is_split && out == DType::float64 ? 0x1p-103 : 4 * kU};
 }
 
+// For a matrix product, whose values or whose shift are sums, rounded to double. Each is then off
+// by u (|shift| + |gap|), and the shift is within the term of the result. float64 takes the centre.
+inline Setting for_product(Setting setting, DType out) {
+  constexpr double kU = math::kUnit<double>;
+  if (out == DType::float64) return {setting.radix};
+  setting.of_size += 1024 * kU;
+  setting.of_term += 2 * kU;
+  setting.of_result += 2 * kU;
+  return setting;
+}
+
 // Plain doubles are no use where an operand has their range or their precision.
 inline Stage first_stage(Stage plain, std::initializer_list<DType> types) {
   return std::ranges::count(types, DType::float64) != 0 ? next(plain) : plain;

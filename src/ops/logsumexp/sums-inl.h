@@ -107,6 +107,12 @@ LOGADDEXP_INLINE Split<V> advance(Split<V> rest, Split<V> power, V before, V aft
   return plus(times(rest, one_if_equal(before, after, power)), power);
 }
 
+// Without weights a result is at least its shift. That settles one of 0 whose rest has underflowed.
+template <class V>
+LOGADDEXP_INLINE Bracket<V> above(V shift, Bracket<V> ends) {
+  return {greater(shift + V(0), ends.first), ends.second};
+}
+
 // `yes` if a weighted sum is known to 1 / margin of itself. The last stages take what may have
 // overflowed, and every special value.
 template <class Stage, class V>

@@ -57,6 +57,17 @@ def test_the_options_round_once(ufunc, dtype):
         assert ufunc.accumulate(a, 0, wide)[-1].tolist() == ufunc.reduce(a, 0, wide).tolist()
 
 
+@needs_attributes
+def test_every_spelling_rounds_once():
+    a = np.full((100_000, 2), -1000, "f")
+    for out in (..., np.empty(2, ">f4")):
+        assert logaddexp.reduce(a, out=out).tolist() == logaddexp.reduce(a).tolist()
+    pair = np.array([-0.37756350523280824, -1.0911461176191954])
+    for axis in (np.int64(0), (0,)):
+        assert logaddexp.accumulate(pair, axis)[1] == rounded_sum(pair, float)
+    assert logaddexp.reduce(np.float16([1]), initial=1e5, out=np.empty(())) == 1e5
+
+
 class Tagged(np.ndarray):
     pass
 

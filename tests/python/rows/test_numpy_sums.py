@@ -109,3 +109,16 @@ def test_bad_input_to_a_sum():
     ]:
         with pytest.raises(error):
             logsumexp(A, **keywords)
+
+
+def test_what_is_converted_keeps_the_digits_of_a_wider_result():
+    assert abs(logsumexp(np.zeros(70_000, "e"), b=1 / 70_000, dtype="d")) < 1e-15
+    assert logsumexp(np.float32([0]), b=2**200, out=np.empty(())) == rounded_sum(
+        [0], float, [2**200]
+    )
+    assert logsumexp([-1e300], out=np.empty((), "f"), return_sign=True) == (-np.inf, 1)
+
+
+def test_far_terms_break_a_tie_by_their_true_sign():
+    assert logsumexp([1 + 2**-24, -1e4, -2e4], b=[1, -1, 5], out=np.empty((), "f")) == 1
+    assert logsumexp([1 + 2**-24, -1e4, -2e4], b=[1, 1, -5], out=np.empty((), "f")) > 1

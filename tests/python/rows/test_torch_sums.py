@@ -1,4 +1,4 @@
-"""PyTorch's logsumexp and logcumsumexp: arguments, derivatives and transforms."""
+"""PyTorch's sums, scans and products: arguments, derivatives and transforms."""
 
 import math
 
@@ -9,7 +9,7 @@ from torch import func
 from torch.testing import assert_close
 
 import logaddexp.torch
-from logaddexp.torch import logcumsumexp, logsumexp
+from logaddexp.torch import logcumsumexp, logmatmulexp, logsumexp
 
 inf = math.inf
 OPS = torch.ops.logaddexp
@@ -23,6 +23,12 @@ PAIRS = {
     "weighted": (
         lambda x, y: x * logsumexp(x, 1, True, b=y),
         lambda x, y: x * (x.exp() * y).sum(1, True).log(),
+    ),
+    "product": (
+        lambda x, y: logmatmulexp(logmatmulexp(x, x.t() * y[:, None]), x) * logmatmulexp(y, y),
+        lambda x, y: (
+            (x.exp() @ (x.t() * y[:, None]).exp() @ x.exp()).log() * (y.exp() @ y.exp()).log()
+        ),
     ),
     "scan": (
         lambda x, y: logcumsumexp(x * y, 1) * logcumsumexp(x, 0, reverse=True),
@@ -65,6 +71,8 @@ def test_inductor():
         lambda x, b: (OPS.logsumexp_backward, b[None], x, [-2]),
         lambda x, b: (OPS.weighted_logsumexp, x, b, [-2], torch.float64),
         lambda x, b: (OPS.weighted_logsumexp_backward, b[None], x, b, [-2], False, True),
+        lambda x, b: (OPS.logmatmulexp, x[None], b[:, None], torch.float64),
+        lambda x, b: (OPS.logmatmulexp_backward, x[:, :1], x, b[:, None], True, False),
         lambda x, b: (OPS.logcumsumexp, x, -1, True, torch.float64),
         lambda x, b: (OPS.logcumsumexp_backward, x * 2, x, -1, True),
         lambda x, b: (OPS.logcumsumexp_tangent, x * 2, x, -2, False),
@@ -161,3 +169,21 @@ def test_complex_input_is_refused():
     for function in (logsumexp, logcumsumexp):
         with pytest.raises(TypeError, match="complex64"):
             function(torch.ones(2, dtype=torch.complex64), 0)
+
+
+def test_what_is_converted_keeps_the_digits_of_a_wider_result():
+    zeros = torch.zeros(70_000, dtype=torch.bfloat16)
+    for b in (1 / 70_000, torch.tensor(1 / 70_000, dtype=torch.float64)):
+        assert abs(logsumexp(zeros, b=b, dtype=torch.float32)) < 1e-7
+    assert logsumexp(zeros[:1].half(), b=torch.tensor([70_000]), out=torch.empty(())).isfinite()
+    for function in (logsumexp, logcumsumexp):
+        assert function(torch.tensor([2**24 + 1]), 0, dtype=torch.float64) == 2**24 + 1
+
+
+def test_a_negative_sum_has_the_gradient_of_its_magnitude():
+    assert gradient(lambda x: logsumexp(x, b=-2), [1, 1]).tolist() == [0.5, 0.5]
+
+
+def test_the_operators_refuse_dims_that_a_batch_would_move():
+    with pytest.raises(ValueError, match="from the end"):
+        OPS.logsumexp(torch.ones(2), [0], torch.float32, False)

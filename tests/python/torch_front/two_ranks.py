@@ -17,7 +17,7 @@ from torch.distributed.tensor.debug import CommDebugMode
 from torch.testing import assert_close
 
 from logaddexp.torch import distributed as rules  # noqa: F401
-from logaddexp.torch import logaddexp, logaddexp2, logcumsumexp, logsubexp, logsumexp
+from logaddexp.torch import logaddexp, logaddexp2, logcumsumexp, logmatmulexp, logsubexp, logsumexp
 
 
 def assert_bits(actual, expected):
@@ -63,6 +63,7 @@ def check_all(mesh):
             lambda x, y: logsumexp(x + y, 0, True) + y,
             lambda x, y: logsumexp(x, 1, True, b=y) + y,
             lambda x, y: logcumsumexp(x + y, 1),
+            lambda x, y: logmatmulexp(x, y.t()),
         ],
         [Shard(0), Shard(1)],
     ):

@@ -43,6 +43,29 @@ TEST(RowApi, EachFunctionTakesItsArguments) {
   EXPECT_THAT(out, Each(0));
 }
 
+TEST(RowApi, MatrixProducts) {
+  const float a[] = {0, -120};
+  const float b[] = {-121, 0};
+  const float one = 1;
+  float out = 7;
+  float gradient[2];
+  EXPECT_TRUE(throws<ArgumentError>("cannot be multiplied", [&] {
+    logmatmulexp(a, {b, 1}, {&out, {}});
+  }));
+  EXPECT_TRUE(throws<ArgumentError>("needs [1]", [&] {
+    logmatmulexp({a, {1, 2}}, b, {&out, {}});
+  }));
+  EXPECT_EQ(out, 7);
+  logmatmulexp(a, b, {&out, {}});
+  EXPECT_EQ(out, -119.68674F);
+  logmatmulexp_backward({&one, 1}, a, {b, {2, 1}}, View(gradient), std::nullopt);
+  EXPECT_THAT(gradient, ElementsAre(0.26894143F, 0.7310586F));
+  logmatmulexp({a, 0}, {b, 0}, {&out, {}});
+  EXPECT_EQ(out, -INFINITY);
+  logmatmulexp_backward({&one, 0}, a, {b, {2, 0}}, View(gradient), std::nullopt);
+  EXPECT_THAT(gradient, Each(0));
+}
+
 TEST(RowApi, BadInputLeavesTheOutputUntouched) {
   float x[] = {1, 1, 1, 1};
   float out[] = {7, 7, 7, 7};

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "core/rows.h"
+#include "core/product.h"
 #include "support/rows.h"
 #include "ut/array.h"
 
@@ -16,6 +16,7 @@ namespace logaddexp::test {
 struct RowBackend {
   std::string name;
   std::function<void(core::Job, const core::Rows&)> run;
+  std::function<void(const core::Product&, bool is_backward)> multiply;
 };
 
 // Each instruction set here, and the CUDA kernels on the host with their threads in both orders.

@@ -198,8 +198,9 @@ TEST_P(Rows, GradientsOfSums) {
         const std::vector<long double> own =
             is_pole ? std::vector<long double>(numbers[r].size(), HUGE_VAL) : slopes(rows[r]);
         for (size_t i = 0; i < own.size(); ++i) {
-          const long double term = own[i] * grad.array[cotangents[r]] *
-                                   (is_weighted && which == 0 ? rows[r].weights[i] : 1);
+          const long double slope = own[i] * (is_weighted && which == 0 ? rows[r].weights[i] : 1);
+          const long double term =
+              std::abs(slope) < 1e308 ? slope * grad.array[cotangents[r]] : HUGE_VAL;
           auto& [value, size] = expected[at[numbers[r][i]]];
           value += term;
           size += std::abs(term);

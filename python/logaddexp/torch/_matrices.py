@@ -1,0 +1,93 @@
+"""The operators of logmatmulexp, for operands of two axes or more.
+
+The forward and the backward pass have kernels. Other derivatives are those of logsumexp on all the
+terms a[i, k] + b[k, j], which they hold in memory, in float64.
+"""
+
+from collections.abc import Sequence
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from logaddexp.torch import _batching, _library, _sums
+from logaddexp.torch._host import DTYPES, empty_result, rows
+from logaddexp.torch._rules import Rules
+
+_ALONG_K = ([-2],)
+
+
+def check_shapes(a: Tensor, b: Tensor) -> None:
+    if not a.ndim or not b.ndim or a.shape[-1] != b.shape[max(b.ndim - 2, 0)]:
+        raise RuntimeError(f"shapes {list(a.shape)} and {list(b.shape)} cannot be multiplied")
+    if a.ndim > 2 and b.ndim > 2 and a.shape[:-2] != b.shape[:-2]:
+        torch.broadcast_shapes(a.shape[:-2], b.shape[:-2])
+
+
+def _terms(a: Tensor, b: Tensor) -> Tensor:
+    return a.double().unsqueeze(-1) + b.double().unsqueeze(-3)
+
+
+def _parts(of_terms: Tensor, a: Tensor, b: Tensor) -> tuple[Tensor, Tensor]:
+    return of_terms.sum(-1).sum_to_size(a.shape).to(a.dtype), of_terms.sum(-3).sum_to_size(
+        b.shape
+    ).to(b.dtype)
+
+
+def _jvp(operands: Sequence[Tensor], options: Any, steps: Sequence[Tensor]) -> Any:
+    change = _sums.jvp([_terms(*operands)], (*_ALONG_K, torch.float64), [_terms(*steps)])
+    return change.squeeze(-2).to(options[0])
+
+
+def _double_backward(tensors: Sequence[Tensor], options: Any, wanted: Any, *cotangents: Any) -> Any:
+    grad, a, b = tensors
+    steps = (
+        torch.zeros_like(t) if c is None or not is_used else c
+        for c, t, is_used in zip(cotangents, (a, b), options, strict=True)
+    )
+    of_grad, of_terms = _sums.double_backward(
+        [grad.unsqueeze(-2), _terms(a, b)], _ALONG_K, wanted, _terms(*steps)
+    )
+    return None if of_grad is None else of_grad.squeeze(-2), *_parts(of_terms, a, b)
+
+
+def _jvp_of_backward(tensors: Sequence[Tensor], wanted: Any, tangents: Sequence[Tensor]) -> Any:
+    both = ([grad.unsqueeze(-2), _terms(a, b)] for grad, a, b in (tensors, tangents))
+    changes = _parts(_sums.jvp_of_backward(next(both), _ALONG_K, next(both)), *tensors[1:])
+    return tuple(change if w else None for change, w in zip(changes, wanted, strict=True))
+
+
+def _fake(a: Tensor, b: Tensor, dtype: torch.dtype) -> Tensor:
+    batch = torch.broadcast_shapes(a.shape[:-2], b.shape[:-2])
+    return a.new_empty((*batch, a.shape[-2], b.shape[-1]), dtype=dtype)
+
+
+def _fake_gradients(grad: Tensor, a: Tensor, b: Tensor, *wanted: bool) -> Any:
+    return tuple(empty_result(t, t) if w else None for t, w in zip((a, b), wanted, strict=True))
+
+
+forward = _library.register(
+    "logmatmulexp(Tensor a, Tensor b, ScalarType dtype) -> Tensor",
+    Rules(
+        "Logmatmulexp",
+        2,
+        lambda a, b, dtype: rows.product(a, b, DTYPES.index(dtype), False),
+        _fake,
+        _batching.elementwise,
+        lambda operands, _, wanted, grad: backward(grad, *operands, *wanted),
+        _jvp,
+    ),
+)
+backward: Any = _library.register(
+    "logmatmulexp_backward(Tensor grad, Tensor a, Tensor b, bool want_a, bool want_b)"
+    " -> (Tensor, Tensor)",
+    Rules(
+        "LogmatmulexpBackward",
+        3,
+        lambda *arguments: rows.product_backward(*arguments, False),
+        _fake_gradients,
+        _batching.gradients,
+        _double_backward,
+        _jvp_of_backward,
+    ),
+)

@@ -1,0 +1,115 @@
+#include "core/product.h"
+
+#include <algorithm>
+#include <string>
+
+#include "core/shape.h"
+
+namespace logaddexp::core {
+namespace {
+
+constexpr std::array<const char*, 4> kNames{"a", "b", "grad_a", "grad_b"};
+
+Dims batch_of(const Dims& shape) {
+  Dims batch;
+  for (size_t axis = 0; axis + 2 < shape.size(); ++axis) batch.push_back(shape[axis]);
+  return batch;
+}
+
+// With a new axis of extent 1, which `after` others follow.
+ConstView with_axis(const char* name, const ConstView& view, size_t after) {
+  const Dims strides = strides_or_dense(name, view.shape, view.strides);
+  ConstView result(view.data, view.dtype, {});
+  for (size_t axis = 0; axis <= view.shape.size(); ++axis) {
+    if (axis + after == view.shape.size()) {
+      result.shape.push_back(1);
+      result.strides.push_back(0);
+    }
+    if (axis == view.shape.size()) break;
+    result.shape.push_back(view.shape[axis]);
+    result.strides.push_back(strides[axis]);
+  }
+  return result;
+}
+
+// These three end in the axes n, k and m.
+ConstView as_left(const char* name, const ConstView& a) {
+  return with_axis(name, a.shape.size() == 1 ? with_axis(name, a, 1) : a, 0);
+}
+
+ConstView as_right(const char* name, const ConstView& b) {
+  return with_axis(name, b.shape.size() == 1 ? with_axis(name, b, 0) : b, 2);
+}
+
+ConstView as_result(const char* name, ConstView out, const Dims& a, const Dims& b) {
+  check_shape(name, &out, product_shape(a, b));
+  if (b.size() == 1) out = with_axis(name, out, 0);
+  if (a.size() == 1) out = with_axis(name, out, 1);
+  return with_axis(name, out, 1);
+}
+
+}  // namespace
+
+Dims product_shape(const Dims& a, const Dims& b) {
+  element_count("a", a);
+  element_count("b", b);
+  if (a.empty() || b.empty()) throw ArgumentError("a matrix product needs an axis in each operand");
+  if (a[a.size() - 1] != b[b.size() == 1 ? 0 : b.size() - 2]) {
+    throw ArgumentError("shapes " + to_string(a) + " and " + to_string(b) +
+                        " cannot be multiplied");
+  }
+  Dims shape = broadcast(batch_of(a), batch_of(b));
+  if (a.size() > 1) shape.push_back(a[a.size() - 2]);
+  if (b.size() > 1) shape.push_back(b[b.size() - 1]);
+  return shape;
+}
+
+Product::Product(const ConstView& a, const ConstView& b, const ConstView& out) {
+  const ConstView result = as_result("out", out, a.shape, b.shape);
+  const ConstView left = as_left("a", a);
+  const ConstView right = as_right("b", b);
+  rows = sum_rows({left, &right, nullptr, -2, kNames}, result, nullptr);
+  place({&left, &right, nullptr, nullptr, &result});
+}
+
+Product::Product(const ConstView& grad, const ConstView& a, const ConstView& b,
+                 const std::optional<ConstView>& grad_a, const std::optional<ConstView>& grad_b) {
+  const ConstView cotangents = as_result("grad", grad, a.shape, b.shape);
+  if (grad_a) check_shape("grad_a", &*grad_a, a.shape);
+  if (grad_b) check_shape("grad_b", &*grad_b, b.shape);
+  const ConstView views[] = {as_left("a", a), as_right("b", b),
+                             as_left("grad_a", grad_a.value_or(a)),
+                             as_right("grad_b", grad_b.value_or(b))};
+  const ConstView* const gradients[] = {grad_a ? &views[2] : nullptr, grad_b ? &views[3] : nullptr};
+  rows = sum_gradient_rows({views[0], &views[1], nullptr, -2, kNames}, cotangents, gradients[0],
+                           gradients[1]);
+  place({&views[0], &views[1], nullptr, &cotangents, gradients[0], gradients[1]});
+}
+
+void Product::place(const PerOperand<const ConstView*>& views) {
+  rows.is_weighted = false;
+  rows.is_product = true;
+  const Dims shape = broadcast(views[kValues]->shape, views[kWeights]->shape);
+  batches.size = 1;
+  batches.rank = 0;
+  for (size_t back = 1; back <= shape.size(); ++back) {
+    Axis axis{shape[shape.size() - back], {}};
+    for (size_t i = 0; i < kRowOperands; ++i) {
+      const size_t rank = views[i] == nullptr ? 0 : views[i]->shape.size();
+      if (back <= rank && views[i]->shape[rank - back] != 1)
+        axis.stride[i] = views[i]->strides[rank - back];
+    }
+    if (back <= 3) {
+      axes[3 - back] = axis;
+    } else if (axis.extent != 1) {
+      batches.axes[batches.rank++] = axis;
+      batches.size *= axis.extent;
+    }
+  }
+  if (batches.rank == 0) batches.axes[batches.rank++] = {1, {}};
+  for (size_t i = 0; i < kRowOperands; ++i) {
+    data[i] = rows.has(i) ? static_cast<char*>(const_cast<void*>(views[i]->data)) : nullptr;
+  }
+}
+
+}  // namespace logaddexp::core

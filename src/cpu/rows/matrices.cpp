@@ -1,0 +1,130 @@
+#include "cpu/rows/matrices.h"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "cpu/runtime/thread_count.h"
+
+namespace logaddexp::cpu::rows {
+
+using core::Product;
+
+Lines::Lines(const Product& product, bool is_backward) : product_(product) {
+  rows_.dtype = product.rows.dtype;
+  rows_.bytes = product.rows.bytes;
+  rows_.dtype[kColumnOfB] = rows_.dtype[core::kWeights];
+  rows_.bytes[kColumnOfB] = rows_.bytes[core::kWeights];
+  for (core::Loops* loops : {&rows_.across, &rows_.along}) {
+    loops->rank = 1;
+    loops->axes[0] = {1, {}};
+  }
+  const auto place = [&](size_t line, size_t operand, Product::Index across, Product::Index along) {
+    steps_[line] = product.axes[across].stride[operand];
+    lengths_[line] = product.axes[along].extent;
+    rows_.along.axes[0].stride[line] = product.axes[along].stride[operand];
+  };
+  place(core::kValues, core::kValues, Product::kN, Product::kK);
+  place(core::kWeights, core::kWeights, Product::kK, Product::kM);
+  place(kColumnOfB, core::kWeights, Product::kM, Product::kK);
+  place(core::kVector, core::kVector, Product::kN, Product::kM);
+  place(core::kResult, core::kResult, Product::kN, is_backward ? Product::kK : Product::kM);
+  place(core::kSecond, core::kSecond, Product::kK, Product::kM);
+}
+
+void Lines::choose(int64_t batch) {
+  for (size_t i = 0; i < core::kRowOperands; ++i) {
+    if (product_.data[i] != nullptr)
+      data_[i] = product_.data[i] + offset_in(product_.batches, i, batch) * rows_.bytes[i];
+  }
+  data_[kColumnOfB] = data_[core::kWeights];
+}
+
+void Lines::load(Workspace& workspace, size_t operand, int64_t line, double* to,
+                 double padding) const {
+  for_each_panel(operand, line,
+                 [&](const Panel& panel) { workspace.load(operand, panel, to + panel.first); });
+  std::fill(to + length(operand), to + workspace.kernels.padded(length(operand)), padding);
+}
+
+void Lines::store(Workspace& workspace, size_t operand, int64_t line, const double* from) const {
+  for_each_panel(operand, line,
+                 [&](const Panel& panel) { workspace.store(operand, panel, from + panel.first); });
+}
+
+Factors::Factors(const Product& product, bool is_backward, const Kernels& kernels, int thread_count)
+    : n(product.axes[Product::kN].extent),
+      k(product.axes[Product::kK].extent),
+      m(product.axes[Product::kM].extent),
+      threads(thread_count),
+      is_precise(std::ranges::count(product.rows.dtype.begin(),
+                                    product.rows.dtype.begin() + core::kRowOperands,
+                                    DType::float64) != 0),
+      lines(product, is_backward),
+      a(kernels, n, k),
+      b(kernels, k, m),
+      sums(kernels, n, m),
+      shifts_of_a_(kernels, 1, n),
+      shifts_of_b_(kernels, 1, m) {}
+
+void Factors::choose(Workspace& workspace, int64_t batch) {
+  lines.choose(batch);
+  const char* const source = lines.start(core::kWeights, 0);
+  if (std::exchange(source_of_b_, source) == source) return;
+  const ProductKernels& kernels = workspace.kernels.product;
+  std::fill_n(shifts_of_b_[0], b.width, -HUGE_VAL);
+  for (int64_t i = 0; i < k; ++i) {
+    lines.load(workspace, core::kWeights, i, b[i], 0);
+    kernels.raise(b[i], b.width, shifts_of_b_[0]);
+  }
+  for_each_block(workspace, k, [&](Workspace&, int64_t first, int64_t end) {
+    for (int64_t i = first; i < end; ++i)
+      kernels.exponentiate(b[i], b.width, 0, shifts_of_b_[0], is_precise);
+  });
+}
+
+void Factors::multiply_rows(Workspace& workspace, int64_t first, int64_t end) {
+  const ProductKernels& kernels = workspace.kernels.product;
+  for (int64_t i = first; i < end; ++i) {
+    lines.load(workspace, core::kValues, i, a[i], -HUGE_VAL);
+    shifts_of_a_[0][i] = kernels.largest(a[i], a.width);
+  }
+  for (int64_t i = first; i < end; ++i)
+    kernels.exponentiate(a[i], a.width, shifts_of_a_[0][i], nullptr, is_precise);
+  kernels.multiply(
+      {a[first], a.stride, 1, b[0], b.stride, sums[first], sums.stride, end - first, k, b.width});
+}
+
+const Matrix& Factors::columns(Workspace& workspace) {
+  if (columns_.is_empty()) columns_ = Matrix(workspace.kernels, m, k);
+  if (std::exchange(source_of_columns_, source_of_b_) != source_of_b_) {
+    for (int64_t j = 0; j < m; ++j)
+      lines.load(workspace, Lines::kColumnOfB, j, columns_[j], -HUGE_VAL);
+  }
+  return columns_;
+}
+
+Setting Factors::add_up(Workspace& workspace, const double* values) const {
+  const int64_t depth = a.width / workspace.kernels.granule + workspace.kernels.granule;
+  const DType out = lines.dtype(core::kResult);
+  const Setting setting =
+      for_product(setting_of(stage(), Base::e, false, out, {k, depth, 0, 0}), out);
+  workspace.kernels.of(stage()).add_run[static_cast<size_t>(DType::float64)](
+      values, nullptr, k, {workspace.sums(0), true, setting});
+  return setting;
+}
+
+ProductThreads::ProductThreads(const Product& product, bool are_independent) {
+  const auto& [n, k, m] = product.axes;
+  // Beside a power or a logarithm, a multiplication takes a sixteenth of the time.
+  const int64_t work = (n.extent + m.extent) * k.extent + n.extent * m.extent * (1 + k.extent / 16);
+  const int useful = threads_for(work * product.batches.size, kLeastShare);
+  const bool are_many =
+      are_independent && (product.batches.size >= 4 * int64_t{useful} ||
+                          product.batches.size % useful == 0 || n.extent <= Factors::kBlock);
+  over_batches = are_many ? useful : 1;
+  in_batch = are_many ? 1 : threads_for(work, 2 * kLeastShare);
+  groups = std::min<int64_t>(product.batches.size, over_batches == 1 ? 1 : 4 * over_batches);
+}
+
+}  // namespace logaddexp::cpu::rows

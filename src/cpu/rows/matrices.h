@@ -1,0 +1,140 @@
+// What a matrix product and its backward pass share. Each row of a and each column of b is shifted
+// by its largest value and exponentiated once, and an ordinary product in double adds up the terms.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <new>
+
+#include "core/product.h"
+#include "cpu/rows/workspace.h"
+
+namespace logaddexp::cpu::rows {
+
+// Doubles, with each row padded to whole packs.
+class Matrix {
+ public:
+  Matrix() = default;
+  Matrix(const Kernels& kernels, int64_t row_count, int64_t columns)
+      : rows(row_count),
+        width(kernels.padded(columns)),
+        stride(width % 32 == 0 ? width + 8 : width),  // lest a column fall in one set of the cache
+        data_(new (kLine) double[rows * stride]) {}
+
+  bool is_empty() const { return data_ == nullptr; }
+  double* operator[](int64_t row) const { return data_.get() + row * stride; }
+
+  int64_t rows = 0;
+  int64_t width = 0;
+  int64_t stride = 0;
+
+ private:
+  static constexpr std::align_val_t kLine{64};
+  struct Delete {
+    void operator()(double* data) const { operator delete[](data, kLine); }
+  };
+
+  std::unique_ptr<double[], Delete> data_;
+};
+
+// The lines of one product of the batch: rows of its operands, or columns of b.
+class Lines {
+ public:
+  static constexpr size_t kColumnOfB = core::kMask;
+
+  Lines(const core::Product& product, bool is_backward);
+
+  void choose(int64_t batch);
+
+  int64_t length(size_t operand) const { return lengths_[operand]; }
+  DType dtype(size_t operand) const { return rows_.dtype[operand]; }
+  char* start(size_t operand, int64_t line) const {
+    return data_[operand] + line * steps_[operand] * rows_.bytes[operand];
+  }
+  int64_t stride(size_t operand) const { return rows_.along.axes[0].stride[operand]; }
+
+  // Fills up the last pack with the padding.
+  void load(Workspace& workspace, size_t operand, int64_t line, double* to, double padding) const;
+  void store(Workspace& workspace, size_t operand, int64_t line, const double* from) const;
+
+  // Calls visit(panel) for the pieces of a line.
+  template <class Visit>
+  void for_each_panel(size_t operand, int64_t line, const Visit& visit) const {
+    Batch batch{rows_, rows_.across.axes[0], {}, 1};
+    batch.data[operand] = start(operand, line);
+    for (int64_t i = 0; i < length(operand); i += kLongestRun / 2) {
+      visit(Panel{batch, i, {std::min(kLongestRun / 2, length(operand) - i), 1}});
+    }
+  }
+
+ private:
+  const core::Product& product_;
+  core::Rows rows_;  // of one line each
+  core::PerOperand<char*> data_{};
+  core::PerOperand<int64_t> lengths_{};
+  core::PerOperand<int64_t> steps_{};  // from line to line
+};
+
+// The powers of both operands, and the sums of their products.
+class Factors {
+ public:
+  static constexpr int64_t kBlock = 48;  // rows in a task
+
+  Factors(const core::Product& product, bool is_backward, const Kernels& kernels, int thread_count);
+
+  // Calls finish(workspace, i, row) for each row of that product of the batch.
+  template <class Finish>
+  void multiply(Workspace& workspace, int64_t batch, const Finish& finish) {
+    choose(workspace, batch);
+    for_each_block(workspace, n, [&](Workspace& own, int64_t first, int64_t end) {
+      multiply_rows(own, first, end);
+      for (int64_t i = first; i < end; ++i)
+        finish(own, i, ProductRow{sums[i], shifts_of_a_[0][i], shifts_of_b_[0], m});
+    });
+  }
+
+  template <class Task>
+  void for_each_block(Workspace& workspace, int64_t rows, const Task& task) const {
+    run_tasks(workspace, threads, ceil_div(rows, kBlock), [&](Workspace& own, int64_t block) {
+      task(own, block * kBlock, std::min((block + 1) * kBlock, rows));
+    });
+  }
+
+  // The columns of b as they are, for the entries that have to be summed term by term.
+  const Matrix& columns(Workspace& workspace);
+
+  // Leaves the sum of k values in workspace.sums(0), and returns its setting.
+  Setting add_up(Workspace& workspace, const double* values) const;
+  Stage stage() const { return is_precise ? Stage::table : Stage::rough; }
+
+  int64_t n;
+  int64_t k;
+  int64_t m;
+  int threads;
+  bool is_precise;  // as float64 needs
+  Lines lines;
+  Matrix a;
+  Matrix b;
+  Matrix sums;
+
+ private:
+  void choose(Workspace& workspace, int64_t batch);
+  void multiply_rows(Workspace& workspace, int64_t first, int64_t end);
+
+  Matrix shifts_of_a_;
+  Matrix shifts_of_b_;
+  Matrix columns_;
+  const char* source_of_b_ = nullptr;  // a batch often shares it
+  const char* source_of_columns_ = nullptr;
+};
+
+// Threads take whole products if there are many, and otherwise blocks of rows.
+struct ProductThreads {
+  ProductThreads(const core::Product& product, bool are_independent);
+
+  int over_batches;
+  int in_batch;
+  int64_t groups;  // of products, each with matrices of its own
+};
+
+}  // namespace logaddexp::cpu::rows

@@ -1,0 +1,117 @@
+// Rounds the entries of a matrix product. Those that underflow or stay in doubt are summed again,
+// term by term.
+#include <algorithm>
+#include <cmath>
+#include <vector>
+
+#include "cpu/rows/engine.h"
+#include "cpu/rows/matrices.h"
+#include "ops/logsumexp/exact.h"
+
+namespace logaddexp::cpu::rows {
+namespace {
+
+// The Row of ops/logsumexp/exact.h.
+struct Entry {
+  int64_t length() const { return size; }
+  double value(int64_t i) const { return a[i] + b[i]; }
+  double low(int64_t i) const { return math::single_lane::two_sum(a[i], b[i]).low; }
+  static double weight(int64_t /*i*/) { return 1; }
+  static void for_each_sorted(const auto& /*visit*/) {}  // only weights need merging
+
+  const double* a;
+  const double* b;
+  int64_t size;
+};
+
+class Rounding {
+ public:
+  Rounding(const core::Product& product, const Kernels& kernels, int threads)
+      : factors_(product, false, kernels, threads),
+        has_doubts_(factors_.n),
+        type_(product.rows.dtype[core::kResult]) {
+    // Each term is the product of two powers, which reach twice as low as the rough stage's.
+    const int64_t depth = std::min(factors_.k, kDeepestProduct) + factors_.k / kDeepestProduct;
+    setting_ = setting_of(Stage::rough, Base::e, false, type_, {factors_.k, depth + 1024, 0, 1});
+    setting_ = for_product(setting_, type_);
+  }
+
+  void run(Workspace& workspace, int64_t batch) {
+    factors_.multiply(workspace, batch, [&](Workspace& own, int64_t i, const ProductRow& row) {
+      has_doubts_[i] = 0;
+      factors_.lines.for_each_panel(core::kResult, i, [&](const Panel& panel) {
+        own.kernels.product.bracket(
+            {row.sums + panel.first, row.shift, row.shifts + panel.first, panel.extents.steps},
+            setting_, factors_.is_precise, own.panels[0], own.panels[1]);
+        uint16_t doubts[kLongestRun / 2];
+        if (own.settle(panel, own.panels[0], own.panels[1], doubts) != 0) has_doubts_[i] = 1;
+      });
+    });
+    if (std::ranges::count(has_doubts_, 1) == 0) return;
+    const Matrix& columns = factors_.columns(workspace);
+    factors_.for_each_block(workspace, factors_.n, [&](Workspace& own, int64_t first, int64_t end) {
+      const Matrix scratch(own.kernels, 2, factors_.k);
+      for (int64_t i = first; i < end; ++i) {
+        if (has_doubts_[i] != 0) redo_row(own, i, columns, scratch);
+      }
+    });
+  }
+
+ private:
+  void redo_row(Workspace& workspace, int64_t i, const Matrix& columns,
+                const Matrix& scratch) const {
+    const Lines& lines = factors_.lines;
+    lines.load(workspace, core::kValues, i, scratch[0], 0);
+    char* const out = lines.start(core::kResult, i);
+    for (int64_t j = 0; j < factors_.m; ++j) {
+      const int64_t at = j * lines.stride(core::kResult);
+      if (!std::isnan(math::read(out, type_, at))) continue;
+      const auto [first, second] = bracket(workspace, scratch[0], columns[j], scratch);
+      if (math::settle(out, type_, at, first, second)) continue;
+      const Entry entry{scratch[0], columns[j], factors_.k};
+      math::write(
+          out, type_, at,
+          exact_sum(entry, ops::row::Start{Base::e, false}, math::precision_of(type_)).value);
+    }
+  }
+
+  std::pair<double, double> bracket(Workspace& workspace, const double* a, const double* b,
+                                    const Matrix& scratch) const {
+    const int64_t terms = workspace.kernels.product.add(a, b, scratch.width, scratch[1]);
+    if (terms == 0) return {-HUGE_VAL, -HUGE_VAL};
+    const Setting setting = factors_.add_up(workspace, scratch[1]);
+    double first = 0;
+    double second = 0;
+    double sign = 0;
+    workspace.kernels.of(factors_.stage())
+        .bracket(workspace.sums(0), 1, setting, &first, &second, &sign);
+    if (type_ == DType::float64 || !std::isfinite(first)) return {first, second};
+    // A sum of two floats is often a midpoint, and then exact. Any other term puts the result above
+    // it.
+    const double largest = *workspace.sums(0).member(0) + 0.0;
+    if (terms == 1) return {largest, largest};
+    return {std::max(first, std::nextafter(largest, HUGE_VAL)), second};
+  }
+
+  Factors factors_;
+  std::vector<char> has_doubts_;
+  DType type_;
+  Setting setting_{};
+};
+
+}  // namespace
+
+void product(const core::Product& product, const Context& context) {
+  if (product.rows.across.size == 0 || product.rows.along.size == 0)
+    return run(core::Job::sum, product.rows, {}, context);
+  const ProductThreads threads(product, true);
+  run_tasks(context, threads.over_batches, threads.groups,
+            [&](Workspace& workspace, int64_t group) {
+              const auto rounding =
+                  std::make_unique<Rounding>(product, workspace.kernels, threads.in_batch);
+              for (int64_t i = group; i < product.batches.size; i += threads.groups)
+                rounding->run(workspace, i);
+            });
+}
+
+}  // namespace logaddexp::cpu::rows

@@ -1,0 +1,160 @@
+// The backward pass of a matrix product. With A and B the powers, and Q = grad / (A B), the
+// gradients are A (Q B') and B (A' Q), element by element. Entries that underflow add theirs term
+// by term.
+#include <algorithm>
+#include <functional>
+#include <map>
+#include <utility>
+#include <vector>
+
+#include "cpu/rows/engine.h"
+#include "cpu/rows/matrices.h"
+#include "cpu/simd/copy.h"
+
+namespace logaddexp::cpu::rows {
+namespace {
+
+template <class Combine>
+void combine(const Matrix& into, const Matrix& from, int64_t first, int64_t end,
+             const Combine& operation) {
+  for (int64_t i = first; i < end; ++i)
+    std::transform(into[i], into[i] + into.width, from[i], into[i], operation);
+}
+
+void transpose(Isa isa, const Matrix& from, const Matrix& to) {
+  copy(isa, sizeof(double), {from[0], 1, from.stride, to[0], to.stride, 1, to.rows, from.rows});
+  for (int64_t i = 0; i < to.rows; ++i) std::fill(to[i] + from.rows, to[i] + to.width, 0);
+}
+
+class Gradients {
+ public:
+  Gradients(const core::Product& product, const Kernels& kernels, int threads)
+      : product_(product),
+        factors_(product, true, kernels, threads),
+        left_(kernels, factors_.n, factors_.m),
+        has_left_(factors_.n),
+        of_a_(kernels, factors_.n, factors_.k),
+        of_b_(kernels, factors_.k, factors_.m),
+        transposed_(kernels, factors_.m, factors_.k) {}
+
+  void run(Workspace& workspace, int64_t batch) {
+    factors_.multiply(workspace, batch, [&](Workspace& own, int64_t i, const ProductRow& row) {
+      factors_.lines.load(own, core::kVector, i, left_[i], 0);
+      has_left_[i] = static_cast<char>(own.kernels.product.divide(row, left_[i]));
+    });
+    multiply(workspace);
+    if (std::ranges::count(has_left_, 1) != 0) add_the_rest(workspace);
+    hand_in(workspace, batch, core::kResult, of_a_);
+    hand_in(workspace, batch, core::kSecond, of_b_);
+  }
+
+  // The gradients of operands that the batch shares.
+  void write_totals(Workspace& workspace) {
+    for (const auto& [place, total] : totals_) {
+      factors_.lines.choose(total.batch);
+      write(workspace, place.first, total.sum);
+    }
+  }
+
+  static bool is_shared(const core::Product& product, size_t gradient) {
+    return product.rows.has(gradient) && product.batches.size > 1 &&
+           repeats(product.batches, gradient);
+  }
+
+ private:
+  struct Total {
+    int64_t batch;
+    Matrix sum;
+  };
+
+  bool wants(size_t gradient) const { return product_.rows.has(gradient); }
+
+  void multiply(Workspace& workspace) const {
+    const auto kernel = workspace.kernels.product.multiply;
+    const Matrix& a = factors_.a;
+    const Matrix& quotients = factors_.sums;
+    if (wants(core::kResult)) {
+      transpose(workspace.context.isa, factors_.b, transposed_);
+      factors_.for_each_block(workspace, factors_.n, [&](Workspace&, int64_t first, int64_t end) {
+        kernel({quotients[first], quotients.stride, 1, transposed_[0], transposed_.stride,
+                of_a_[first], of_a_.stride, end - first, factors_.m, of_a_.width});
+        combine(of_a_, a, first, end, std::multiplies());
+      });
+    }
+    if (wants(core::kSecond)) {
+      factors_.for_each_block(workspace, factors_.k, [&](Workspace&, int64_t first, int64_t end) {
+        kernel({a[0] + first, 1, a.stride, quotients[0], quotients.stride, of_b_[first],
+                of_b_.stride, end - first, factors_.n, of_b_.width});
+        combine(of_b_, factors_.b, first, end, std::multiplies());
+      });
+    }
+  }
+
+  void add_the_rest(Workspace& workspace) {
+    const Kernels& kernels = workspace.kernels;
+    const Matrix& columns = factors_.columns(workspace);
+    const Matrix scratch(kernels, 2, factors_.k);
+    double* const terms = scratch[1];
+    const auto add_terms = [&](double* to) { kernels.product.add(to, terms, scratch.width, to); };
+    std::fill_n(transposed_[0], transposed_.rows * transposed_.stride, 0);
+    for (int64_t i = 0; i < factors_.n; ++i) {
+      if (has_left_[i] == 0) continue;
+      factors_.lines.load(workspace, core::kValues, i, scratch[0], 0);
+      for (int64_t j = 0; j < factors_.m; ++j) {
+        if (left_[i][j] == 0) continue;
+        kernels.product.add(scratch[0], columns[j], scratch.width, terms);
+        const Setting setting = factors_.add_up(workspace, terms);
+        Normalisers own;
+        kernels.of(factors_.stage())
+            .normalise(workspace.sums(0), 1, factors_.k, setting, own, 0, nullptr);
+        own.grad[0] = left_[i][j];
+        kernels.gradients(terms, nullptr, {scratch.width / kernels.granule, kernels.granule},
+                          own.repeated(0, kernels.granule), factors_.is_precise);
+        if (wants(core::kResult)) add_terms(of_a_[i]);
+        if (wants(core::kSecond)) add_terms(transposed_[j]);
+      }
+    }
+    if (!wants(core::kSecond)) return;
+    for (int64_t i = 0; i < factors_.k; ++i) {
+      for (int64_t j = 0; j < factors_.m; ++j) of_b_[i][j] += transposed_[j][i];
+    }
+  }
+
+  void hand_in(Workspace& workspace, int64_t batch, size_t gradient, Matrix& own) {
+    if (!wants(gradient)) return;
+    if (!is_shared(product_, gradient)) return write(workspace, gradient, own);
+    Total& total = totals_[{gradient, factors_.lines.start(gradient, 0)}];
+    if (!total.sum.is_empty()) return combine(total.sum, own, 0, own.rows, std::plus());
+    total = {batch, std::exchange(own, Matrix(workspace.kernels, own.rows, own.width))};
+  }
+
+  void write(Workspace& workspace, size_t gradient, const Matrix& from) const {
+    for (int64_t i = 0; i < from.rows; ++i) factors_.lines.store(workspace, gradient, i, from[i]);
+  }
+
+  const core::Product& product_;
+  Factors factors_;
+  Matrix left_;  // the cotangents of the entries that the products leave out
+  std::vector<char> has_left_;
+  Matrix of_a_;
+  Matrix of_b_;
+  Matrix transposed_;  // B', and then what those entries add to b's gradient
+  std::map<std::pair<size_t, const char*>, Total> totals_;
+};
+
+}  // namespace
+
+void product_gradients(const core::Product& product, const Context& context) {
+  const ProductThreads threads(product, !Gradients::is_shared(product, core::kResult) &&
+                                            !Gradients::is_shared(product, core::kSecond));
+  run_tasks(context, threads.over_batches, threads.groups,
+            [&](Workspace& workspace, int64_t group) {
+              const auto gradients =
+                  std::make_unique<Gradients>(product, workspace.kernels, threads.in_batch);
+              for (int64_t i = group; i < product.batches.size; i += threads.groups)
+                gradients->run(workspace, i);
+              gradients->write_totals(workspace);
+            });
+}
+
+}  // namespace logaddexp::cpu::rows

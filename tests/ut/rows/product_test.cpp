@@ -1,0 +1,152 @@
+// Matrix products and their gradients, in random layouts, on every back end.
+
+#include <cmath>
+#include <map>
+
+#include "ut/rows/backends.h"
+
+namespace logaddexp::test {
+namespace {
+
+class Products : public OnRows {
+ protected:
+  struct Tensor {
+    View view() { return array.view(layout); }
+    double at(int64_t i) const { return array[positions[i]]; }
+
+    Layout layout;
+    Array array;
+    std::vector<int64_t> positions;  // when broadcast to the batch
+  };
+
+  Tensor tensor(int64_t own_batch, int64_t rows, int64_t columns, bool may_repeat) {
+    const Layout layout = random_layout(random_, {own_batch, rows, columns}, may_repeat, {});
+    return {layout, Array::of(type_, std::vector<double>(layout.storage_size, 7)),
+            layout.positions({batch_, rows, columns})};
+  }
+
+  // Dense, masked with -inf or a stand-in, thousands apart, of every size, normalised, or special.
+  void fill(Tensor& operand, int kind) {
+    for (const int64_t position : operand.positions) {
+      const double normal = std::normal_distribution()(random_);
+      const bool is_masked = pick(random_, 0, 2) != 0;
+      const double rare[] = {HUGE_VAL, NAN, -0.0};
+      const double kinds[] = {normal,
+                              is_masked ? -HUGE_VAL : normal,
+                              is_masked ? -6e4 : 40 * normal,
+                              3000 * normal,
+                              std::ldexp(normal, static_cast<int>(pick(random_, -70, 10))),
+                              -std::log(static_cast<double>(k_)) / 2,
+                              pick(random_, 0, 40) == 0 ? rare[pick(random_, 0, 2)]
+                              : is_masked               ? -HUGE_VAL
+                                                        : normal};
+      operand.array.set(position, kinds[kind]);
+    }
+  }
+
+  std::pair<Tensor, Tensor> operands(int trial, int kinds) {
+    const int64_t most = trial % 9 == 8 ? 2 : 14;
+    batch_ = pick(random_, 1, 3);
+    n_ = trial % 9 == 7 ? 55 : pick(random_, 1, most);
+    k_ = pick(random_, 1, trial % 9 == 8 ? 1200 : 9);
+    m_ = pick(random_, 1, 3 * most / 2);
+    const int64_t shared = pick(random_, 0, 2);
+    std::pair both(tensor(shared == 0 ? 1 : batch_, n_, k_, true),
+                   tensor(shared == 1 ? 1 : batch_, k_, m_, true));
+    fill(both.first, trial % kinds);
+    fill(both.second, trial % kinds);
+    return both;
+  }
+
+  // Calls visit(number in the result, numbers in a, numbers in b).
+  template <class Visit>
+  void for_each_entry(const Visit& visit) const {
+    for (int64_t entry = 0; entry < batch_ * n_ * m_; ++entry) {
+      std::vector<int64_t> in_a;
+      std::vector<int64_t> in_b;
+      for (int64_t i = 0; i < k_; ++i) {
+        in_a.push_back(entry / m_ * k_ + i);
+        in_b.push_back((entry / (n_ * m_) * k_ + i) * m_ + entry % m_);
+      }
+      visit(entry, in_a, in_b);
+    }
+  }
+
+  int64_t batch_ = 0;
+  int64_t n_ = 0;
+  int64_t k_ = 0;
+  int64_t m_ = 0;
+};
+
+INSTANTIATE_TEST_SUITE_P(, Products, Products::all(), Products::name);
+
+TEST_P(Products, MeetTheirContract) {
+  for (int trial = 0; trial < 18; ++trial) {
+    auto both = operands(trial, 7);
+    Tensor& a = both.first;
+    Tensor& b = both.second;
+    Tensor out = tensor(batch_, n_, m_, false);
+    Array expected = out.array;
+    backend_.multiply(core::Product(a.view(), b.view(), out.view()), false);
+    for_each_entry([&](int64_t entry, const auto& in_a, const auto& in_b) {
+      reference::Row row;
+      for (const int64_t i : in_a) row.values.push_back(a.at(i));
+      for (const int64_t i : in_b) row.addends.push_back(b.at(i));
+      const double exact = rounded(format_, row).value;
+      const double bound = 0x1p-53 * (3 * std::abs(exact) + 600);
+      const bool is_close = type_ == DType::float64 && std::isfinite(exact) &&
+                            std::abs(out.at(entry) - exact) < bound;
+      expected.set(out.positions[entry], is_close ? out.at(entry) : exact);
+    });
+    ASSERT_TRUE(same(out.array, expected))
+        << trial << ' ' << describe(a.layout) << describe(b.layout);
+  }
+}
+
+TEST_P(Products, Gradients) {
+  for (int trial = 0; trial < 18; ++trial) {
+    auto both = operands(trial, 5);
+    Tensor& a = both.first;
+    Tensor& b = both.second;
+    Tensor grad = tensor(batch_, n_, m_, true);
+    fill(grad, 0);
+    Tensor gradients[] = {tensor(a.layout.shape[0], n_, k_, false),
+                          tensor(b.layout.shape[0], k_, m_, false)};
+    const bool wanted[] = {trial % 4 != 2, trial % 4 != 3};
+    const auto view = [&](int i) {
+      return wanted[i] ? std::optional<ConstView>(gradients[i].view()) : std::nullopt;
+    };
+    backend_.multiply(core::Product(grad.view(), a.view(), b.view(), view(0), view(1)), true);
+
+    std::map<int64_t, std::pair<long double, long double>> expected[2];  // each value, and its size
+    for_each_entry([&](int64_t entry, const auto& in_a, const auto& in_b) {
+      std::vector<long double> terms(k_);
+      for (int64_t i = 0; i < k_; ++i)
+        terms[i] = static_cast<long double>(a.at(in_a[i])) + b.at(in_b[i]);
+      const long double top = std::ranges::max(terms);
+      long double sum = 0;
+      for (long double& term : terms) sum += term = term == top ? 1 : std::exp(term - top);
+      for (int64_t i = 0; i < 2 * k_; ++i) {
+        auto& [value, size] =
+            expected[i % 2][gradients[i % 2].positions[(i % 2 == 0 ? in_a : in_b)[i / 2]]];
+        value += terms[i / 2] / sum * grad.at(entry);
+        size += terms[i / 2] / sum * std::abs(grad.at(entry)) *
+                (2000 + (std::isinf(top) ? 0 : 4 * std::abs(top)));
+      }
+    });
+    for (int which = 0; which < 2; ++which) {
+      for (int64_t i = 0; i < gradients[which].array.size(); ++i) {
+        const bool is_written = wanted[which] && expected[which].contains(i);
+        const auto [value, size] = is_written ? expected[which].at(i) : std::pair(7.0L, 0.0L);
+        const long double bound = size * (type_ == DType::float64 ? 0x1p-53 : 0x1p-46) +
+                                  std::abs(value) * std::ldexp(1.01, -format_.precision) +
+                                  std::ldexp(1.0, std::max(format_.min_exponent, -95));
+        ASSERT_LE(std::abs(gradients[which].array[i] - value), bound)
+            << trial << ' ' << which << ' ' << value;
+      }
+    }
+  }
+}
+
+}  // namespace
+}  // namespace logaddexp::test
