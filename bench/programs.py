@@ -87,9 +87,9 @@ def programs() -> Iterator[Program]:
 
     program = in_pytorch("CTC, batch 32", from_logits(ctc.ctc_loss), ctc.problem(), torch.logaddexp)
     program.reference = with_gradient(from_logits(ctc.builtin_loss), ctc.problem(), wide=True)
-    step = torch.compile(ctc.advance, dynamic=False)
+    advance = torch.compile(ctc.advance, dynamic=False)
     program.compiled = with_gradient(
-        from_logits(ctc.ctc_loss), ctc.problem(), torch.logaddexp, step
+        from_logits(ctc.ctc_loss), ctc.problem(), torch.logaddexp, advance
     )
     yield program
 

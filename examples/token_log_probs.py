@@ -18,7 +18,7 @@ def token_log_probs(
 ) -> Tensor:
     """Of logits [positions, vocabulary] and tokens [positions]."""
     dtype = torch.promote_types(logits.dtype, torch.float32)
-    chosen = logits.gather(1, tokens.unsqueeze(1)).squeeze(1)
+    chosen = logits[torch.arange(len(tokens)), tokens]
     return chosen - logsumexp(logits, 1, dtype=dtype)
 
 
@@ -31,4 +31,4 @@ def problem(positions: int = 512) -> tuple[Tensor, Tensor]:
 if __name__ == "__main__":
     logits, tokens = problem(16)
     together, alone = token_log_probs(logits, tokens), token_log_probs(logits[:1], tokens[:1])
-    print(f"in a batch {together[0].item().hex()}, alone {alone.item().hex()}")
+    print(f"in a batch {float(together[0]).hex()}, alone {float(alone).hex()}")

@@ -76,7 +76,7 @@ def _reduce(
     if prepared is None:
         return None
     values, chosen, out = prepared
-    if initial is None or initial is np._NoValue:  # type: ignore[attr-defined]
+    if initial is None or initial is np._NoValue:
         if initial is None and (where is not True or not values.size):
             return None  # there may be no first element to start from
         initial = -math.inf

@@ -39,7 +39,8 @@ def _floating(dtype: np.dtype[Any]) -> np.dtype[Any]:
 def widened_for(out: object, natural: np.dtype[Any]) -> np.dtype[Any]:
     """So that what has to be converted keeps the digits that `out` has room for."""
     if isinstance(out, np.ndarray) and out.dtype.kind == "f" and out.itemsize > natural.itemsize:
-        return out.dtype.newbyteorder("=")
+        wide: np.dtype[Any] = out.dtype.newbyteorder("=")
+        return wide
     return natural
 
 

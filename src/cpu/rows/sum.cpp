@@ -60,21 +60,23 @@ class Rounding {
 
 void sum(const core::Rows& rows, Base base, double initial, Mode mode, const Context& context) {
   if (!Summation::can_be_fast(rows)) mode = Mode::accurate;
-  const Stage stage = first_stage(
+  Stage stage = first_stage(
       mode == Mode::fast ? Stage::fine : Stage::rough,
       {rows.dtype[core::kValues], rows.dtype[core::kWeights], rows.dtype[core::kResult]});
+  // On so few terms the table saves less than its doubts cost.
+  if (stage == Stage::table && rows.along.size < 8) stage = Stage::split;
   const Schedule schedule(rows);
   const Rounding rounding(schedule, {base, rows.is_weighted, initial}, mode);
   run_tasks(context, schedule.threads, schedule.batches.count(),
             [&](Workspace& workspace, int64_t i) {
-              // Normalised rows all need more than the rough stage, so it is tried only now and
-              // then.
+              // Rows that are normalised, or cancel, all need the next stage. So after such a batch
+              // the
+              // first is tried only now and then.
               const Batch batch = schedule.batches[i];
               if (workspace.batches_to_skip > 0) {
                 --workspace.batches_to_skip;
                 rounding.run(workspace, batch, next(stage));
-              } else if (2 * rounding.run(workspace, batch, stage) > batch.lanes &&
-                         stage == Stage::rough) {
+              } else if (2 * rounding.run(workspace, batch, stage) > batch.lanes) {
                 workspace.batches_to_skip = 15;
               }
             });
