@@ -23,7 +23,7 @@ from torch import Tensor
 
 @dataclass
 class Program:
-    """Each call returns the loss and its gradient or, from NumPy, the program's second result."""
+    """Each call returns the loss and its gradients or, from NumPy, the program's second result."""
 
     name: str
     ours: Call
@@ -42,11 +42,9 @@ def with_gradient(
         for t in inputs
     ]
 
-    def run() -> tuple[Tensor, Tensor]:
+    def run() -> tuple[Tensor, ...]:
         value = loss(*tensors, *functions)
-        return value.detach(), torch.autograd.grad(value, [t for t in tensors if t.requires_grad])[
-            0
-        ]
+        return value.detach(), *torch.autograd.grad(value, [t for t in tensors if t.requires_grad])
 
     return run
 
@@ -85,12 +83,11 @@ def programs() -> Iterator[Program]:
     def from_logits(loss: Callable[..., Tensor]) -> Callable[..., Tensor]:
         return lambda logits, *rest: loss(logits.log_softmax(2), *rest)
 
-    program = in_pytorch("CTC, batch 32", from_logits(ctc.ctc_loss), ctc.problem(), torch.logaddexp)
+    stock = torch.logaddexp, -1e10
+    program = in_pytorch("CTC, batch 32", from_logits(ctc.ctc_loss), ctc.problem(), *stock)
     program.reference = with_gradient(from_logits(ctc.builtin_loss), ctc.problem(), wide=True)
     advance = torch.compile(ctc.advance, dynamic=False)
-    program.compiled = with_gradient(
-        from_logits(ctc.ctc_loss), ctc.problem(), torch.logaddexp, advance
-    )
+    program.compiled = with_gradient(from_logits(ctc.ctc_loss), ctc.problem(), *stock, advance)
     yield program
 
     yield in_pytorch(
@@ -113,8 +110,11 @@ def programs() -> Iterator[Program]:
 
 
 def errors(found: Any, expected: Any) -> list[float]:
-    """The largest in each result, over its largest element."""
-    return [float(abs(a - b).max() / abs(b).max()) for a, b in zip(found, expected, strict=True)]
+    """In the loss, and in the worst gradient: the largest, over the largest element."""
+    loss, *others = (
+        float(abs(a - b).max() / abs(b).max()) for a, b in zip(found, expected, strict=True)
+    )
+    return [loss, float(np.max(others))]
 
 
 def draw(path: Path, speed_ups: dict[str, list[float]]) -> None:

@@ -1,7 +1,7 @@
 """Connectionist temporal classification, with impossible states masked by a true -inf.
 
 Autograd turns the forward recursion into the forward-backward algorithm. With torch.logaddexp the
-masks make the gradient NaN.
+masks make the gradient NaN, so it needs a stand-in such as -1e10.
 """
 
 import math
@@ -19,9 +19,11 @@ BLANK = 0
 Add = Callable[[Tensor, Tensor], Tensor]
 
 
-def advance(alpha: Tensor, emission: Tensor, no_skip: Tensor, add: Add) -> Tensor:
-    before = functional.pad(alpha, (2, 0), value=-math.inf)
-    skip = before[:, :-2].masked_fill(no_skip, -math.inf)
+def advance(
+    alpha: Tensor, emission: Tensor, no_skip: Tensor, add: Add, impossible: float
+) -> Tensor:
+    before = functional.pad(alpha, (2, 0), value=impossible)
+    skip = before[:, :-2].masked_fill(no_skip, impossible)
     return add(add(alpha, before[:, 1:-1]), skip) + emission
 
 
@@ -29,7 +31,8 @@ def ctc_loss(
     log_probs: Tensor,
     targets: Tensor,
     add: Add = logaddexp.torch.logaddexp,
-    step: Callable[[Tensor, Tensor, Tensor, Add], Tensor] = advance,
+    impossible: float = -math.inf,
+    step: Callable[..., Tensor] = advance,
 ) -> Tensor:
     """The summed loss, of log_probs [frames, batch, classes] and targets [batch, labels]."""
     frames, batch, _ = log_probs.shape
@@ -39,9 +42,9 @@ def ctc_loss(
     no_skip = states == functional.pad(states, (2, 0), value=BLANK)[:, :-2]
     emissions = log_probs.gather(2, states.expand(frames, -1, -1)).unbind()
 
-    alpha = emissions[0].masked_fill(torch.arange(states.shape[1]) >= 2, -math.inf)
+    alpha = emissions[0].masked_fill(torch.arange(states.shape[1]) >= 2, impossible)
     for emission in emissions[1:]:
-        alpha = step(alpha, emission, no_skip, add)
+        alpha = step(alpha, emission, no_skip, add, impossible)
     return -add(alpha[:, -1], alpha[:, -2]).sum()
 
 

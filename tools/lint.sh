@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Runs every linter on every source file, the tests included.
+# Runs every linter on every source file, the tests included. The argument is the depth of Clang's
+# path-sensitive analyser: shallow, the default, or deep, which takes twice as long.
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 source tools/setup.sh
@@ -24,4 +25,5 @@ say mypy
 compile build _native_stub
 mypy
 say clang-tidy
-files '*.cpp' | xargs -P "$(nproc)" -n 1 clang-tidy -p build --quiet 2> >(grep -v 'generated\.$' >&2)
+files '*.cpp' | xargs -P "$(nproc)" -n 1 clang-tidy -p build --quiet \
+  --extra-arg={-Xclang,-analyzer-config,-Xclang,mode="${1:-shallow}"} 2> >(grep -v 'generated\.$' >&2)

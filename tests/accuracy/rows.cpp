@@ -82,6 +82,7 @@ class Checker {
     const cpu::rows::Sums sums = workspace_->sums(0);
     const bool is_weighted = !row.weights.empty();
     const auto note = [&](Stage stage, double first, double second) {
+      if (first == *sums.member(0)) return;  // that end is no estimate, and may be exact
       const double half = (second - first) / 2;
       if (!(half > 0x1p-48 * std::abs(first) && half > 0x1p-150 && half < 0.25)) return;
       double& worst = shares_[static_cast<size_t>(stage)];

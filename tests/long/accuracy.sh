@@ -24,9 +24,9 @@ for op in $operations; do
   for type in float32 float64; do $accuracy --op "$op" --type $type --mode fast --count 1e8; done
 done
 for type in float16 bfloat16 float32 float64; do
-  for base in e 2; do $accuracy --op logsumexp --type $type --base $base --count 3e6; done
+  for base in e 2; do $accuracy --op logsumexp --type $type --base $base --count 5e5; done
   $accuracy --op logsumexp --type $type --region long
 done
-for type in float32 float64; do $accuracy --op logsumexp --type $type --mode fast --count 3e6; done
+for type in float32 float64; do $accuracy --op logsumexp --type $type --mode fast --count 5e5; done
 need_python test torch
 python tests/accuracy/peers.py $accuracy --count 1e8

@@ -5,7 +5,6 @@ from functools import partial
 from typing import Any
 
 import torch
-from torch.autograd.forward_ad import unpack_dual
 
 from logaddexp._native import DEVICES
 from logaddexp.torch import _all_levels, _one_level, _private
@@ -21,7 +20,7 @@ def _direct_first(rules: Rules, autograd: Callable[..., Any]) -> Callable[..., A
     def kernel(keys: Any, *arguments: Any) -> Any:
         for tensor in arguments[: rules.arity]:
             # A graph can enter forward mode behind the back of the probes.
-            if not host.is_plain(tensor) or unpack_dual(tensor, level=0).tangent is not None:
+            if not host.is_plain(tensor) or _private.unpack_dual(tensor, level=0)[1] is not None:
                 return autograd(keys, *arguments)
         result = rules.direct and rules.direct(*arguments)
         return autograd(keys, *arguments) if result is None else result

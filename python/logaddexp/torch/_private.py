@@ -4,6 +4,7 @@ from collections.abc import Callable
 from pkgutil import resolve_name
 from typing import Any, NamedTuple
 
+from torch.autograd import forward_ad
 from torch.autograd.graph import increment_version
 
 PATHS: list[str] = []  # for the test that removes each
@@ -77,6 +78,7 @@ INTERCEPTION = [
 PROFILING = _variable("torch.autograd.profiler:_is_profiler_enabled")
 spare = _spare()
 (increment_versions,) = _find("torch._C:_increment_version") or [increment_version]
+(unpack_dual,) = _find("torch:_unpack_dual") or [forward_ad.unpack_dual]
 
 
 def shorten_backward(node: Any) -> None:

@@ -71,16 +71,17 @@ class Rows {
     const Operands operands(*values, b, dims);
     const auto grad_x = want_x ? std::optional(host_.empty_like(*values)) : std::nullopt;
     const auto grad_b = want_weights ? std::optional(host_.empty_like(b.value())) : std::nullopt;
+    const ConstView cotangents = whole_view(*cotangent);
     host_.run(larger(*values, b), [&](const dispatch::Device& device) {
-      dispatch::sum_backward(whole_view(*cotangent), operands.terms(), view_if(grad_x),
-                             view_if(grad_b), device);
+      dispatch::sum_backward(cotangents, operands.terms(), view_if(grad_x), view_if(grad_b),
+                             device);
     });
     if (!b) return grad_x.value().object;
     return both(grad_x, grad_b);
   }
 
   nb::object scan(nb::handle x, int64_t dim, bool reverse, int dtype, bool if_plain) const {
-    const auto [values] = describe(if_plain, x);
+    const auto values = describe(if_plain, x)[0];
     if (!values) return nb::none();
     const ConstView view = whole_view(*values);
     const Tensor out = host_.empty(*values, contiguous(view.shape), static_cast<DType>(dtype));
@@ -97,9 +98,10 @@ class Rows {
     if (!factor) return nb::none();
     const ConstView view = whole_view(*values);
     const Tensor out = host_.empty(*values, contiguous(view.shape));
+    const ConstView factors = whole_view(*factor);
     host_.run(out, [&](const dispatch::Device& device) {
       (is_backward ? dispatch::scan_backward : dispatch::scan_tangent)(
-          whole_view(*factor), {view, from_the_end(dim), reverse}, whole_view(out), device);
+          factors, {view, from_the_end(dim), reverse}, whole_view(out), device);
     });
     return out.object;
   }
@@ -123,9 +125,10 @@ class Rows {
     if (!cotangent) return nb::none();
     const auto grad_a = want_a ? std::optional(host_.empty_like(*left)) : std::nullopt;
     const auto grad_b = want_b ? std::optional(host_.empty_like(*right)) : std::nullopt;
+    const ConstView views[] = {whole_view(*cotangent), whole_view(*left), whole_view(*right)};
     host_.run(larger(larger(*cotangent, left), right), [&](const dispatch::Device& device) {
-      dispatch::product_backward(whole_view(*cotangent), whole_view(*left), whole_view(*right),
-                                 view_if(grad_a), view_if(grad_b), device);
+      dispatch::product_backward(views[0], views[1], views[2], view_if(grad_a), view_if(grad_b),
+                                 device);
     });
     return both(grad_a, grad_b);
   }

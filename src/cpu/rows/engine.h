@@ -20,7 +20,7 @@ void sum(const core::Rows& rows, Base base, double initial, Mode mode, const Con
 void scan(const core::Rows& rows, Base base, double initial, const Context& context);
 
 // In base e.
-void sum_gradients(const core::Rows& rows, const Context& context);
+void sum_gradients(const core::Rows& given, const Context& context);
 void scan_gradient(const core::Rows& rows, const Context& context);
 void scan_tangent(const core::Rows& rows, const Context& context);
 

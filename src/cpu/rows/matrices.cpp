@@ -32,10 +32,14 @@ Lines::Lines(const Product& product, bool is_backward) : product_(product) {
   place(core::kSecond, core::kSecond, Product::kK, Product::kM);
 }
 
-void Lines::choose(int64_t batch) {
+void Lines::choose(Slab slab) {
+  const core::Axis& down = product_.axes[Product::kN];
+  rows_of_slab_ = std::min(Slab::kRows, down.extent - slab.first);
   for (size_t i = 0; i < core::kRowOperands; ++i) {
     if (product_.data[i] != nullptr)
-      data_[i] = product_.data[i] + offset_in(product_.batches, i, batch) * rows_.bytes[i];
+      data_[i] = product_.data[i] +
+                 (offset_in(product_.batches, i, slab.batch) + slab.first * down.stride[i]) *
+                     rows_.bytes[i];
   }
   data_[kColumnOfB] = data_[core::kWeights];
 }
@@ -53,7 +57,7 @@ void Lines::store(Workspace& workspace, size_t operand, int64_t line, const doub
 }
 
 Factors::Factors(const Product& product, bool is_backward, const Kernels& kernels, int thread_count)
-    : n(product.axes[Product::kN].extent),
+    : n(std::min(Slab::kRows, product.axes[Product::kN].extent)),
       k(product.axes[Product::kK].extent),
       m(product.axes[Product::kM].extent),
       threads(thread_count),
@@ -62,13 +66,13 @@ Factors::Factors(const Product& product, bool is_backward, const Kernels& kernel
                                     DType::float64) != 0),
       lines(product, is_backward),
       a(kernels, n, k),
-      b(kernels, k, m),
+
       sums(kernels, n, m),
       shifts_of_a_(kernels, 1, n),
       shifts_of_b_(kernels, 1, m) {}
 
-void Factors::choose(Workspace& workspace, int64_t batch) {
-  lines.choose(batch);
+void Factors::exponentiate_b(Workspace& workspace) {
+  if (b.is_empty()) b = Matrix(workspace.kernels, k, m);
   const char* const source = lines.start(core::kWeights, 0);
   if (std::exchange(source_of_b_, source) == source) return;
   const ProductKernels& kernels = workspace.kernels.product;
@@ -97,19 +101,21 @@ void Factors::multiply_rows(Workspace& workspace, int64_t first, int64_t end) {
 
 const Matrix& Factors::columns(Workspace& workspace) {
   if (columns_.is_empty()) columns_ = Matrix(workspace.kernels, m, k);
-  if (std::exchange(source_of_columns_, source_of_b_) != source_of_b_) {
+  const char* const source = lines.start(core::kWeights, 0);
+  if (std::exchange(source_of_columns_, source) != source) {
     for (int64_t j = 0; j < m; ++j)
       lines.load(workspace, Lines::kColumnOfB, j, columns_[j], -HUGE_VAL);
   }
   return columns_;
 }
 
-Setting Factors::add_up(Workspace& workspace, const double* values) const {
+Setting Factors::add_up(Workspace& workspace, const double* values, Stage own,
+                        bool are_exact) const {
   const int64_t depth = a.width / workspace.kernels.granule + workspace.kernels.granule;
   const DType out = lines.dtype(core::kResult);
-  const Setting setting =
-      for_product(setting_of(stage(), Base::e, false, out, {k, depth, 0, 0}), out);
-  workspace.kernels.of(stage()).add_run[static_cast<size_t>(DType::float64)](
+  Setting setting = setting_of(own, Base::e, false, out, {k, depth, 0, 0});
+  if (!are_exact) setting = for_product(setting, out);
+  workspace.kernels.of(own).add_run[static_cast<size_t>(DType::float64)](
       values, nullptr, k, {workspace.sums(0), true, setting});
   return setting;
 }

@@ -37,6 +37,25 @@ class Matrix {
   std::unique_ptr<double[], Delete> data_;
 };
 
+// Rows of a, from `first` on, in one product of the batch. Padding would multiply the memory of a
+// tall thin matrix, so only so many are held at a time.
+struct Slab {
+  static constexpr int64_t kRows = 1536;
+
+  int64_t batch;
+  int64_t first;
+};
+
+// Calls visit(slab) for every product in a group.
+template <class Visit>
+void for_each_slab(const core::Product& product, int64_t group, int64_t groups,
+                   const Visit& visit) {
+  for (int64_t batch = group; batch < product.batches.size; batch += groups) {
+    for (int64_t i = 0; i < product.axes[core::Product::kN].extent; i += Slab::kRows)
+      visit(Slab{batch, i});
+  }
+}
+
 // The lines of one product of the batch: rows of its operands, or columns of b.
 class Lines {
  public:
@@ -44,8 +63,9 @@ class Lines {
 
   Lines(const core::Product& product, bool is_backward);
 
-  void choose(int64_t batch);
+  void choose(Slab slab);
 
+  int64_t rows() const { return rows_of_slab_; }
   int64_t length(size_t operand) const { return lengths_[operand]; }
   DType dtype(size_t operand) const { return rows_.dtype[operand]; }
   char* start(size_t operand, int64_t line) const {
@@ -70,6 +90,7 @@ class Lines {
  private:
   const core::Product& product_;
   core::Rows rows_;  // of one line each
+  int64_t rows_of_slab_ = 0;
   core::PerOperand<char*> data_{};
   core::PerOperand<int64_t> lengths_{};
   core::PerOperand<int64_t> steps_{};  // from line to line
@@ -82,10 +103,16 @@ class Factors {
 
   Factors(const core::Product& product, bool is_backward, const Kernels& kernels, int thread_count);
 
-  // Calls finish(workspace, i, row) for each row of that product of the batch.
+  void choose(Slab slab) {
+    lines.choose(slab);
+    n = lines.rows();
+  }
+
+  // Calls finish(workspace, i, row) for each row of the slab.
   template <class Finish>
-  void multiply(Workspace& workspace, int64_t batch, const Finish& finish) {
-    choose(workspace, batch);
+  void multiply(Workspace& workspace, Slab slab, const Finish& finish) {
+    choose(slab);
+    exponentiate_b(workspace);
     for_each_block(workspace, n, [&](Workspace& own, int64_t first, int64_t end) {
       multiply_rows(own, first, end);
       for (int64_t i = first; i < end; ++i)
@@ -104,10 +131,11 @@ class Factors {
   const Matrix& columns(Workspace& workspace);
 
   // Leaves the sum of k values in workspace.sums(0), and returns its setting.
-  Setting add_up(Workspace& workspace, const double* values) const;
+  Setting add_up(Workspace& workspace, const double* values, Stage own,
+                 bool are_exact = false) const;
   Stage stage() const { return is_precise ? Stage::table : Stage::rough; }
 
-  int64_t n;
+  int64_t n;  // in the slab
   int64_t k;
   int64_t m;
   int threads;
@@ -118,7 +146,7 @@ class Factors {
   Matrix sums;
 
  private:
-  void choose(Workspace& workspace, int64_t batch);
+  void exponentiate_b(Workspace& workspace);
   void multiply_rows(Workspace& workspace, int64_t first, int64_t end);
 
   Matrix shifts_of_a_;

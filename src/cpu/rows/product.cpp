@@ -16,6 +16,11 @@ struct Entry {
   int64_t length() const { return size; }
   double value(int64_t i) const { return a[i] + b[i]; }
   double low(int64_t i) const { return math::single_lane::two_sum(a[i], b[i]).low; }
+  bool is_exact() const {
+    bool is_rounded = false;
+    for (int64_t i = 0; i < size; ++i) is_rounded |= std::abs(low(i)) > 0;
+    return !is_rounded;
+  }
   static double weight(int64_t /*i*/) { return 1; }
   static void for_each_sorted(const auto& /*visit*/) {}  // only weights need merging
 
@@ -28,25 +33,22 @@ class Rounding {
  public:
   Rounding(const core::Product& product, const Kernels& kernels, int threads)
       : factors_(product, false, kernels, threads),
-        has_doubts_(factors_.n),
+
         type_(product.rows.dtype[core::kResult]) {
+    for (const DType operand :
+         {product.rows.dtype[core::kValues], product.rows.dtype[core::kWeights]}) {
+      holds_operands_ &= operand == type_ || core::size_of(operand) < core::size_of(type_);
+    }
     // Each term is the product of two powers, which reach twice as low as the rough stage's.
     const int64_t depth = std::min(factors_.k, kDeepestProduct) + factors_.k / kDeepestProduct;
     setting_ = setting_of(Stage::rough, Base::e, false, type_, {factors_.k, depth + 1024, 0, 1});
     setting_ = for_product(setting_, type_);
   }
 
-  void run(Workspace& workspace, int64_t batch) {
-    factors_.multiply(workspace, batch, [&](Workspace& own, int64_t i, const ProductRow& row) {
-      has_doubts_[i] = 0;
-      factors_.lines.for_each_panel(core::kResult, i, [&](const Panel& panel) {
-        own.kernels.product.bracket(
-            {row.sums + panel.first, row.shift, row.shifts + panel.first, panel.extents.steps},
-            setting_, factors_.is_precise, own.panels[0], own.panels[1]);
-        uint16_t doubts[kLongestRun / 2];
-        if (own.settle(panel, own.panels[0], own.panels[1], doubts) != 0) has_doubts_[i] = 1;
-      });
-    });
+  void run(Workspace& workspace, Slab slab) {
+    factors_.choose(slab);
+    has_doubts_.assign(factors_.n, 1);
+    if (!is_thin()) multiply(workspace, slab);
     if (std::ranges::count(has_doubts_, 1) == 0) return;
     const Matrix& columns = factors_.columns(workspace);
     factors_.for_each_block(workspace, factors_.n, [&](Workspace& own, int64_t first, int64_t end) {
@@ -58,6 +60,22 @@ class Rounding {
   }
 
  private:
+  // So few columns would be mostly padding, and their powers would hardly be used twice.
+  bool is_thin() const { return factors_.m <= 2 && factors_.k >= 64; }
+
+  void multiply(Workspace& workspace, Slab slab) {
+    factors_.multiply(workspace, slab, [&](Workspace& own, int64_t i, const ProductRow& row) {
+      has_doubts_[i] = 0;
+      factors_.lines.for_each_panel(core::kResult, i, [&](const Panel& panel) {
+        own.kernels.product.bracket(
+            {row.sums + panel.first, row.shift, row.shifts + panel.first, panel.extents.steps},
+            setting_, factors_.is_precise, own.panels[0], own.panels[1]);
+        uint16_t doubts[kLongestRun / 2];
+        if (own.settle(panel, own.panels[0], own.panels[1], doubts) != 0) has_doubts_[i] = 1;
+      });
+    });
+  }
+
   void redo_row(Workspace& workspace, int64_t i, const Matrix& columns,
                 const Matrix& scratch) const {
     const Lines& lines = factors_.lines;
@@ -65,37 +83,44 @@ class Rounding {
     char* const out = lines.start(core::kResult, i);
     for (int64_t j = 0; j < factors_.m; ++j) {
       const int64_t at = j * lines.stride(core::kResult);
-      if (!std::isnan(math::read(out, type_, at))) continue;
-      const auto [first, second] = bracket(workspace, scratch[0], columns[j], scratch);
-      if (math::settle(out, type_, at, first, second)) continue;
+      if (!is_thin() && !std::isnan(math::read(out, type_, at))) continue;
       const Entry entry{scratch[0], columns[j], factors_.k};
+      if (settle(workspace, entry, scratch, out, at)) continue;
       math::write(
           out, type_, at,
           exact_sum(entry, ops::row::Start{Base::e, false}, math::precision_of(type_)).value);
     }
   }
 
-  std::pair<double, double> bracket(Workspace& workspace, const double* a, const double* b,
-                                    const Matrix& scratch) const {
-    const int64_t terms = workspace.kernels.product.add(a, b, scratch.width, scratch[1]);
-    if (terms == 0) return {-HUGE_VAL, -HUGE_VAL};
-    const Setting setting = factors_.add_up(workspace, scratch[1]);
-    double first = 0;
-    double second = 0;
-    double sign = 0;
-    workspace.kernels.of(factors_.stage())
-        .bracket(workspace.sums(0), 1, setting, &first, &second, &sign);
-    if (type_ == DType::float64 || !std::isfinite(first)) return {first, second};
-    // A sum of two floats is often a midpoint, and then exact. Any other term puts the result above
-    // it.
-    const double largest = *workspace.sums(0).member(0) + 0.0;
-    if (terms == 1) return {largest, largest};
-    return {std::max(first, std::nextafter(largest, HUGE_VAL)), second};
+  // In the vector stages. The later ones help only if no value was rounded.
+  bool settle(Workspace& workspace, const Entry& entry, const Matrix& scratch, char* out,
+              int64_t at) const {
+    const int64_t terms =
+        workspace.kernels.product.add(entry.a, entry.b, scratch.width, scratch[1]);
+    if (terms == 0) return math::settle(out, type_, at, -HUGE_VAL, -HUGE_VAL);
+    const auto try_stage = [&](Stage stage, bool are_exact) {
+      const Setting setting = factors_.add_up(workspace, scratch[1], stage, are_exact);
+      double first = 0;
+      double second = 0;
+      double sign = 0;
+      workspace.kernels.of(stage).bracket(workspace.sums(0), 1, setting, &first, &second, &sign);
+      // A sum of two floats is often a midpoint of their type, and then exact. Any other term puts
+      // the result above it.
+      if (holds_operands_ && std::isfinite(first)) {
+        const double largest = *workspace.sums(0).member(0) + 0.0;
+        first = terms == 1 ? largest : std::max(first, std::nextafter(largest, HUGE_VAL));
+        if (terms == 1) second = largest;
+      }
+      return math::settle(out, type_, at, first, second);
+    };
+    return try_stage(factors_.stage(), false) ||
+           (entry.is_exact() && (try_stage(Stage::table, true) || try_stage(Stage::split, true)));
   }
 
   Factors factors_;
   std::vector<char> has_doubts_;
   DType type_;
+  bool holds_operands_ = type_ != DType::float64;  // in a result that is correctly rounded
   Setting setting_{};
 };
 
@@ -109,8 +134,8 @@ void product(const core::Product& product, const Context& context) {
             [&](Workspace& workspace, int64_t group) {
               const auto rounding =
                   std::make_unique<Rounding>(product, workspace.kernels, threads.in_batch);
-              for (int64_t i = group; i < product.batches.size; i += threads.groups)
-                rounding->run(workspace, i);
+              for_each_slab(product, group, threads.groups,
+                            [&](Slab slab) { rounding->run(workspace, slab); });
             });
 }
 

@@ -37,21 +37,22 @@ class Gradients {
         of_b_(kernels, factors_.k, factors_.m),
         transposed_(kernels, factors_.m, factors_.k) {}
 
-  void run(Workspace& workspace, int64_t batch) {
-    factors_.multiply(workspace, batch, [&](Workspace& own, int64_t i, const ProductRow& row) {
+  void run(Workspace& workspace, Slab slab) {
+    std::ranges::fill(has_left_, 0);
+    factors_.multiply(workspace, slab, [&](Workspace& own, int64_t i, const ProductRow& row) {
       factors_.lines.load(own, core::kVector, i, left_[i], 0);
       has_left_[i] = static_cast<char>(own.kernels.product.divide(row, left_[i]));
     });
     multiply(workspace);
     if (std::ranges::count(has_left_, 1) != 0) add_the_rest(workspace);
-    hand_in(workspace, batch, core::kResult, of_a_);
-    hand_in(workspace, batch, core::kSecond, of_b_);
+    hand_in(workspace, slab, core::kResult, of_a_);
+    hand_in(workspace, slab, core::kSecond, of_b_);
   }
 
-  // The gradients of operands that the batch shares.
+  // The gradients of operands that the batch or the slabs share.
   void write_totals(Workspace& workspace) {
     for (const auto& [place, total] : totals_) {
-      factors_.lines.choose(total.batch);
+      factors_.choose(total.slab);
       write(workspace, place.first, total.sum);
     }
   }
@@ -63,10 +64,13 @@ class Gradients {
 
  private:
   struct Total {
-    int64_t batch;
+    Slab slab;
     Matrix sum;
   };
 
+  int64_t rows_of(size_t gradient) const {
+    return gradient == core::kResult ? factors_.n : factors_.k;
+  }
   bool wants(size_t gradient) const { return product_.rows.has(gradient); }
 
   void multiply(Workspace& workspace) const {
@@ -103,7 +107,7 @@ class Gradients {
       for (int64_t j = 0; j < factors_.m; ++j) {
         if (left_[i][j] == 0) continue;
         kernels.product.add(scratch[0], columns[j], scratch.width, terms);
-        const Setting setting = factors_.add_up(workspace, terms);
+        const Setting setting = factors_.add_up(workspace, terms, factors_.stage());
         Normalisers own;
         kernels.of(factors_.stage())
             .normalise(workspace.sums(0), 1, factors_.k, setting, own, 0, nullptr);
@@ -120,16 +124,19 @@ class Gradients {
     }
   }
 
-  void hand_in(Workspace& workspace, int64_t batch, size_t gradient, Matrix& own) {
+  void hand_in(Workspace& workspace, Slab slab, size_t gradient, Matrix& own) {
     if (!wants(gradient)) return;
-    if (!is_shared(product_, gradient)) return write(workspace, gradient, own);
+    const bool spans_slabs =
+        gradient == core::kSecond && product_.axes[core::Product::kN].extent > Slab::kRows;
+    if (!spans_slabs && !is_shared(product_, gradient)) return write(workspace, gradient, own);
     Total& total = totals_[{gradient, factors_.lines.start(gradient, 0)}];
-    if (!total.sum.is_empty()) return combine(total.sum, own, 0, own.rows, std::plus());
-    total = {batch, std::exchange(own, Matrix(workspace.kernels, own.rows, own.width))};
+    if (!total.sum.is_empty()) return combine(total.sum, own, 0, rows_of(gradient), std::plus());
+    total = {slab, std::exchange(own, Matrix(workspace.kernels, own.rows, own.width))};
   }
 
   void write(Workspace& workspace, size_t gradient, const Matrix& from) const {
-    for (int64_t i = 0; i < from.rows; ++i) factors_.lines.store(workspace, gradient, i, from[i]);
+    for (int64_t i = 0; i < rows_of(gradient); ++i)
+      factors_.lines.store(workspace, gradient, i, from[i]);
   }
 
   const core::Product& product_;
@@ -151,8 +158,8 @@ void product_gradients(const core::Product& product, const Context& context) {
             [&](Workspace& workspace, int64_t group) {
               const auto gradients =
                   std::make_unique<Gradients>(product, workspace.kernels, threads.in_batch);
-              for (int64_t i = group; i < product.batches.size; i += threads.groups)
-                gradients->run(workspace, i);
+              for_each_slab(product, group, threads.groups,
+                            [&](Slab slab) { gradients->run(workspace, slab); });
               gradients->write_totals(workspace);
             });
 }

@@ -127,3 +127,15 @@ def test_the_examples_agree_with_the_stock_functions():
         nested_sampling.evidence(*inputs),
         nested_sampling.evidence(*inputs, np.logaddexp, scipy.special.logsumexp),
     )
+
+
+def test_a_stochastic_matrix_times_zeros(multiply):
+    a = torch.randn(9, 70).log_softmax(1).numpy()
+    for columns in (1, 3):
+        found = multiply(a, np.zeros((70, columns), "f"))
+        assert found[:, -1].tolist() == [rounded_sum(row, np.float32) for row in a]
+
+
+def test_a_narrower_out_is_rounded_once():
+    out = torch.empty((), dtype=torch.bfloat16)
+    assert logmatmulexp(torch.tensor([1 + 2**-8]), torch.tensor([1e-30]), out=out) == 1 + 2**-7

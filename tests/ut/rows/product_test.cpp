@@ -47,9 +47,9 @@ class Products : public OnRows {
   std::pair<Tensor, Tensor> operands(int trial, int kinds) {
     const int64_t most = trial % 9 == 8 ? 2 : 14;
     batch_ = pick(random_, 1, 3);
-    n_ = trial % 9 == 7 ? 55 : pick(random_, 1, most);
-    k_ = pick(random_, 1, trial % 9 == 8 ? 1200 : 9);
-    m_ = pick(random_, 1, 3 * most / 2);
+    n_ = trial == 16 ? 1600 : trial == 7 ? 55 : pick(random_, 1, most);
+    k_ = pick(random_, 1, trial % 9 == 8 ? 1200 : trial == 16 ? 3 : 9);
+    m_ = pick(random_, 1, trial == 16 ? 2 : 3 * most / 2);
     const int64_t shared = pick(random_, 0, 2);
     std::pair both(tensor(shared == 0 ? 1 : batch_, n_, k_, true),
                    tensor(shared == 1 ? 1 : batch_, k_, m_, true));
