@@ -75,7 +75,7 @@ def programs() -> Iterator[Program]:
         program = in_pytorch(
             f"CRF, {states} states", crf.crf_loss, inputs, crf.by_broadcasting, torch.logsumexp
         )
-        # Unrolled, the loop takes minutes to compile.
+        # The step alone, since compiling the whole would unroll the loop.
         step = torch.compile(crf.by_broadcasting, dynamic=False)
         program.compiled = with_gradient(crf.crf_loss, inputs, step, torch.logsumexp)
         yield program

@@ -41,8 +41,7 @@ class SequentialLoop {
       if (!op_.is_sum || x.first != out.first || x.step != 0 || share_range(y, out, size)) {
         return one_by_one(x, y, out, size);
       }
-      sum({ConstView(y.first, size, y.step), nullptr, nullptr, 0}, {out.first, {}}, std::nullopt,
-          from(x[0]), cpu_);
+      reduce(y, out, size);
     } else if (worst == Hazard::none) {
       at_once(x, y, out, size);
     } else if (worst == Hazard::overwritten_after_use) {
@@ -63,6 +62,22 @@ class SequentialLoop {
   Fold from(T initial) const {
     const core::DefaultFloatEnvironment environment;
     return {mode_, op_.base, math::widen(initial)};
+  }
+
+  // Onto out[0]. NumPy calls once for each segment of a `reduceat`.
+  void reduce(Input y, Output out, int64_t size) const {
+    const Fold fold = from(out[0]);
+    if (size < cpu::rows::kFewTerms) {
+      const core::DefaultFloatEnvironment environment;
+      double values[cpu::rows::kFewTerms];
+      for (int64_t i = 0; i < size; ++i) values[i] = math::widen(y[i]);
+      values[size] = fold.initial;
+      if (cpu::rows::try_few_terms(values, size + 1, op_.base, out.first, core::kDType<T>,
+                                   cpu_.isa))
+        return;
+    }
+    sum({ConstView(y.first, size, y.step), nullptr, nullptr, 0}, {out.first, {}}, std::nullopt,
+        fold, cpu_);
   }
 
   static bool share_range(Input in, Output out, int64_t size) {

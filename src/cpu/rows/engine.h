@@ -19,6 +19,11 @@ struct Fold {
 void sum(const core::Rows& rows, Base base, double initial, Mode mode, const Context& context);
 void scan(const core::Rows& rows, Base base, double initial, const Context& context);
 
+// Planning would cost several times as much as a few terms. This tries them in the first stage, and
+// returns false, with NaN in `out`, if that is in doubt.
+inline constexpr int64_t kFewTerms = 47;
+bool try_few_terms(const double* values, int64_t size, Base base, void* out, DType type, Isa isa);
+
 // In base e.
 void sum_gradients(const core::Rows& given, const Context& context);
 void scan_gradient(const core::Rows& rows, const Context& context);

@@ -82,4 +82,16 @@ void sum(const core::Rows& rows, Base base, double initial, Mode mode, const Con
             });
 }
 
+bool try_few_terms(const double* values, int64_t size, Base base, void* out, DType type, Isa isa) {
+  const Stage stage = first_stage(Stage::rough, {type});
+  const StageKernels& kernels = kernels_of(isa).of(stage);
+  const Setting setting = setting_of(stage, base, false, type, {size, kernels_of(isa).depth, 0, 0});
+  double members[Sums::kMembers];
+  double ends[3];
+  kernels.add_run[static_cast<size_t>(DType::float64)](values, nullptr, size,
+                                                       {{members, 1}, true, setting});
+  kernels.bracket({members, 1}, 1, setting, &ends[0], &ends[1], &ends[2]);
+  return math::settle(out, type, 0, ends[0], ends[1]);
+}
+
 }  // namespace logaddexp::cpu::rows
