@@ -32,9 +32,7 @@ struct Entry {
 class Rounding {
  public:
   Rounding(const core::Product& product, const Kernels& kernels, int threads)
-      : factors_(product, false, kernels, threads),
-
-        type_(product.rows.dtype[core::kResult]) {
+      : factors_(product, false, kernels, threads), type_(product.rows.dtype[core::kResult]) {
     for (const DType operand :
          {product.rows.dtype[core::kValues], product.rows.dtype[core::kWeights]}) {
       holds_operands_ &= operand == type_ || core::size_of(operand) < core::size_of(type_);
@@ -104,12 +102,14 @@ class Rounding {
       double second = 0;
       double sign = 0;
       workspace.kernels.of(stage).bracket(workspace.sums(0), 1, setting, &first, &second, &sign);
-      // A sum of two floats is often a midpoint of their type, and then exact. Any other term puts
-      // the result above it.
+      const double largest = *workspace.sums(0).member(0) + 0.0;
       if (holds_operands_ && std::isfinite(first)) {
-        const double largest = *workspace.sums(0).member(0) + 0.0;
+        // A sum of two floats is often a midpoint of their type, and then exact. Any other term
+        // puts the result above it.
         first = terms == 1 ? largest : std::max(first, std::nextafter(largest, HUGE_VAL));
         if (terms == 1) second = largest;
+      } else if (!are_exact && type_ != DType::float64 && first == largest) {
+        first = std::nextafter(first, -HUGE_VAL);  // it may have been rounded up to a midpoint
       }
       return math::settle(out, type_, at, first, second);
     };

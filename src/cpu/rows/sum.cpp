@@ -69,9 +69,8 @@ void sum(const core::Rows& rows, Base base, double initial, Mode mode, const Con
   const Rounding rounding(schedule, {base, rows.is_weighted, initial}, mode);
   run_tasks(context, schedule.threads, schedule.batches.count(),
             [&](Workspace& workspace, int64_t i) {
-              // Rows that are normalised, or cancel, all need the next stage. So after such a batch
-              // the
-              // first is tried only now and then.
+              // Rows that are normalised, or cancel, all need the next stage. So after such a
+              // batch the first is tried only now and then.
               const Batch batch = schedule.batches[i];
               if (workspace.batches_to_skip > 0) {
                 --workspace.batches_to_skip;

@@ -139,3 +139,4 @@ def test_a_stochastic_matrix_times_zeros(multiply):
 def test_a_narrower_out_is_rounded_once():
     out = torch.empty((), dtype=torch.bfloat16)
     assert logmatmulexp(torch.tensor([1 + 2**-8]), torch.tensor([1e-30]), out=out) == 1 + 2**-7
+    assert logmatmulexp(torch.tensor([1 + 3 * 2**-8]), torch.tensor([-1e-30]), out=out) == 1 + 2**-7
