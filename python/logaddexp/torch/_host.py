@@ -1,5 +1,7 @@
 """The extension's view of this PyTorch."""
 
+from collections.abc import Sequence
+
 import torch
 from torch import Tensor
 from torch.compiler import is_dynamo_compiling
@@ -39,3 +41,8 @@ def empty_result(x: Tensor, y: Tensor) -> Tensor:
     if has_free_unbacked_symbols((x, y)):
         return torch.maximum(x, y)
     return x.new_empty_strided(*_native.layout(x, y))
+
+
+def empty_gradients(inputs: Sequence[Tensor], wanted: Sequence[bool]) -> tuple[Tensor | None, ...]:
+    """Likewise, for the gradients that are wanted."""
+    return tuple(empty_result(t, t) if w else None for t, w in zip(inputs, wanted, strict=True))

@@ -11,7 +11,7 @@ import torch
 from torch import Tensor
 
 from logaddexp.torch import _batching, _library, _sums
-from logaddexp.torch._host import DTYPES, empty_result, rows
+from logaddexp.torch._host import DTYPES, empty_gradients, rows
 from logaddexp.torch._rules import Rules
 
 _ALONG_K = ([-2],)
@@ -29,9 +29,13 @@ def _terms(a: Tensor, b: Tensor) -> Tensor:
 
 
 def _parts(of_terms: Tensor, a: Tensor, b: Tensor) -> tuple[Tensor, Tensor]:
-    return of_terms.sum(-1).sum_to_size(a.shape).to(a.dtype), of_terms.sum(-3).sum_to_size(
-        b.shape
-    ).to(b.dtype)
+    of_a, of_b = of_terms.sum(-1).sum_to_size(a.shape), of_terms.sum(-3).sum_to_size(b.shape)
+    return of_a.to(a.dtype), of_b.to(b.dtype)
+
+
+def _as_sum(grad: Tensor, a: Tensor, b: Tensor) -> list[Tensor]:
+    """The tensors of logsumexp's backward operator."""
+    return [grad.unsqueeze(-2), _terms(a, b)]
 
 
 def _jvp(operands: Sequence[Tensor], options: Any, steps: Sequence[Tensor]) -> Any:
@@ -40,30 +44,24 @@ def _jvp(operands: Sequence[Tensor], options: Any, steps: Sequence[Tensor]) -> A
 
 
 def _double_backward(tensors: Sequence[Tensor], options: Any, wanted: Any, *cotangents: Any) -> Any:
-    grad, a, b = tensors
+    _, a, b = tensors
     steps = (
         torch.zeros_like(t) if c is None or not is_used else c
         for c, t, is_used in zip(cotangents, (a, b), options, strict=True)
     )
-    of_grad, of_terms = _sums.double_backward(
-        [grad.unsqueeze(-2), _terms(a, b)], _ALONG_K, wanted, _terms(*steps)
-    )
+    of_grad, of_terms = _sums.double_backward(_as_sum(*tensors), _ALONG_K, wanted, _terms(*steps))
     return None if of_grad is None else of_grad.squeeze(-2), *_parts(of_terms, a, b)
 
 
 def _jvp_of_backward(tensors: Sequence[Tensor], wanted: Any, tangents: Sequence[Tensor]) -> Any:
-    both = ([grad.unsqueeze(-2), _terms(a, b)] for grad, a, b in (tensors, tangents))
-    changes = _parts(_sums.jvp_of_backward(next(both), _ALONG_K, next(both)), *tensors[1:])
+    of_terms = _sums.jvp_of_backward(_as_sum(*tensors), _ALONG_K, _as_sum(*tangents))
+    changes = _parts(of_terms, *tensors[1:])
     return tuple(change if w else None for change, w in zip(changes, wanted, strict=True))
 
 
 def _fake(a: Tensor, b: Tensor, dtype: torch.dtype) -> Tensor:
     batch = torch.broadcast_shapes(a.shape[:-2], b.shape[:-2])
     return a.new_empty((*batch, a.shape[-2], b.shape[-1]), dtype=dtype)
-
-
-def _fake_gradients(grad: Tensor, a: Tensor, b: Tensor, *wanted: bool) -> Any:
-    return tuple(empty_result(t, t) if w else None for t, w in zip((a, b), wanted, strict=True))
 
 
 forward = _library.register(
@@ -85,7 +83,7 @@ backward: Any = _library.register(
         "LogmatmulexpBackward",
         3,
         lambda *arguments: rows.product_backward(*arguments, False),
-        _fake_gradients,
+        lambda grad, a, b, *wanted: empty_gradients((a, b), wanted),
         _batching.gradients,
         _double_backward,
         _jvp_of_backward,

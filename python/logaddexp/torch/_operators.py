@@ -9,8 +9,8 @@ from torch.compiler import is_dynamo_compiling
 
 from logaddexp import _native
 from logaddexp.torch import _batching, _derivatives, _library, _private
-from logaddexp.torch._host import empty_result, host
-from logaddexp.torch._pairwise import Gradients, Pairwise
+from logaddexp.torch._host import empty_gradients, empty_result, host
+from logaddexp.torch._pairwise import Pairwise
 from logaddexp.torch._rules import Rules
 
 Options = tuple[bool, ...]
@@ -30,10 +30,9 @@ def _fake_forward(x: Tensor, y: Tensor, *options: bool) -> Tensor:
     return empty_result(x, y)
 
 
-def _fake_backward(grad: Tensor, x: Tensor, y: Tensor, *options: bool) -> Gradients:
-    want_x, want_y = options[-2:]
+def _fake_backward(grad: Tensor, x: Tensor, y: Tensor, *options: bool) -> Any:
     _check_alike(grad, x, y)
-    return empty_result(x, x) if want_x else None, empty_result(y, y) if want_y else None
+    return empty_gradients((x, y), options[-2:])
 
 
 def _recorder(name: str, ops: dict[Options, Pairwise], selector: Options) -> Any:

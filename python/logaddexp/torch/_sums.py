@@ -14,7 +14,7 @@ from torch import Tensor
 
 from logaddexp.torch import _batching, _library
 from logaddexp.torch._derivatives import widen, widest
-from logaddexp.torch._host import DTYPES, empty_result, rows
+from logaddexp.torch._host import DTYPES, empty_gradients, empty_result, rows
 from logaddexp.torch._product import product
 from logaddexp.torch._rules import Rules
 
@@ -121,10 +121,6 @@ def _fake_weighted_sum(x: Tensor, b: Tensor, dims: Dims, dtype: torch.dtype) -> 
     return x.new_empty(shape, dtype=dtype), x.new_empty(shape, dtype=dtype)
 
 
-def _fake_gradients(grad: Tensor, x: Tensor, b: Tensor, dims: Dims, *wanted: bool) -> Any:
-    return tuple(empty_result(t, t) if w else None for t, w in zip((x, b), wanted, strict=True))
-
-
 forward = _library.register(
     "logsumexp(Tensor x, int[] dims, ScalarType dtype, bool fast) -> Tensor",
     Rules("Logsumexp", 1, _sum, _fake_sum, _batching.along_rows, _backward, jvp),
@@ -152,7 +148,7 @@ weighted_backward = _library.register(
         "LogsumexpBackward",
         3,
         lambda *arguments: rows.sum_backward(*arguments, False),
-        _fake_gradients,
+        lambda grad, x, b, dims, *wanted: empty_gradients((x, b), wanted),
         _batching.gradients,
         double_backward,
         jvp_of_backward,
