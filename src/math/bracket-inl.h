@@ -18,7 +18,7 @@ LOGADDEXP_BEGIN_TARGET();
 namespace logaddexp::math::LOGADDEXP_TARGET {
 
 // The ends are strictly beyond the true result, so that a midpoint of the result's type cannot hide
-// behind a rounding in the lanes. An exact result may be both ends.
+// behind a rounding in the lanes. Or else they round as such ends would. An exact result may be both.
 template <class V>
 struct Bracket {
   V first;
@@ -34,20 +34,8 @@ LOGADDEXP_INLINE Bracket<V> around(V sum, V size, V unit) {
 // For the error of a sum. The cap keeps infinity from meeting infinity; far below it no term
 // reaches a midpoint.
 template <class V>
-LOGADDEXP_INLINE V capped_magnitude(V sum) {
-  return lesser(magnitude(sum), V(0x1p64));
-}
-
-// Around a + 2 half, where half has the magnitude `size` and a relative error of kError.
-//
-// Adding the high part is exact where it cancels. So the sum's two roundings and the one in each
-// end come to 3 u |sum|, and 4 u is strictly beyond that.
-template <const double& kError, class V>
-LOGADDEXP_INLINE Bracket<V> around_sum(V a, Split<V> half, V size) {
-  constexpr double kPerHalf = 2 * kError;
-  V sum = mul_add(half.low, V(2), mul_add(half.high, V(2), a));
-  return around(sum, mul_add(capped_magnitude(sum), V(4 * kUnit<double> / kPerHalf), size),
-                V(kPerHalf));
+LOGADDEXP_INLINE V size_of_sum(V sum) {
+  return capped_magnitude(sum, 0x1p64);
 }
 
 // The T nearest to `a`, ties to even, as a double.

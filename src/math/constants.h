@@ -1,7 +1,7 @@
 // Written by constants.sollya: change that, and run tools/generate_constants.py.
 #pragma once
 
-#include <cstdint>
+#include "math/base.h"
 
 // clang-format off
 namespace logaddexp::math {
@@ -21,12 +21,6 @@ struct Ln2<double> {
   static constexpr double kHigh = 0x1.62e42fefa39fp-1;
   static constexpr double kLow = -0x1.950d871319ffp-54;
   static constexpr double kInverse = 0x1.71547652b82fep0;
-};
-
-// ln 2 times 2^320, rounded down, lowest limb first.
-static constexpr uint64_t kLn2Limbs[] = {
-    0xe7b876206debac98, 0x8a0d175b8baafa2b, 0x40f343267298b62d,
-    0xc9e3b39803f2f6af, 0xb17217f7d1cf79ab,
 };
 
 }  // namespace logaddexp::math

@@ -28,22 +28,27 @@ template <class T, Base kBase>
 constexpr double kLowestGap = (Format<T>::kMinExponent - Format<T>::kPrecision - 2) *
                               (kBase == Base::e ? Ln2<double>::kHigh : 1);
 
+// `a`, or 0 where the gap is no higher than that. Masked data lies there, and Intel cores are slow
+// to underflow.
+template <class T, Base kBase, class V>
+LOGADDEXP_INLINE V unless_lowest(V gap, V a) {
+  return if_less_or_zero(V(kLowestGap<T, kBase>), gap, a);
+}
+
 template <class T, Base kBase, class V>
 LOGADDEXP_INLINE Split<V> exact_gap(V x, V y) {
   // The gap is the sum of these two. It is not positive, so the lesser has the larger magnitude.
   V bottom = lesser(x, y);
   V minus_top = -greater(x, y);
   Split<V> gap = fast_two_sum(lesser(bottom, minus_top), greater(bottom, minus_top));
-  V lowest(kLowestGap<T, kBase>);
-  return {greater(gap.high, lowest), if_less_or_zero(lowest, gap.high, gap.low)};
+  return {greater(gap.high, V(kLowestGap<T, kBase>)), unless_lowest<T, kBase>(gap.high, gap.low)};
 }
 
 // In lanes with no more range than the result, t is scaled by 2^kPlainShift, which keeps it normal
 // wherever it matters. Nothing then underflows but the result itself, which is more accurate and,
-// on Intel cores, much faster. kSplitShift keeps its low part normal too.
+// on Intel cores, much faster.
 template <class Real>
 constexpr int kPlainShift = Format<Real>::kPrecision + 8;
-constexpr int kSplitShift = 200;
 
 // Adding this rounds to an integer, which lands in the lowest bits of the sum.
 template <class Real>
@@ -94,7 +99,7 @@ LOGADDEXP_INLINE V scale(V a, V encoded_k) {
   return from_bits(to_bits(a) + to_bits(decode_power(encoded_k)));
 }
 
-// t 2^kShift = factor base^(r.high + r.low), from the exact gap.
+// t 2^kShift = factor base^(r.high + r.low), from the exact gap. At the lowest the factor is 0.
 template <class V>
 struct SplitPower {
   V factor;
@@ -105,7 +110,7 @@ template <class T, Base kBase, int kShift, class V>
 LOGADDEXP_INLINE SplitPower<V> reduce_exactly(V x, V y) {
   Split<V> gap = exact_gap<T, kBase>(x, y);
   Reduced<V> reduced = reduce<kBase, kExponentBias<Lane<V>> + kShift>(gap.high);
-  return {decode_power(reduced.encoded_n), {reduced.r, low_part_of_r<kBase>(reduced.n, gap.low)}};
+  return {unless_lowest<T, kBase>(gap.high, decode_power(reduced.encoded_n)), {reduced.r, low_part_of_r<kBase>(reduced.n, gap.low)}};
 }
 
 }  // namespace logaddexp::math::LOGADDEXP_TARGET

@@ -101,6 +101,13 @@ LOGADDEXP_INLINE T lesser(T a, T b) {
   return a < b ? a : b;
 }
 
+// The lesser of |a| and the cap, which NaN gives too. Vectors of doubles may exceed the cap by
+// 2^-20 of it.
+template <Scalar T>
+LOGADDEXP_INLINE T capped_magnitude(T a, double cap) {
+  return lesser(magnitude(a), static_cast<T>(cap));
+}
+
 template <Scalar T>
 LOGADDEXP_INLINE T if_less(T a, T b, T yes, T no) {
   return a < b ? yes : no;

@@ -42,17 +42,72 @@ LOGADDEXP_INLINE Split<V> two_product(V a, V b) {
   return {high, mul_sub(a, b, high)};
 }
 
-// a + (lead + tail factor) 2^-kShift, where the tail's part is much the smaller. This is Knuth's
-// two-sum with the errors kept scaled, so that a subnormal result too is rounded only once.
+// a + b 2^-kShift exactly, with the low part kept times 2^kShift. It is thus exact even beside a
+// subnormal sum.
 template <int kShift, class V>
-LOGADDEXP_INLINE V add_scaled(V a, V lead, V tail, V factor) {
+LOGADDEXP_INLINE Split<V> scaled_two_sum(V a, V b) {
   V up(kPowerOfTwo<double, kShift>);
-  V down(kPowerOfTwo<double, -kShift>);
-  V sum = mul_add(lead, down, a);
+  V sum = mul_add(b, V(kPowerOfTwo<double, -kShift>), a);
   V added = sum - a;
-  V error = mul_add(a - (sum - added), up, neg_mul_add(added, up, lead));
-  V low = mul_add(tail, factor, error);
-  return mul_add(greater(low, V(-0x1p300)), down, sum);  // low is NaN if the sum is not finite
+  return {sum, mul_add(a - (sum - added), up, neg_mul_add(added, up, b))};
+}
+
+// Of the two doubles around an exact sum, the odd one. Rounding that again, to fewer bits, rounds
+// the sum.
+template <class V>
+LOGADDEXP_INLINE V to_odd(Split<V> sum) {
+  auto cut_off = to_bits(sum.high) - shift_right<63>(to_bits(sum.high) ^ to_bits(sum.low));
+  return if_less(V(0), magnitude(sum.low), from_bits(cut_off | decltype(cut_off)(1U)), sum.high);
+}
+
+// Arithmetic on either V or Split<V>. Results are not normalised.
+
+template <class V>
+LOGADDEXP_INLINE V high_part(V a) {
+  return a;
+}
+template <class V>
+LOGADDEXP_INLINE V high_part(Split<V> a) {
+  return a.high;
+}
+
+template <class V>
+LOGADDEXP_INLINE V plus(V a, V b) {
+  return a + b;
+}
+template <class V>
+LOGADDEXP_INLINE Split<V> plus(Split<V> a, V b) {
+  Split<V> sum = two_sum(a.high, b);
+  return {sum.high, a.low + sum.low};
+}
+template <class V>
+LOGADDEXP_INLINE Split<V> plus(Split<V> a, Split<V> b) {
+  Split<V> sum = two_sum(a.high, b.high);
+  return {sum.high, a.low + (sum.low + b.low)};
+}
+
+template <class V>
+LOGADDEXP_INLINE V times(V a, V b) {
+  return a * b;
+}
+template <class V>
+LOGADDEXP_INLINE Split<V> times(Split<V> a, V b) {
+  Split<V> product = two_product(a.high, b);
+  return {product.high, mul_add(a.low, b, product.low)};
+}
+template <class V>
+LOGADDEXP_INLINE Split<V> times(Split<V> a, Split<V> b) {
+  Split<V> product = times(a, b.high);
+  return {product.high, mul_add(a.high, b.low, product.low)};
+}
+
+template <class A, class B, class C>
+LOGADDEXP_INLINE A times_plus(A a, B b, C c) {
+  if constexpr (requires { a.low; }) {
+    return plus(times(a, b), c);
+  } else {
+    return mul_add(a, b, c);
+  }
 }
 
 }  // namespace logaddexp::math::LOGADDEXP_TARGET

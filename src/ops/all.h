@@ -4,7 +4,6 @@
 //   kIsSum            whether it is the logarithm of a sum, so that a sequence folds in any order
 //   kHasPole          whether its derivatives are infinite at equal operands
 //   in_long_double()  the plain formula, for NumPy's widest type
-//   exceeds()         the exact comparison of math/bisect.h
 // The formulas-inl.h beside it says how it is computed: see pairwise-inl.h.
 #pragma once
 

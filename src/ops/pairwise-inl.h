@@ -8,10 +8,11 @@
 
 #include <type_traits>
 
-#include "math/bisect.h"
 #include "math/bracket-inl.h"
 #include "math/formula-inl.h"
 #include "math/target.h"
+#include "ops/exact_pair.h"
+#include "ops/tabulated-inl.h"
 
 LOGADDEXP_BEGIN_TARGET();
 namespace logaddexp::ops::LOGADDEXP_TARGET {
@@ -22,18 +23,17 @@ using namespace math::LOGADDEXP_TARGET;
 // Each operation's formulas-inl.h specializes this with the formulas below, which also handle
 // special values. T is the type of the operands and the result.
 //
-//   name               lanes of V       finishes with
-//   Shortcut<T, V>     ShortcutLane<T>  a Bracket, in no steps; void lanes mean that there is none
-//   FirstStage<T, V>   FirstLane<T>     a Bracket that nearly always settles the rounding
-//   SecondStage<T, V>  double           a Bracket, which Op::exceeds() bisects if it has to
-//   Float64<V>         double           the result, within 1 ULP of S
-//   Fast<V>            float or double  the result, within 4 ULP of S
-//   Weights<V>         Widened<T>       the Partials
+//   name                     lanes of V        finishes with
+//   Shortcut<T, V>           ShortcutLane<T>   a Bracket, in no steps; void lanes mean there is none
+//   WorkingPrecision<T, V>   wider than T      a Bracket that nearly always settles the rounding
+//   Completed<T, F, V>       double            the Bracket of a later stage F, right for every pair
+//   Fast<V>                  float or double   the result, within 4 ULP of S
+//   Weights<V>               Widened<T>        the Partials
 template <class Op>
 struct Formulas;
 
 template <class T, Mode kMode>
-constexpr bool kCorrectlyRounded = sizeof(T) == 2 || (sizeof(T) == 4 && kMode == Mode::accurate);
+constexpr bool kCorrectlyRounded = sizeof(T) == 2 || kMode == Mode::accurate;
 
 // The 16-bit types have one mode.
 template <class T>
@@ -48,19 +48,36 @@ struct Demotable : Formula {
   }
 };
 
-// The formula that every pair goes through unless a shortcut settles it, and the lanes it works in.
+// The stages. Every pair goes through the first, unless a shortcut settles it.
+//
+//             first                  second                 third, for single lanes   last
+//   16-bit    working, in float      working, in double     tabulated, split          exact_pair
+//   float32   working, in double     tabulated              tabulated, split          exact_pair
+//   float64   tabulated              tabulated, split                                 exact_pair
 template <class T, Mode kMode = Mode::accurate>
 using FirstLane =
     std::conditional_t<sizeof(T) == 2 || (sizeof(T) == 4 && kMode == Mode::fast), float, double>;
 
-template <class Op, class T, Mode kMode, class V>
-using FirstFormula = std::conditional_t<
-    kCorrectlyRounded<T, kMode>, Demotable<T, typename Formulas<Op>::template FirstStage<T, V>>,
-    std::conditional_t<kMode == Mode::fast, typename Formulas<Op>::template Fast<V>,
-                       typename Formulas<Op>::template Float64<V>>>;
+template <class Op, class T, class V>
+using Working = typename Formulas<Op>::template WorkingPrecision<T, V>;
+
+template <class Op, class T, class Tail, class V>
+using Beyond = typename Formulas<Op>::template Completed<T, Tabulated<Op, T, Tail, V>, V>;
 
 template <class Op, class T, class V>
-using SecondFormula = Demotable<T, typename Formulas<Op>::template SecondStage<T, V>>;
+using FirstStage = std::conditional_t<sizeof(T) == 8, Beyond<Op, T, V, V>, Working<Op, T, V>>;
+
+template <class Op, class T, class V>
+using SecondStage =
+    std::conditional_t<sizeof(T) == 2, Working<Op, T, V>,
+                       Beyond<Op, T, std::conditional_t<sizeof(T) == 4, V, Split<V>>, V>>;
+
+template <class Op>
+using ThirdStage = Beyond<Op, float, Split<double>, double>;
+
+template <class Op, class T, Mode kMode, class V>
+using FirstFormula = std::conditional_t<kCorrectlyRounded<T, kMode>, Demotable<T, FirstStage<Op, T, V>>,
+                                        typename Formulas<Op>::template Fast<V>>;
 
 template <class T>
 struct Attempt {
@@ -68,41 +85,65 @@ struct Attempt {
   bool is_certain;
 };
 
+template <class T, class Real>
+LOGADDEXP_INLINE T rounded_end(Real end) {
+  if constexpr (sizeof(T) == 8) {
+    return end;
+  } else {
+    auto ready = static_cast<float>(demotable_end<T>(end));
+    // A GPU's arithmetic sets every bit of a NaN, and rounding that carries into the sign.
+    if constexpr (std::is_same_v<T, bfloat16> && sizeof(Real) == 4) ready = nan_or(end, ready);
+    return demote<T>(ready);
+  }
+}
+
+template <class T, class Real>
+LOGADDEXP_INLINE Attempt<T> attempt(Bracket<Real> ends) {
+  const T first = rounded_end<T>(ends.first);
+  return {first, to_bits(first) == to_bits(rounded_end<T>(ends.second))};
+}
+
 template <class Op, class T, Mode kMode>
 LOGADDEXP_INLINE Attempt<T> first_stage(T x, T y) {
   using Real = FirstLane<T, kMode>;
   if constexpr (kCorrectlyRounded<T, kMode>) {
-    using Formula = typename Formulas<Op>::template FirstStage<T, Real>;
-    const Bracket<Real> ends = evaluate<Formula, Real>(widen(x), widen(y));
-    const auto rounded = [](Real end) {
-      auto ready = static_cast<float>(demotable_end<T>(end));
-      // A GPU's arithmetic sets every bit of a NaN, and rounding that carries into the sign.
-      if constexpr (std::is_same_v<T, bfloat16>) ready = nan_or(end, ready);
-      return demote<T>(ready);
-    };
-    const T first = rounded(ends.first);
-    return {first, to_bits(first) == to_bits(rounded(ends.second))};
+    return attempt<T>(evaluate<FirstStage<Op, T, Real>, Real>(widen(x), widen(y)));
   } else {
     return {evaluate<FirstFormula<Op, T, kMode, Real>>(x, y), true};
   }
 }
 
-// For a pair that the first stage leaves in doubt.
+template <class Op>
+LOGADDEXP_RARE Bracket<double> third_stage(double x, double y) {
+  return evaluate<ThirdStage<Op>>(x, y);
+}
+
+// For a pair that the second stage leaves in doubt.
+template <class Op, class T>
+LOGADDEXP_RARE T last_stages(T x, T y) {
+  if constexpr (sizeof(T) < 8) {
+    const Attempt<T> third = attempt<T>(third_stage<Op>(widen(x), widen(y)));
+    if (third.is_certain) return third.result;
+  }
+  constexpr Precision kTo{Format<T>::kPrecision, Format<T>::kMinExponent};
+  return round_from_double<T>(exact_pair<Op>(widen(x), widen(y), kTo));
+}
+
+// For one that the first does.
 template <class Op, class T>
 LOGADDEXP_RARE T later_stages(T x, T y) {
-  const Bracket<double> ends = evaluate<SecondFormula<Op, T, double>, double>(widen(x), widen(y));
-  const T first = demote<T>(static_cast<float>(ends.first));
-  const T last = demote<T>(static_cast<float>(ends.second));
-  return to_bits(first) == to_bits(last) ? first : bisect<Op>(x, y, first, last);
+  const Attempt<T> second =
+      attempt<T>(evaluate<SecondStage<Op, T, double>, double>(widen(x), widen(y)));
+  return second.is_certain ? second.result : last_stages<Op>(x, y);
 }
 
 template <class Op, class T, Mode kMode>
 LOGADDEXP_INLINE T pair(T x, T y) {
-  const Attempt<T> attempt = first_stage<Op, T, kMode>(x, y);
+  const Attempt<T> first = first_stage<Op, T, kMode>(x, y);
   if constexpr (kCorrectlyRounded<T, kMode>) {
-    if (!attempt.is_certain) return later_stages<Op>(x, y);
+    if (!first.is_certain) return later_stages<Op>(x, y);
   }
-  return attempt.result;
+  return first.result;
 }
 
 // grad times a weight, for another u. A zero on either side gives 0, whatever the other is.

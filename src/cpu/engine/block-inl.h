@@ -25,7 +25,7 @@ template <class Formula>
 constexpr int64_t kPacksOf = Formula::kSteps == 0
                                  ? 1
                                  : std::min<int64_t>(kBlockPacks,
-                                                     size_t{24 << 10} / sizeof(Formula));
+                                                     size_t{8 << 10} / sizeof(Formula));
 
 // Only the first and last loops over a block touch the tensors, which hides them from the
 // hardware's prefetcher the rest of the time.

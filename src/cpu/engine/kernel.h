@@ -53,7 +53,7 @@ struct BackwardRun {
 // Pairs that wait, across runs, until there are enough to fill a stage's vectors.
 template <class T>
 struct Queue {
-  static constexpr size_t kCapacity = sizeof(T) == 8 ? 128 : 768;  // float64 has no hard cases
+  static constexpr size_t kCapacity = sizeof(T) == 8 ? 128 : 256;
   size_t size = 0;
   int blocks_to_skip = 0;  // how many of its blocks the stage before hands over untried
   alignas(64) T x[kCapacity];

@@ -13,7 +13,6 @@
 #include <type_traits>
 
 #include "cpu/engine/block-inl.h"
-#include "math/bisect.h"
 #include "math/bracket-inl.h"
 
 LOGADDEXP_BEGIN_TARGET();
@@ -21,11 +20,13 @@ namespace logaddexp::cpu::LOGADDEXP_TARGET {
 
 #if LOGADDEXP_VECTORS
 
-// The i-th vector of a pack's elements as T. Demoted ones are bits, so that NaN can equal NaN and
-// -0 differs from +0. The others stay numbers.
+// The i-th vector of a pack's elements as T. They are bits, so that NaN can equal NaN and -0 differs
+// from +0. But a shortcut in T's own lanes relies on their staying numbers.
 template <class T, class Lane, size_t n>
 HWY_INLINE auto result_vector(const Pack<Lane, n>& pack, size_t i) {
-  if constexpr (std::is_same_v<T, Lane>) {
+  if constexpr (std::is_same_v<T, double>) {
+    return to_bits(pack).vectors[i];
+  } else if constexpr (std::is_same_v<T, Lane>) {
     return pack.vectors[i];
   } else {
     Pack<Lane, 2> two;
@@ -50,28 +51,33 @@ struct WriteCertain {
     auto* const to = reinterpret_cast<hn::TFromD<decltype(kTag)>*>(out + start);
     prefetch_ahead<V>(out + start);
     uint64_t certain = 0;
+    constexpr size_t kVectors = V::kLanes / kLanes;
 #pragma GCC unroll 4
-    for (size_t i = 0; i < V::kLanes / kLanes; ++i) {
+    for (size_t i = 0; i < kVectors; ++i) {
       const auto results = result_vector<T>(ends.first, i);
       const auto same = hn::Eq(results, result_vector<T>(ends.second, i));
       if constexpr (kAtOnce == 0) {
-        static_assert(V::kLanes == kLanes);
-        if (HWY_LIKELY(hn::AllTrue(kTag, same))) return hn::StoreU(results, kTag, to);
-        hn::StoreU(hn::IfThenElse(same, results, hn::LoadU(kTag, to)), kTag, to);
+        if (HWY_LIKELY(hn::AllTrue(kTag, same))) {
+          hn::StoreU(results, kTag, to + i * kLanes);
+          continue;
+        }
+        hn::StoreU(hn::IfThenElse(same, results, hn::LoadU(kTag, to + i * kLanes)), kTag, to + i * kLanes);
+        list(bits_of(kTag, hn::Not(same)), start + i * kLanes);
       } else {
         hn::BlendedStore(results, same, kTag, to + i * kLanes);
+        certain |= bits_of(kTag, same) << i * kLanes;
       }
-      certain |= bits_of(kTag, same) << i * kLanes;
     }
-    list(certain ^ (~uint64_t{0} >> (64 - V::kLanes)), start);
+    if constexpr (kAtOnce != 0) list(certain ^ (~uint64_t{0} >> (64 - V::kLanes)), start);
   }
 
   HWY_INLINE void list(uint64_t hard, int64_t start) {
     uint16_t* next = end;
     end += std::popcount(hard);
     do {
+      constexpr size_t kCount = std::max<size_t>(kAtOnce, 1);
 #pragma GCC unroll 8
-      for (size_t i = 0; i < std::max<size_t>(kAtOnce, 1); ++i) {
+      for (size_t i = 0; i < kCount; ++i) {
         *next++ = static_cast<uint16_t>(start + lowest_bit(hard));
         hard &= hard - 1;
       }
@@ -80,34 +86,6 @@ struct WriteCertain {
 
   T* out;
   uint16_t* end;  // of the list, which has room for kAtOnce more than there are pairs
-};
-
-// The sink for the last brackets. It bisects those whose ends differ, while the inputs are intact.
-template <class Op, class T>
-struct WriteBisected {
-  template <class V>
-  HWY_INLINE void operator()(int64_t start, const math::LOGADDEXP_TARGET::Bracket<V>& ends) const {
-    using Bits = typename math::Format<T>::Bits;
-    constexpr BitsTag<T, V> kTag;
-    auto results = demoted_bits<T>(ends.first);
-    const auto others = demoted_bits<T>(ends.second);
-    const auto same = hn::Eq(results, others);
-    if (HWY_UNLIKELY(!hn::AllTrue(kTag, same))) {
-      HWY_ALIGN T first[V::kLanes];
-      HWY_ALIGN T last[V::kLanes];
-      hn::Store(results, kTag, reinterpret_cast<Bits*>(first));
-      hn::Store(others, kTag, reinterpret_cast<Bits*>(last));
-      for (uint64_t hard = bits_of(kTag, hn::Not(same)); hard != 0; hard &= hard - 1) {
-        const int64_t i = lowest_bit(hard);
-        first[i] = math::bisect<Op>(*run.x.at(start + i), *run.y.at(start + i), first[i], last[i]);
-      }
-      results = hn::Load(kTag, reinterpret_cast<const Bits*>(first));
-    }
-    prefetch_ahead<V>(run.out + start);
-    hn::StoreU(results, kTag, reinterpret_cast<Bits*>(run.out + start));
-  }
-
-  Run<T> run;
 };
 
 #endif  // LOGADDEXP_VECTORS

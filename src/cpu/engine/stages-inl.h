@@ -9,6 +9,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <type_traits>
 #include <utility>
@@ -34,31 +35,33 @@ void flush(Backlog<T>& /*backlog*/) {}
 
 #else
 
-// A stage has a Formula in lanes V, and queue() holds the pairs that wait for it. The last stage
-// has a sink() for all its results, and void as its Next. Any other takes kBlock pairs at a time,
-// lists hard cases kAtOnce at a time, and is not worth trying where it leaves over
-// most_hard_cases().
+// A stage has a Formula in lanes V, and queue() holds the pairs that wait for it. If it brackets, it
+// takes kBlock pairs at a time, lists hard cases kAtOnce at a time, and is not worth trying where it
+// leaves over most_hard_cases(). The last one has void as its Next, and settles them one by one.
 template <class Op, class T>
 struct SecondStage {
   using V = Lanes<double>;
-  using Formula = ops::LOGADDEXP_TARGET::SecondFormula<Op, T, V>;
+  using Formula = ops::LOGADDEXP_TARGET::Demotable<T, ops::LOGADDEXP_TARGET::SecondStage<Op, T, V>>;
+  static constexpr bool kIsBracketed = true;
   using Next = void;
   static Queue<T>& queue(Backlog<T>& backlog) { return backlog.for_second_stage; }
-  static WriteBisected<Op, T> sink(const Run<T>& run) { return {run}; }
+  static T settle(T x, T y) { return ops::LOGADDEXP_TARGET::last_stages<Op>(x, y); }
+
+  static constexpr int64_t kBlock = 512;
+  static constexpr size_t kAtOnce = 0;
 };
 
 template <class Op, class T, Mode kMode>
 struct FirstStage {
-  using V = Lanes<ops::LOGADDEXP_TARGET::FirstLane<T, kMode> >;
+  using V = Lanes<ops::LOGADDEXP_TARGET::FirstLane<T, kMode>>;
   using Formula = ops::LOGADDEXP_TARGET::FirstFormula<Op, T, kMode, V>;
   static constexpr bool kIsBracketed = ops::LOGADDEXP_TARGET::kCorrectlyRounded<T, kMode>;
   using Next = std::conditional_t<kIsBracketed, SecondStage<Op, T>, void>;
   static Queue<T>& queue(Backlog<T>& backlog) { return backlog.for_first_stage; }
-  static Store<T> sink(const Run<T>& run) { return {run.out}; }
 
   static constexpr int64_t kBlock = 512;  // a shorter one pays too much for its call
   static constexpr size_t kAtOnce = 0;
-  static constexpr int64_t most_hard_cases(int64_t size) { return size / 2; }
+  static constexpr int64_t most_hard_cases(int64_t size) { return size / 4; }
 };
 
 template <class Op, class T>
@@ -70,6 +73,7 @@ struct Shortcut {
   using V = Pack<Lane, 64 / Pack<Lane, 1>::kLanes>;  // one pass over 64 beats several over fewer
   using Formula = ops::LOGADDEXP_TARGET::Demotable<
       T, typename ops::LOGADDEXP_TARGET::Formulas<Op>::template Shortcut<T, V> >;
+  static constexpr bool kIsBracketed = true;
   using Next = FirstStage<Op, T, Mode::accurate>;
 
   static constexpr int64_t kBlock = 2048;  // still in the L1 cache when its hard cases are queued
@@ -164,42 +168,66 @@ HWY_INLINE void defer(const Run<T> run, const Positions& positions, Backlog<T>& 
   }
 }
 
+// A constant tensor can be one hard pair throughout.
 template <class Stage, class T>
-HWY_INLINE void run_block(const Run<T>& block, Backlog<T>& backlog) {
-  using Next = typename Stage::Next;
-  static_assert(Stage::V::kLanes % Next::V::kLanes == 0);
-  int& blocks_to_skip = Next::queue(backlog).blocks_to_skip;
-  if (blocks_to_skip != 0) {
-    --blocks_to_skip;
-    return run_packs<Next>(block, backlog);
+HWY_NOINLINE void settle_each(const Run<T>& run, std::span<const uint16_t> positions) {
+  std::optional<decltype(std::pair(math::to_bits(T{}), math::to_bits(T{})))> last;
+  T result{};
+  for (const uint16_t i : positions) {
+    const T x = *run.x.at(i);
+    const T y = *run.y.at(i);
+    const std::pair operands(math::to_bits(x), math::to_bits(y));
+    if (std::exchange(last, operands) != operands) result = Stage::settle(x, y);
+    run.out[i] = result;
   }
-  uint16_t hard_cases[Stage::kBlock + Stage::kAtOnce];
-  int64_t count = 0;
-  if constexpr (Stage::Formula::kSteps == 0) {
-    count = try_in_one_pass<Stage>(block, hard_cases);
-  } else {
-    count = try_in_steps<Stage>(block, hard_cases);
-  }
-  defer<Next>(block, std::span(hard_cases, count), backlog);
-  // The addend is so that a few in a short block prove nothing.
-  if (count > Stage::most_hard_cases(block.size) + 8) blocks_to_skip = kBlocksBeforeRetry;
 }
 
 template <class Stage, class T>
-HWY_NOINLINE HWY_FLATTEN void finish_packs(const Run<T>& run) {
-  auto sink = Stage::sink(run);
+HWY_INLINE std::span<const uint16_t> find_hard_cases(const Run<T>& block, uint16_t* room) {
+  if constexpr (Stage::Formula::kSteps == 0) {
+    return {room, room + try_in_one_pass<Stage>(block, room)};
+  } else {
+    return {room, room + try_in_steps<Stage>(block, room)};
+  }
+}
+
+template <class Stage, class T>
+HWY_INLINE void run_block(const Run<T>& block, Backlog<T>& backlog) {
+  using Next = typename Stage::Next;
+  uint16_t room[Stage::kBlock + Stage::kAtOnce];
+  if constexpr (std::is_void_v<Next>) {
+    settle_each<Stage>(block, find_hard_cases<Stage>(block, room));
+  } else {
+    static_assert(Stage::V::kLanes % Next::V::kLanes == 0);
+    int& blocks_to_skip = Next::queue(backlog).blocks_to_skip;
+    if (blocks_to_skip != 0) {
+      --blocks_to_skip;
+      return run_packs<Next>(block, backlog);
+    }
+    const std::span<const uint16_t> hard_cases = find_hard_cases<Stage>(block, room);
+    defer<Next>(block, hard_cases, backlog);
+    // The addend is so that a few in a short block prove nothing.
+    if (std::ssize(hard_cases) > Stage::most_hard_cases(block.size) + 8) {
+      blocks_to_skip = kBlocksBeforeRetry;
+    }
+  }
+}
+
+template <class Stage, class T>
+HWY_NOINLINE HWY_FLATTEN void store_packs(const Run<T>& run) {
+  Store<T> sink{run.out};
   evaluate_packs<typename Stage::Formula, typename Stage::V>(run.x, run.y, run.size, sink);
 }
 
 // The size is a multiple of the stage's lanes.
 template <class Stage, class T>
 void run_packs(const Run<T>& run, Backlog<T>& backlog) {
-  if constexpr (!std::is_void_v<typename Stage::Next>) {
+  if constexpr (Stage::kIsBracketed) {
     for (int64_t start = 0; start < run.size; start += Stage::kBlock) {
       run_block<Stage>(part_of(run, start, std::min(Stage::kBlock, run.size - start)), backlog);
     }
   } else {
-    finish_packs<Stage>(run);
+    store_packs<Stage>(run);
   }
 }
 

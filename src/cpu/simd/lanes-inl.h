@@ -118,6 +118,7 @@ LOGADDEXP_BINARY(operator*, hn::Mul)
 LOGADDEXP_BINARY(operator/, hn::Div)
 LOGADDEXP_BINARY(operator&, hn::And)
 LOGADDEXP_BINARY(operator|, hn::Or)
+LOGADDEXP_BINARY(operator^, hn::Xor)
 LOGADDEXP_BINARY(greater, greater_vector)
 LOGADDEXP_BINARY(lesser, lesser_vector)
 
@@ -129,6 +130,20 @@ HWY_INLINE Pack<T, n> operator-(const Pack<T, n>& a) {
 template <class T, size_t n>
 HWY_INLINE Pack<T, n> magnitude(const Pack<T, n>& a) {
   LOGADDEXP_EACH(T, hn::Abs(a.vectors[i]));
+}
+
+// On AMD's cores a comparison or a choice of floats competes with multiplication, and integer
+// operations do not. So AVX2 takes the least of the highest 32 bits.
+template <class T, size_t n>
+HWY_INLINE Pack<T, n> capped_magnitude(const Pack<T, n>& a, double cap) {
+  if constexpr (HWY_TARGET == HWY_AVX2) {
+    const hn::ScalableTag<uint32_t> words;
+    const auto bits = math::to_bits(static_cast<T>(cap)) | (sizeof(T) == 8 ? ~0U : 0U);
+    const auto most = hn::BitCast(words, hn::Set(hn::ScalableTag<hwy::MakeUnsigned<T>>(), bits));
+    LOGADDEXP_EACH(T, hn::BitCast(tag, hn::Min(hn::BitCast(words, hn::Abs(a.vectors[i])), most)));
+  } else {
+    return lesser(magnitude(a), Pack<T, n>(cap));
+  }
 }
 
 template <class T, size_t n>
@@ -185,7 +200,11 @@ HWY_INLINE Pack<T, n> unless_zero(const Pack<T, n>& a, const Pack<T, n>& otherwi
 
 template <class T, size_t n>
 HWY_INLINE Pack<T, n> nan_or(const Pack<T, n>& a, const Pack<T, n>& otherwise) {
+  if constexpr (HWY_TARGET == HWY_AVX2) {  // for the reason of capped_magnitude()
+    LOGADDEXP_EACH(T, hn::Or(hn::IfThenElseZero(hn::IsNaN(a.vectors[i]), a.vectors[i]), otherwise.vectors[i]));
+  } else {
   LOGADDEXP_EACH(T, hn::IfThenElse(hn::IsNaN(a.vectors[i]), a.vectors[i], otherwise.vectors[i]));
+  }
 }
 
 template <class T, size_t n>

@@ -4,7 +4,7 @@
 // coefficients as printed:
 //   kExp(r)   ~ base^r
 //   kAtanh(w) ~ atanh(s) / (s ln base), with w = s^2
-// kExpLow and kAtanhLow hold low parts of the first coefficients. RationalFit has a ratio for kExp:
+// RationalFit has a ratio for kExp:
 //   base^r ~ (kExpEven(r^2) + r kExpOdd(r^2)) / (kExpEven(r^2) - r kExpOdd(r^2))
 #pragma once
 
@@ -163,124 +163,6 @@ struct RationalFit<double, Base::two> {
       0x1.41d584b2df007p-3,
   };
   static constexpr double kAtanhError = 0x1.824p-39;  // < 2^-38.4
-};
-
-template <Base>
-struct CompensatedFit;
-
-template <>
-struct CompensatedFit<Base::e> {
-  // |r| <= 0.5001 log_base(2)
-  static constexpr double kExp[12] = {
-      0x1p0, 0x1p0, 0x1.000000000000bp-1,
-      0x1.55555555554ap-3, 0x1.555555555028bp-5, 0x1.111111113246fp-7,
-      0x1.6c16c18532a44p-10, 0x1.a01a0106ca3a2p-13, 0x1.a01997b172265p-16,
-      0x1.71df5cbeac6b5p-19, 0x1.28af577daef56p-22, 0x1.ad3e7b5b81efbp-26,
-  };
-  static constexpr double kExpLow[2] = {
-      0x0p0, 0x1.0676167a463fcp-55,
-  };
-  static constexpr double kExpError = 0x1.00ep-58;  // < 2^-57.9
-  // 0 <= s <= 0.3334
-  static constexpr double kAtanh[11] = {
-      0x1p0, 0x1.5555555555535p-2, 0x1.99999999a0746p-3,
-      0x1.249249208cdfp-3, 0x1.c71c741c1f42dp-4, 0x1.745cb40dc515ap-4,
-      0x1.3b1dda297b545p-4, 0x1.1067d78401386p-4, 0x1.efd71407b777fp-5,
-      0x1.55b6a642caff5p-5, 0x1.5c73844c8b2e9p-4,
-  };
-  static constexpr double kAtanhLow[1] = {
-      0x0p0,
-  };
-  static constexpr double kAtanhError = 0x1.818p-60;  // < 2^-59.4
-};
-
-template <>
-struct CompensatedFit<Base::two> {
-  // |r| <= 0.5001 log_base(2)
-  static constexpr double kExp[12] = {
-      0x1p0, 0x1.62e42fefa39efp-1, 0x1.ebfbdff82c5a4p-3,
-      0x1.c6b08d7049fd9p-5, 0x1.3b2ab6fba019fp-7, 0x1.5d87fe78cf5dcp-10,
-      0x1.4309130ec4919p-13, 0x1.ffcbfba26844fp-17, 0x1.62bfc7c535ee6p-20,
-      0x1.b52688acb3284p-24, 0x1.e61b189311fbep-28, 0x1.e78d18c22899p-32,
-  };
-  static constexpr double kExpLow[2] = {
-      0x0p0, 0x1.7f77d9635cef8p-55,
-  };
-  static constexpr double kExpError = 0x1.fbap-59;  // < 2^-58.0
-  // 0 <= s <= 0.3334
-  static constexpr double kAtanh[11] = {
-      0x1.71547652b82fep0, 0x1.ec709dc3a03cfp-2, 0x1.2776c50efeae6p-2,
-      0x1.a61762a1e381dp-3, 0x1.484b1585d636p-3, 0x1.0c9a3d18a2e6cp-3,
-      0x1.c69dfc413445ap-4, 0x1.88ffad64e7d97p-4, 0x1.65ab65a656938p-4,
-      0x1.ed0465b0e7e54p-5, 0x1.f6af0d59bb0f3p-4,
-  };
-  static constexpr double kAtanhLow[1] = {
-      0x1.777d0ffda0d2p-56,
-  };
-  static constexpr double kAtanhError = 0x1.81p-60;  // < 2^-59.4
-};
-
-template <Base>
-struct DoubleDoubleFit;
-
-template <>
-struct DoubleDoubleFit<Base::e> {
-  // |r| <= 0.5001 log_base(2)
-  static constexpr double kExp[15] = {
-      0x1p0, 0x1p0, 0x1p-1,
-      0x1.5555555555555p-3, 0x1.5555555555555p-5, 0x1.1111111111115p-7,
-      0x1.6c16c16c16beep-10, 0x1.a01a01a017978p-13, 0x1.a01a01a0291fap-16,
-      0x1.71de3a61e892dp-19, 0x1.27e4fb4b10fafp-22, 0x1.ae6411a985351p-26,
-      0x1.1eee07eb11eccp-29, 0x1.61e5166292873p-33, 0x1.92e36b94a23ep-37,
-  };
-  static constexpr double kExpLow[6] = {
-      0x0p0, 0x1.f4b178c1p-73, -0x1.4da0f98588p-70,
-      0x1.52bb7dfc125aap-57, 0x1.6e7b55dded9aep-59, -0x1.05d5a7b3b6154p-62,
-  };
-  static constexpr double kExpError = 0x1.d6ap-78;  // < 2^-77.1
-  // 0 <= s <= 0.3334
-  static constexpr double kAtanh[14] = {
-      0x1p0, 0x1.5555555555555p-2, 0x1.9999999999998p-3,
-      0x1.24924924926p-3, 0x1.c71c71c7063ap-4, 0x1.745d174c2d47ap-4,
-      0x1.3b13b010371eep-4, 0x1.1111360b6d12ep-4, 0x1.e1db8bca0758ep-5,
-      0x1.af89a5ce71dbp-5, 0x1.820ae77ba4df7p-5, 0x1.817566fbf7c7dp-5,
-      0x1.81d28282affe1p-6, 0x1.42969783cc9f9p-4,
-  };
-  static constexpr double kAtanhLow[5] = {
-      0x0p0, 0x1.56675f8f2115p-56, 0x1.eb625848f747p-59,
-      0x1.1aed0e779405p-58, 0x1.5c8174d0c44c2p-58,
-  };
-  static constexpr double kAtanhError = 0x1.f9p-76;  // < 2^-75.0
-};
-
-template <>
-struct DoubleDoubleFit<Base::two> {
-  // |r| <= 0.5001 log_base(2)
-  static constexpr double kExp[15] = {
-      0x1p0, 0x1.62e42fefa39efp-1, 0x1.ebfbdff82c58fp-3,
-      0x1.c6b08d704a0cp-5, 0x1.3b2ab6fba4e77p-7, 0x1.5d87fe78a6736p-10,
-      0x1.430912f86c763p-13, 0x1.ffcbfc5888142p-17, 0x1.62c0223a697e6p-20,
-      0x1.b5253d481ffa3p-24, 0x1.e4cf510f4cb0fp-28, 0x1.e8ca7908265c1p-32,
-      0x1.c3be25074f069p-36, 0x1.8233e0044636ap-40, 0x1.30bf8bec04616p-44,
-  };
-  static constexpr double kExpLow[6] = {
-      0x0p0, 0x1.abca913606138p-56, -0x1.5e48b252ab266p-57,
-      -0x1.d6a854ce85b5cp-59, 0x1.7d347afe7ed44p-62, -0x1.08f3ca3588a58p-66,
-  };
-  static constexpr double kExpError = 0x1.d5ap-78;  // < 2^-77.1
-  // 0 <= s <= 0.3334
-  static constexpr double kAtanh[14] = {
-      0x1.71547652b82fep0, 0x1.ec709dc3a03fdp-2, 0x1.2776c50ef9bfdp-2,
-      0x1.a61762a7ae0e9p-3, 0x1.484b13d7b023bp-3, 0x1.0c9a849dd65d2p-3,
-      0x1.c68f54de06ebbp-4, 0x1.89f3e6c25ef18p-4, 0x1.5b96379f7ab66p-4,
-      0x1.3749e44effacep-4, 0x1.16788ad4edc29p-4, 0x1.160cb312a4e82p-4,
-      0x1.164fdcb150adcp-5, 0x1.d1657ef3ded66p-4,
-  };
-  static constexpr double kAtanhLow[5] = {
-      0x1.777d0ffda0d2p-56, 0x1.d40a607e66d12p-56, 0x1.9f74df3980a6ep-56,
-      0x1.f4ebd32a6139p-60, 0x1.879996fbf79a6p-57,
-  };
-  static constexpr double kAtanhError = 0x1.f9p-76;  // < 2^-75.0
 };
 
 }  // namespace logaddexp::ops::sum

@@ -39,6 +39,10 @@ struct Fast {
 
   static constexpr int kShift = kPlainShift<Real>;
 
+  // At the lowest gap the exponent's field is 0, and so is t. The polynomial takes the rest of the
+  // bias.
+  static constexpr int kLowestN = static_cast<int>(kLowestGap<Real, Base::two>);
+
   // The rounded gap only chooses n. Then r = (bottom - n log_base(2)) - top, whose first difference
   // is about top + r. That is exact if top is in [-7, 0]. Above, it is off by the share of r
   // counted in the table, and by 2 u top; below, by u |top|. Those two are within the 3.5 u |top|
@@ -49,7 +53,7 @@ struct Fast {
   LOGADDEXP_INLINE void start(V x, V y) {
     V bottom = lesser(x, y);
     V top = greater(x, y);
-    Reduced<V> reduced = reduce<kBase, kShift>(greater(bottom - top, V(kLowestGap<Real, kBase>)));
+    Reduced<V> reduced = reduce<kBase, -kLowestN>(-capped_magnitude(x - y, -kLowestGap<Real, kBase>));
     r = less_multiple<kBase>(bottom, reduced.n) - top;
     if constexpr (kBase == Base::e) r = low_part_of_r<kBase>(reduced.n, r);
     r = greater(r, V(-1));  // where the gap was raised
@@ -59,7 +63,7 @@ struct Fast {
 
   static constexpr int kSteps = 1;
   LOGADDEXP_INLINE void step(Step<0>) {
-    power = scale(horner<Fit::kExp>(r), encoded_n);
+    power = horner<Fit::kExp, 0, kShift + kLowestN + kExponentBias<Real>>(r) * decode_power(encoded_n);
     // s is lost in the rounding of 1 - s well before it reaches this floor of 2^-(kShift + 1).
     s = greater(power, V(1)) / (power + V(kPowerOfTwo<Real, kShift + 1>));
   }

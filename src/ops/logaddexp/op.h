@@ -6,7 +6,6 @@
 #include <numbers>
 
 #include "math/base.h"
-#include "math/exact_power.h"
 
 namespace logaddexp::ops {
 
@@ -23,16 +22,7 @@ struct LogOfSum {
     return std::max(x, y) + std::log1p(std::exp2(gap)) / std::numbers::ln2_v<long double>;
   }
 
-  // The result exceeds m exactly when base^(x - m) + base^(y - m) > 1. The answer is right whenever
-  // the result is more than 2^-294 from m, which is under 2^-140 of any term that matters.
-  //
-  // A bracket's ends differ only if the term can change the larger operand. So |x| and |y| are
-  // below 2^26, the gap is above -153, and no midpoint is below an operand.
-  LOGADDEXP_INLINE static bool exceeds(const math::FixedPoint& x, const math::FixedPoint& y,
-                                       const math::FixedPoint& m) {
-    return math::powers_exceed_one(kBase, m - x, m - y);
-  }
-};
+  };
 
 struct LogAddExp : LogOfSum<Base::e> {
   static constexpr const char* kName = "logaddexp";

@@ -49,7 +49,7 @@ struct CoarseShortcut {
   static constexpr int kSteps = 0;
 
   LOGADDEXP_INLINE Bracket<V> finish() const {
-    V error = mul_add(capped_magnitude(larger), V(1.01 * kUnit<float>), V(Table::kCubicError));
+    V error = mul_add(size_of_sum(larger), V(1.01 * kUnit<float>), V(Table::kCubicError));
     return {larger + (term - error), larger + (term + error)};
   }
 

@@ -43,16 +43,27 @@ struct WorkingPrecision {
   static constexpr double kError =
       Fit::kExpError + Fit::kAtanhError + (kIsFloat ? 5.4 : 240) * kUnit<Real>;
 
-  // s is scaled by 2^kShift where T reaches as low as the lanes do.
-  static constexpr int kShift = Format<T>::kMinExponent == Format<Real>::kMinExponent ? 12 : 0;
+  // s is scaled by 2^kShift where T reaches as low as the lanes do. At the lowest gap the factor is
+  // then infinite, and s is 0.
+  static constexpr int kShift = Format<T>::kMinExponent == Format<Real>::kMinExponent
+                                    ? static_cast<int>(-kLowestGap<T, Base::two>) - kExponentBias<Real>
+                                    : 0;
+
+  // 2 atanh(s) < 2.08 s
+  static constexpr double kErrorPerS =
+      kError * 2.081 * Fit::kAtanh[0] * kPowerOfTwo<double, -kShift>;
+  static constexpr double kErrorPerSize = kShift == 0 ? kErrorPerS : 0x1p-21;
 
   LOGADDEXP_INLINE void start(V x, V y) {
-    V distance = lesser(magnitude(x - y), V(-kLowestGap<T, kBase>));
+    V distance = capped_magnitude(x - y, -kLowestGap<T, kBase>);
     Reduced<V> reduced = reduce<kBase, kExponentBias<Real> + 1 - kShift>(distance);
     larger = larger_of(x, y);
     r = reduced.r;
     factor = decode_power(reduced.encoded_n);
-    if constexpr (kIsFloat) growth = mul_add(distance, V(kErrorPerDistance / kError), V(1));
+    constexpr double kLeastGrowth = kErrorPerS / kErrorPerSize;
+    if constexpr (kIsFloat) {
+      growth = mul_add(distance, V(kLeastGrowth * kErrorPerDistance / kError), V(kLeastGrowth));
+    }
   }
 
   static constexpr int kSteps = 2;
@@ -71,20 +82,19 @@ struct WorkingPrecision {
   }
 
   LOGADDEXP_INLINE Bracket<V> finish() const {
-    // 2 atanh(s) < 2.08 s
-    constexpr double kErrorPerS = kError * 2.081 * Fit::kAtanh[0] * kPowerOfTwo<double, -kShift>;
-    // The floor is for the two roundings of a subnormal sum.
-    constexpr double kFloor = 0x1p-148 / kErrorPerS;
     V size = s;
-    if constexpr (kIsFloat) size = kShift == 0 ? s * growth : mul_add(s, growth, V(kFloor));
-    size = mul_add(capped_magnitude(sum), V(2.1 * kUnit<Real> / kErrorPerS), size);
-    return around(sum, size, V(kErrorPerS));
+    if constexpr (kIsFloat) {
+      // The floor is for the two roundings of a subnormal sum, if t can matter to it.
+      size = kShift == 0 ? s * growth : mul_add(s, growth, capped_magnitude(s, 0x1p-126));
+    }
+    size = mul_add(size_of_sum(sum), V(2.1 * kUnit<Real> / kErrorPerSize), size);
+    return around(sum, size, V(kErrorPerSize));
   }
 
   V larger;
   V r;
   V factor;  // 2^(n + 1 - kShift)
-  V growth;  // the term's error over kError
+  V growth;  // the term's error over s kErrorPerSize
   V s;       // times 2^kShift
   V sum;
 };

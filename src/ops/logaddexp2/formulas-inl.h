@@ -13,7 +13,7 @@ LOGADDEXP_BEGIN_TARGET();
 namespace logaddexp::ops::LOGADDEXP_TARGET {
 
 // x == y gives x + 1, the only result that can be a tie, which no bracket would settle. Rounding a
-// sum of two T to double first is harmless, since 53 >= 2 precision + 2.
+// sum of two narrower T to double first is harmless, since 53 >= 2 precision + 2.
 template <class Formula, class V>
 struct WithTies : Formula {
   LOGADDEXP_INLINE void start(V x, V y) {
@@ -33,8 +33,13 @@ struct WithTies : Formula {
 
 template <>
 struct Formulas<LogAddExp2> : SumFormulas<Base::two> {
-  template <class T, class V>
-  using SecondStage = WithTies<SumFormulas::SecondStage<T, V>, V>;
+  template <class T, class Formula, class V>
+  using Completed = WithTies<Formula, V>;
+
+  // A first stage can leave ties to the second.
+  template <class T, class V, class Formula = SumFormulas::WorkingPrecision<T, V>>
+  using WorkingPrecision =
+      std::conditional_t<sizeof(Lane<V>) == sizeof(FirstLane<T>), Formula, WithTies<Formula, V>>;
 };
 
 }  // namespace logaddexp::ops::LOGADDEXP_TARGET

@@ -4,7 +4,7 @@
 // coefficients as printed:
 //   kExpm1(r) ~ (e^r - 1) / r
 //   kAtanh(w) ~ atanh(s) / s, with w = s^2
-// Their constant terms are 1. kExpm1Low and kAtanhLow hold low parts of the first coefficients.
+// Their constant terms are 1.
 #pragma once
 
 #include "math/base.h"
@@ -58,58 +58,6 @@ struct WideFit {
       0x1.2494181bc399ep-3, 0x1.c628dcfb867ebp-4, 0x1.913826281860fp-4,
   };
   static constexpr double kAtanhError = 0x1.11cp-45;  // < 2^-44.9
-};
-
-struct CompensatedFit {
-  // |r| <= 0.5001 ln 2
-  static constexpr double kExpm1[12] = {
-      0x1p0, 0x1p-1, 0x1.5555555555559p-3,
-      0x1.5555555555551p-5, 0x1.111111110f658p-7, 0x1.6c16c16c197adp-10,
-      0x1.a01a01b0016ffp-13, 0x1.a01a019319796p-16, 0x1.71ddf8162063dp-19,
-      0x1.27e509b65efbep-22, 0x1.af5f1e6e2c493p-26, 0x1.1f278b063f019p-29,
-  };
-  static constexpr double kExpm1Low[2] = {
-      0x0p0, -0x1.0d0b86204d2p-62,
-  };
-  static constexpr double kExpm1Error = 0x1.6ecp-62;  // < 2^-61.4
-  // 0 <= s <= 0.172
-  static constexpr double kAtanh[8] = {
-      0x1p0, 0x1.5555555555594p-2, 0x1.999999997f37ep-3,
-      0x1.24924942931e8p-3, 0x1.c71c5179534efp-4, 0x1.74665ec92df39p-4,
-      0x1.399e4c5d68dc6p-4, 0x1.2f2a06a874e96p-4,
-  };
-  static constexpr double kAtanhLow[1] = {
-      0x0p0,
-  };
-  static constexpr double kAtanhError = 0x1.796p-60;  // < 2^-59.4
-};
-
-struct DoubleDoubleFit {
-  // |r| <= 0.5001 ln 2
-  static constexpr double kExpm1[14] = {
-      0x1p0, 0x1p-1, 0x1.5555555555555p-3,
-      0x1.5555555555555p-5, 0x1.1111111111113p-7, 0x1.6c16c16c16c0bp-10,
-      0x1.a01a01a01883dp-13, 0x1.a01a01a01f1fdp-16, 0x1.71de3a5eac70ap-19,
-      0x1.27e4fb67647a7p-22, 0x1.ae641c8301789p-26, 0x1.1eedb82caab4bp-29,
-      0x1.61d71e3d33e3p-33, 0x1.93946758d41e2p-37,
-  };
-  static constexpr double kExpm1Low[6] = {
-      0x0p0, -0x1.58cb4d63p-73, 0x1.54a2baebb33d8p-57,
-      0x1.5ae5c29c07138p-59, -0x1.5221d9bc1fc58p-62, -0x1.2bfc1269a8d28p-66,
-  };
-  static constexpr double kExpm1Error = 0x1.64ap-75;  // < 2^-74.5
-  // 0 <= s <= 0.172
-  static constexpr double kAtanh[10] = {
-      0x1p0, 0x1.5555555555555p-2, 0x1.999999999998ep-3,
-      0x1.2492492493a5dp-3, 0x1.c71c71c4aeb45p-4, 0x1.745d187f0fe82p-4,
-      0x1.3b135210e38ffp-4, 0x1.1122d4530ae8ep-4, 0x1.dde872f625579p-5,
-      0x1.ed3c7745e137bp-5,
-  };
-  static constexpr double kAtanhLow[4] = {
-      0x0p0, 0x1.59dd0b9233782p-56, -0x1.814cf87b5a076p-57,
-      0x1.9f3e292bd04bap-57,
-  };
-  static constexpr double kAtanhError = 0x1.156p-74;  // < 2^-73.8
 };
 
 struct Tables {

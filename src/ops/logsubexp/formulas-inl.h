@@ -9,7 +9,6 @@
 #include <limits>
 #include <type_traits>
 
-#include "ops/logsubexp/double_double-inl.h"
 #include "ops/logsubexp/op.h"
 #include "ops/logsubexp/shortcut-inl.h"
 #include "ops/logsubexp/weights-inl.h"
@@ -19,17 +18,18 @@
 LOGADDEXP_BEGIN_TARGET();
 namespace logaddexp::ops::LOGADDEXP_TARGET {
 
-// Formula is right where 0 < x - y < inf. Elsewhere the result is x if y is below it, -inf if they
-// are equal and not +inf, and otherwise NaN.
-template <class Formula, class V>
+// Formula is right where x - y is positive and t matters. Elsewhere the result is x if y is below
+// it, -inf if they are equal and not +inf, and otherwise NaN. A finite y takes 0 to -0.
+template <class T, class Formula, class V>
 struct WithSpecialDifferences : Formula {
   static constexpr Lane<V> kInfinity = std::numeric_limits<Lane<V>>::infinity();
   static constexpr Lane<V> kNan = std::numeric_limits<Lane<V>>::quiet_NaN();
 
   LOGADDEXP_INLINE void start(V x, V y) {
     Formula::start(x, y);
-    distance = if_less_or_zero(x - y, V(kInfinity), x - y);
-    special = if_less(y, x, x, if_less(x, y, V(kNan), nan_or(y, x) - V(kInfinity)));
+    distance = unless_lowest<T, Base::e>(y - x, x - y);
+    V hardly_less = if_less(x - y, V(kInfinity), -(V(0) - x), x);
+    special = if_less(y, x, hardly_less, if_less(x, y, V(kNan), nan_or(y, x) - V(kInfinity)));
   }
 
   LOGADDEXP_INLINE auto finish() const { return choose(Formula::finish()); }
@@ -49,17 +49,12 @@ struct Formulas<LogSubExp> {
   using ShortcutLane = std::conditional_t<sizeof(T) == 4, double, void>;
   template <class T, class V>
   using Shortcut = difference::LOGADDEXP_TARGET::Shortcut<V>;
+  template <class T, class Formula, class V>
+  using Completed = WithSpecialDifferences<T, Formula, V>;
   template <class T, class V>
-  using FirstStage =
-      WithSpecialDifferences<difference::LOGADDEXP_TARGET::WorkingPrecision<T, V>, V>;
-  template <class T, class V>
-  using SecondStage =
-      std::conditional_t<sizeof(T) == 2, FirstStage<T, V>,
-                         WithSpecialDifferences<difference::LOGADDEXP_TARGET::DoubleDouble<V>, V>>;
+  using WorkingPrecision = Completed<T, difference::LOGADDEXP_TARGET::WorkingPrecision<T, V>, V>;
   template <class V>
-  using Float64 = WithSpecialDifferences<difference::LOGADDEXP_TARGET::Compensated<V>, V>;
-  template <class V>
-  using Fast = WithSpecialDifferences<difference::LOGADDEXP_TARGET::Plain<Lane<V>, V>, V>;
+  using Fast = Completed<Lane<V>, difference::LOGADDEXP_TARGET::Plain<Lane<V>, V>, V>;
   template <class V>
   using Weights = difference::LOGADDEXP_TARGET::Weights<V>;
 };

@@ -6,7 +6,6 @@
 #include <numbers>
 
 #include "math/base.h"
-#include "math/exact_power.h"
 
 namespace logaddexp::ops {
 
@@ -24,15 +23,6 @@ struct LogSubExp {
                                                         : std::log1p(-std::exp(gap)));
   }
 
-  // The result exceeds m exactly when e^(m - x) + e^(y - x) < 1. The answer is right whenever the
-  // result is more than 2^-296 / (1 - t) from m, which is under 2^-140 of any term that matters.
-  //
-  // A bracket's ends differ only if the term can change x. So |x| is below 2^26, the term and y - x
-  // are above -106, and no midpoint is above x.
-  LOGADDEXP_INLINE static bool exceeds(const math::FixedPoint& x, const math::FixedPoint& y,
-                                       const math::FixedPoint& m) {
-    return !math::powers_exceed_one(kBase, x - m, x - y);
-  }
-};
+  };
 
 }  // namespace logaddexp::ops

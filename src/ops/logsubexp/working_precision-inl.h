@@ -117,8 +117,9 @@ struct WorkingPrecision : Plain<T, V> {
   LOGADDEXP_INLINE Bracket<V> finish() const {
     V sum = Sum::finish();
     V size = mul_add(magnitude(sum), V(3.1 * kUnit<Lane<V>> / kError), this->larger - sum);
-    // The floor is for the two roundings of a subnormal sum.
-    if constexpr (Sum::kShift != 0) size = size + V(0x1p-148 / kError);
+    // The floor is for the two roundings of a subnormal sum. The factor is 0 or above it.
+    static_assert(Sum::kShift == 0 || 0x1p-126 * kError > 0x1p-148);
+    if constexpr (Sum::kShift != 0) size = size + lesser(this->factor, V(0x1p-126));
     return around(sum, size, V(kError));
   }
 };

@@ -74,6 +74,16 @@ struct BigMath {
     return Number::normalised(Fraction{} - y, static_cast<int>(n), false);
   }
 
+  // 1 - e^-x for 0 < x < 2^-19, with a relative error under 2^(5 - kBits).
+  LOGADDEXP_RARE static Number one_less_power(const Number& x) {
+    Number series;
+    for (int k = kBits / -x.exponent + 1; k >= 1; --k) {
+      series = x - x * series;
+      series = Number::normalised(series.mantissa / k, series.exponent, false);
+    }
+    return series;
+  }
+
   // log_base(1 + delta) for |delta| < 2^-19, with a relative error under 2^(5 - kBits).
   LOGADDEXP_RARE static Number log1p(Base base, const Number& delta) {
     const Number one = Number::from(1);

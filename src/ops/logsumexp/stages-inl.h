@@ -45,31 +45,6 @@ LOGADDEXP_INLINE Split<V> as_split(Split<V> a) {
 }
 
 template <class V>
-LOGADDEXP_INLINE V plus(V a, V b) {
-  return a + b;
-}
-template <class V>
-LOGADDEXP_INLINE Split<V> plus(Split<V> a, Split<V> b) {
-  Split<V> sum = two_sum(a.high, b.high);
-  return {sum.high, a.low + (sum.low + b.low)};
-}
-
-template <class V>
-LOGADDEXP_INLINE V times(V a, V b) {
-  return a * b;
-}
-template <class V>
-LOGADDEXP_INLINE Split<V> times(Split<V> a, V b) {
-  Split<V> product = two_product(a.high, b);
-  return {product.high, mul_add(a.low, b, product.low)};
-}
-template <class V>
-LOGADDEXP_INLINE Split<V> times(Split<V> a, Split<V> b) {
-  Split<V> product = times(a, b.high);
-  return {product.high, mul_add(a.high, b.low, product.low)};
-}
-
-template <class V>
 LOGADDEXP_INLINE V zero_if_equal(V a, V b, V otherwise) {
   return unless_equal(a, b, otherwise);
 }
