@@ -5,3 +5,6 @@ set_target_properties(aclnn_timing PROPERTIES CXX_STANDARD 17)
 
 add_executable(ascend_model EXCLUDE_FROM_ALL ascend_model.cpp)
 target_link_libraries(ascend_model PRIVATE logaddexp_sim)
+
+add_executable(pair EXCLUDE_FROM_ALL pair.cpp)
+target_link_libraries(pair PRIVATE logaddexp)

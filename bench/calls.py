@@ -7,6 +7,8 @@ from itertools import chain
 import ctc
 import torch
 from cases import Case, Function, normal, throughput_cases, with_each_library
+from beside_jax import jax_cases
+from hard import hard_cases
 from rows import row_cases
 from timing import Call
 from torch import Tensor
@@ -93,7 +95,11 @@ def call_cases() -> Iterator[Case]:
 
 def cases(only: str = "") -> Iterator[Case]:
     """Those whose work has that text in its name."""
-    if "sumexp" not in only and "matmul" not in only:
+    if only.startswith("hard") or not only:
+        yield from (case for case in hard_cases() if only in case.work)
+    if only.startswith("JAX") or not only:
+        yield from (case for case in jax_cases() if only in case.work)
+    if not any(word in only for word in ("sumexp", "matmul", "hard", "JAX")):
         yield from (case for case in chain(throughput_cases(), call_cases()) if only in case.work)
     if hasattr(logaddexp, "logsumexp"):  # the other build in a comparison may be older
         yield from (make() for work, make in row_cases() if only in work)

@@ -128,15 +128,6 @@ def forward_cases() -> Iterator[Case]:
     yield forward("x sliced [::2]", normal(2 * N)[::2], normal(N), against_dense=True)
     yield forward("x transposed", normal(SIDE, SIDE).t(), normal(SIDE, SIDE), against_dense=True)
 
-    x = masked(N)
-    yield forward("30% -inf", x, masked(N))
-    yield forward("30% NaN", x.nan_to_num(neginf=math.nan), normal(N))
-    yield forward("subnormal results", torch.zeros(N), -88 - 15 * torch.rand(N))
-    for dtype in (torch.float16, torch.float32):
-        yield forward("log p, log(1-p)", *complements(N, dtype))
-    x = 0.25 + 0.25 * torch.rand(N)
-    yield forward("base 2, 2 ULP apart", x, x + 2**-24, name="logaddexp2")
-
     case = forward("1M after add", normal(N), normal(N))
     case.before = case.add
     yield case
@@ -209,7 +200,6 @@ def logsubexp_cases() -> Iterator[Case]:
     yield row("log(1-p)", torch.zeros(()), log_p)
     x = normal(N)
     yield row("1 ULP apart", x, x.nextafter(x - 1))
-    yield row("log(1+p), log p", log_p.double().exp().log1p().float(), log_p)
     for dtype in (torch.bfloat16, torch.float32, torch.float64):
         yield backward("1M", *pairs(N, dtype), "logsubexp")
     x, y = pairs(16)

@@ -1,13 +1,16 @@
-find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module NumPy)
+find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module NumPy
+                                             ${SKBUILD_SABI_COMPONENT})
 execute_process(
   COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
   OUTPUT_VARIABLE nanobind_ROOT
   OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
 find_package(nanobind CONFIG REQUIRED)
 
+# The stable ABI is used only if the wheel asks for it.
 nanobind_add_module(
-  _native NOMINSIZE NB_SUPPRESS_WARNINGS
+  _native STABLE_ABI NOMINSIZE NB_SUPPRESS_WARNINGS
   native/arrays.cpp
+  native/jax/handlers.cpp
   native/module.cpp
   native/torch/host.cpp
   native/torch/pairwise.cpp
@@ -16,7 +19,9 @@ nanobind_add_module(
   native/torch/through_c.cpp
   native/torch/through_python.cpp
   native/ufuncs.cpp)
-target_compile_options(nanobind-static PRIVATE -Wno-shadow)
+get_target_property(runtime _native LINK_LIBRARIES) # nanobind's, whose name depends on the ABI
+list(FILTER runtime INCLUDE REGEX nanobind)
+target_compile_options(${runtime} PRIVATE -Wno-shadow)
 target_link_libraries(_native PRIVATE logaddexp_api logaddexp_dispatch Python::NumPy
                                       ${CMAKE_DL_LIBS})
 target_link_options(_native PRIVATE LINKER:--exclude-libs,ALL)

@@ -9,7 +9,8 @@ add_library(logaddexp_dispatch STATIC dispatch/dispatch.cpp)
 target_link_libraries(logaddexp_dispatch PUBLIC logaddexp_cpu logaddexp_cuda)
 
 # The shared library and the Python extension each hold a copy.
-add_library(logaddexp_api OBJECT api/conversions.cpp api/cuda.cpp api/errors.cpp api/logaddexp.cpp)
+add_library(logaddexp_api OBJECT api/conversions.cpp api/cuda.cpp api/errors.cpp api/logaddexp.cpp
+                                 api/pairs.cpp)
 target_compile_definitions(logaddexp_api PRIVATE LOGADDEXP_VERSION="${PROJECT_VERSION}")
 target_link_libraries(logaddexp_api PRIVATE logaddexp_dispatch)
 

@@ -5,6 +5,7 @@
 // or a build without CUDA is a DeviceError. This header needs none of CUDA's.
 #pragma once
 
+#include <memory_resource>
 #include <optional>
 
 #include "logaddexp/types.h"
@@ -15,7 +16,11 @@ namespace logaddexp::cuda {
 
 using Stream = CUstream_st*;  // cudaStream_t
 
-// Whether this build has the CUDA back end and this machine a GPU for it.
+// Supplies a call's scratch memory, on the device. That is given back as soon as the work is
+// queued, so only later work on the same stream may reuse it. Null stands for cudaMallocAsync.
+using Workspace = std::pmr::memory_resource*;
+
+// Whether this build has kernels that the calling thread's current device can run.
 LOGADDEXP_API bool is_available();
 
 LOGADDEXP_API void logaddexp(const ConstView& x, const ConstView& y, const View& out, Stream stream,
@@ -25,39 +30,57 @@ LOGADDEXP_API void logaddexp2(const ConstView& x, const ConstView& y, const View
 LOGADDEXP_API void logsubexp(const ConstView& x, const ConstView& y, const View& out, Stream stream,
                              Mode mode = Mode::accurate);
 
-// A sum over broadcast axes has the same bits in every run, but not always the CPU's. It may take
-// up to 4 MiB from the device's stream-ordered pool.
+// A sum over broadcast axes has the same bits in every run, but not always the CPU's.
 LOGADDEXP_API void logaddexp_backward(const ConstView& grad, const ConstView& x, const ConstView& y,
                                       const std::optional<View>& grad_x,
                                       const std::optional<View>& grad_y, Stream stream);
+LOGADDEXP_API void logaddexp_backward(const ConstView& grad, const ConstView& x, const ConstView& y,
+                                      const std::optional<View>& grad_x,
+                                      const std::optional<View>& grad_y, Stream stream,
+                                      Workspace workspace);
 LOGADDEXP_API void logaddexp2_backward(const ConstView& grad, const ConstView& x,
                                        const ConstView& y, const std::optional<View>& grad_x,
                                        const std::optional<View>& grad_y, Stream stream);
+LOGADDEXP_API void logaddexp2_backward(const ConstView& grad, const ConstView& x,
+                                       const ConstView& y, const std::optional<View>& grad_x,
+                                       const std::optional<View>& grad_y, Stream stream,
+                                       Workspace workspace);
 LOGADDEXP_API void logsubexp_backward(const ConstView& grad, const ConstView& x, const ConstView& y,
                                       const std::optional<View>& grad_x,
                                       const std::optional<View>& grad_y, Stream stream);
+LOGADDEXP_API void logsubexp_backward(const ConstView& grad, const ConstView& x, const ConstView& y,
+                                      const std::optional<View>& grad_x,
+                                      const std::optional<View>& grad_y, Stream stream,
+                                      Workspace workspace);
 
-// These take their scratch memory from that pool too. `fast` gives the results of `accurate`.
+// `fast` gives the results of `accurate`.
 LOGADDEXP_API void logsumexp(const ConstView& x, const Dims& axes, const View& out, Stream stream,
-                             Mode mode = Mode::accurate);
+                             Mode mode = Mode::accurate, Workspace workspace = nullptr);
 LOGADDEXP_API void logsumexp(const ConstView& x, const ConstView& weights, const Dims& axes,
-                             const View& out, const std::optional<View>& sign, Stream stream);
+                             const View& out, const std::optional<View>& sign, Stream stream,
+                             Workspace workspace = nullptr);
 LOGADDEXP_API void logcumsumexp(const ConstView& x, int64_t axis, const View& out, Stream stream,
-                                Direction direction = Direction::forward);
+                                Direction direction = Direction::forward,
+                                Workspace workspace = nullptr);
 LOGADDEXP_API void logsumexp_backward(const ConstView& grad, const ConstView& x, const Dims& axes,
-                                      const View& grad_x, Stream stream);
+                                      const View& grad_x, Stream stream,
+                                      Workspace workspace = nullptr);
 LOGADDEXP_API void logsumexp_backward(const ConstView& grad, const ConstView& x,
                                       const ConstView& weights, const Dims& axes,
                                       const std::optional<View>& grad_x,
-                                      const std::optional<View>& grad_weights, Stream stream);
+                                      const std::optional<View>& grad_weights, Stream stream,
+                                      Workspace workspace = nullptr);
 LOGADDEXP_API void logcumsumexp_backward(const ConstView& grad, const ConstView& x, int64_t axis,
                                          const View& grad_x, Stream stream,
-                                         Direction direction = Direction::forward);
+                                         Direction direction = Direction::forward,
+                                         Workspace workspace = nullptr);
 
 LOGADDEXP_API void logmatmulexp(const ConstView& a, const ConstView& b, const View& out,
-                                Stream stream, Mode mode = Mode::accurate);
+                                Stream stream, Mode mode = Mode::accurate,
+                                Workspace workspace = nullptr);
 LOGADDEXP_API void logmatmulexp_backward(const ConstView& grad, const ConstView& a,
                                          const ConstView& b, const std::optional<View>& grad_a,
-                                         const std::optional<View>& grad_b, Stream stream);
+                                         const std::optional<View>& grad_b, Stream stream,
+                                         Workspace workspace = nullptr);
 
 }  // namespace logaddexp::cuda

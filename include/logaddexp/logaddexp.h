@@ -10,6 +10,9 @@
 #error "logaddexp.h needs C++20: compile with -std=c++20"
 #endif
 
+#include <bit>
+#include <cstdint>
+#include <limits>
 #include <optional>
 #include <type_traits>
 
@@ -30,20 +33,49 @@ LOGADDEXP_API void logsubexp(const ConstView& x, const ConstView& y, const View&
 // One pair, with the same bits as the calls above.
 LOGADDEXP_API float16 logaddexp(float16 x, float16 y, Mode mode = Mode::accurate);
 LOGADDEXP_API bfloat16 logaddexp(bfloat16 x, bfloat16 y, Mode mode = Mode::accurate);
-LOGADDEXP_API float logaddexp(float x, float y, Mode mode = Mode::accurate);
-LOGADDEXP_API double logaddexp(double x, double y, Mode mode = Mode::accurate);
+LOGADDEXP_API float logaddexp(float x, float y, Mode mode);
+LOGADDEXP_API double logaddexp(double x, double y, Mode mode);
 LOGADDEXP_API float16 logaddexp2(float16 x, float16 y, Mode mode = Mode::accurate);
 LOGADDEXP_API bfloat16 logaddexp2(bfloat16 x, bfloat16 y, Mode mode = Mode::accurate);
-LOGADDEXP_API float logaddexp2(float x, float y, Mode mode = Mode::accurate);
-LOGADDEXP_API double logaddexp2(double x, double y, Mode mode = Mode::accurate);
+LOGADDEXP_API float logaddexp2(float x, float y, Mode mode);
+LOGADDEXP_API double logaddexp2(double x, double y, Mode mode);
 LOGADDEXP_API float16 logsubexp(float16 x, float16 y, Mode mode = Mode::accurate);
 LOGADDEXP_API bfloat16 logsubexp(bfloat16 x, bfloat16 y, Mode mode = Mode::accurate);
-LOGADDEXP_API float logsubexp(float x, float y, Mode mode = Mode::accurate);
-LOGADDEXP_API double logsubexp(double x, double y, Mode mode = Mode::accurate);
+LOGADDEXP_API float logsubexp(float x, float y, Mode mode);
+LOGADDEXP_API double logsubexp(double x, double y, Mode mode);
 
 namespace detail {
 template <class T>
 concept FitsDouble = std::is_arithmetic_v<T> && !std::is_same_v<T, long double>;
+
+// By the bits, so that no floating-point setting or compiler flag matters.
+template <class T>
+bool is_exactly(T a, T b) {
+  using Bits = std::conditional_t<sizeof(T) == 4, uint32_t, uint64_t>;
+  return std::bit_cast<Bits>(a) == std::bit_cast<Bits>(b);
+}
+
+// An operand of -inf needs no arithmetic, and so no call.
+template <bool kIsSum, class T>
+T unless_masked(T x, T y, T (*compute)(T, T, Mode), Mode mode = Mode::accurate) {
+  constexpr T kNothing = -std::numeric_limits<T>::infinity();
+  const auto alone = [](T a) { return kIsSum && is_exactly(a, T{-0.0}) ? 0 : a; };
+  if (kIsSum && is_exactly(x, kNothing)) return alone(y);
+  if (is_exactly(y, kNothing)) return alone(x);
+  return compute(x, y, mode);
+}
+}  // namespace detail
+
+// The mode is `accurate` here too.
+inline float logaddexp(float x, float y) { return detail::unless_masked<true>(x, y, logaddexp); }
+inline double logaddexp(double x, double y) { return detail::unless_masked<true>(x, y, logaddexp); }
+inline float logaddexp2(float x, float y) { return detail::unless_masked<true>(x, y, logaddexp2); }
+inline double logaddexp2(double x, double y) {
+  return detail::unless_masked<true>(x, y, logaddexp2);
+}
+inline float logsubexp(float x, float y) { return detail::unless_masked<false>(x, y, logsubexp); }
+inline double logsubexp(double x, double y) {
+  return detail::unless_masked<false>(x, y, logsubexp);
 }
 
 // Integers and mixed types are computed in double, as in <cmath>.
@@ -116,7 +148,8 @@ LOGADDEXP_API void logmatmulexp_backward(const ConstView& grad, const ConstView&
 LOGADDEXP_API Dims broadcast_shape(const Dims& x, const Dims& y);
 
 // The most threads that one call uses, the caller's included. By default LOGADDEXP_NUM_THREADS or,
-// without it, the number of CPUs in the calling thread's affinity mask. Setting 0 restores that.
+// without it, the least of OMP_NUM_THREADS, a container's CPU quota and the number of CPUs in the
+// calling thread's affinity mask. Setting 0 restores that.
 LOGADDEXP_API int num_threads();
 LOGADDEXP_API void set_num_threads(int count);
 

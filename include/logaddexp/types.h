@@ -38,11 +38,10 @@ class LOGADDEXP_API DeviceError : public Error {
   using Error::Error;
 };
 
-// Where a result is not correctly rounded, its error is counted in ULPs of the larger of the result
-// and its distance from the larger operand. Relative to a result that cancels to near zero, it can
-// be far larger.
+// The error of `fast` is counted in ULPs of the larger of the result and its distance from the
+// larger operand. Relative to a result that cancels to near zero, it can be far larger.
 enum class Mode {
-  accurate,  // correctly rounded; float64 within 1 ULP
+  accurate,  // correctly rounded
   fast,      // float32 and float64 within 4 ULP; the 16-bit types as in `accurate`
 };
 

@@ -1,9 +1,13 @@
-"""Correctly rounded arithmetic on logarithmsfor NumPy. For PyTorch, see logaddexp.torch."""
+"""Correctly rounded arithmetic on logarithms for NumPy. See also logaddexp.torch and .jax."""
 
+from contextlib import suppress
 from typing import NamedTuple
 
 from logaddexp import _native, _ufuncs, fast
 from logaddexp._rows import logcumsumexp, logmatmulexp, logsumexp
+
+with suppress(ImportError):
+    from logaddexp import _threadpoolctl  # noqa: F401
 
 __all__ = [
     "Info",

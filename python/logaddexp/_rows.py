@@ -1,6 +1,7 @@
 """Sums, scans and products of arrays: from what NumPy allows to what the kernels take."""
 
 import math
+import sys
 from collections.abc import Callable
 from typing import Any, Literal
 
@@ -53,13 +54,28 @@ def _result_type(natural: np.dtype[Any], dtype: DTypeLike | None, out: object) -
     return chosen.newbyteorder("=")
 
 
+def can_hold(dtype: np.dtype[Any], own: np.dtype[Any]) -> bool:
+    return own == dtype or (has_kernel(own) and own.itemsize < dtype.itemsize)
+
+
 def readable(array: Array, dtype: np.dtype[Any]) -> Array:
     """The array itself if the kernels can read it and `dtype` can hold it, or else a copy."""
-    own = array.dtype
-    fits = own == dtype or (has_kernel(own) and own.itemsize < dtype.itemsize)
-    if fits and array.flags.aligned and has_kernel(dtype):
+    if can_hold(dtype, array.dtype) and array.flags.aligned and has_kernel(dtype):
         return array
     return array.astype(dtype)
+
+
+def _is_lazy(*operands: object) -> bool:
+    """Whether any is a Dask array. If so, Dask has been imported."""
+    lazy = getattr(sys.modules.get("dask.array"), "Array", None)
+    return lazy is not None and lazy in map(type, operands)
+
+
+def _check_lazy(dtype: np.dtype[Any], out: object) -> None:
+    if out is not None:
+        raise TypeError("out cannot take the lazy result of a Dask array")
+    if not has_kernel(dtype):
+        raise TypeError(f"a Dask array cannot be summed in {dtype}; convert to float64")
 
 
 def _into(
@@ -98,7 +114,7 @@ def _into(
     return out
 
 
-def _axes(axis: Axes, rank: int) -> tuple[int, ...]:
+def axes_of(axis: Axes, rank: int) -> tuple[int, ...]:
     if type(axis) is int:
         return (normalize_axis_index(axis, rank),)
     return tuple(range(rank)) if axis is None else normalize_axis_tuple(axis, rank)
@@ -151,7 +167,7 @@ def add_up(
 ) -> Any:
     """The result, or if `is_signed`, which takes weights, the result and its sign."""
     whole = a.shape if b is None else np.broadcast_shapes(a.shape, b.shape)
-    mask, axes = _mask(where, whole), _axes(axis, len(whole))
+    mask, axes = _mask(where, whole), axes_of(axis, len(whole))
     shape = tuple([1 if i in axes else n for i, n in enumerate(whole) if keepdims or i not in axes])
 
     sign = np.empty(shape, dtype) if is_signed else None
@@ -203,17 +219,25 @@ def logsumexp(
     A weight of 0 or a false `where` drops its term. A negative sum gives NaN, unless `return_sign`
     asks for the logarithm of its magnitude and its sign. A wider `dtype` costs no copy.
     """
-    fast, values = is_fast(mode), np.asarray(a)
+    fast, is_lazy = is_fast(mode), _is_lazy(a, b, where)
+    convert = sys.modules["dask.array"].asarray if is_lazy else np.asarray
+    values = convert(a)
     natural, weights = _floating(values.dtype), None
     if b is None and return_sign:
         b = 1
     if type(b) in (int, float):  # a Python number has no say in the type
         weights = np.array(b, float)
     elif b is not None:
-        weights = np.asarray(b)
+        weights = convert(b)
         of_b = _floating(weights.dtype)
-        natural = of_b if type(a) in (int, float) else _floating(np.result_type(values, weights))
+        both = of_b if type(a) in (int, float) else np.result_type(values.dtype, weights.dtype)
+        natural = _floating(both)
     chosen = _result_type(natural, dtype, out)
+    if is_lazy:
+        from logaddexp import _dask
+
+        _check_lazy(chosen, out)
+        return _dask.logsumexp(values, axis, weights, keepdims, return_sign, where, chosen, mode)
     values = readable(values if values.ndim else values.reshape(1), chosen)
     weights = None if weights is None else readable(weights, chosen)
     is_fixed = dtype is not None
@@ -245,11 +269,18 @@ def logcumsumexp(
     With no axis the array is flattened first. Both modes round correctly.
     """
     is_fast(mode)
-    values = np.asarray(a)
+    result: Array
+    values: Any = a if _is_lazy(a) else np.asarray(a)
     result_type = _result_type(_floating(values.dtype), dtype, out)
+    if not isinstance(values, np.ndarray):
+        from logaddexp import _dask
+
+        _check_lazy(result_type, out)
+        result = _dask.logcumsumexp(values, axis, reverse, result_type)
+        return result
     if axis is None or not values.ndim:
         values = values.reshape(-1)
-    result: Array = scan(
+    result = scan(
         readable(values, result_type),
         0 if axis is None else axis,
         reverse,

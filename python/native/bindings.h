@@ -18,5 +18,6 @@ inline Dims dims_of(nb::handle integers) {
 void bind_ufuncs(nb::class_<dispatch::Operation>& operation);
 void bind_arrays(nb::module_& module);
 void bind_torch(nb::module_& module);
+void bind_xla(nb::module_& module);
 
 }  // namespace logaddexp::python

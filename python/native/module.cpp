@@ -47,8 +47,10 @@ NB_MODULE(_native, module) {
   module.def("isa", &logaddexp::isa);
   module.def("num_threads", &logaddexp::num_threads);
   module.def("set_num_threads", &logaddexp::set_num_threads);
+  module.def("suggest_num_threads", &logaddexp::dispatch::suggest_thread_limit);
   logaddexp::python::bind_errors(module);
   logaddexp::python::bind_operations(module);
   logaddexp::python::bind_arrays(module);
   logaddexp::python::bind_torch(module);
+  logaddexp::python::bind_xla(module);
 }

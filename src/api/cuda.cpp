@@ -12,55 +12,65 @@ bool is_available() { return dispatch::has_gpu(); }
   }                                                                                              \
   void name##_backward(const ConstView& grad, const ConstView& x, const ConstView& y,            \
                        const std::optional<View>& grad_x, const std::optional<View>& grad_y,     \
-                       Stream stream) {                                                          \
+                       Stream stream, Workspace workspace) {                                     \
     dispatch::backward(dispatch::kOperation<ops::Op>, grad, x, y, grad_x, grad_y,                \
-                       dispatch::Gpu{stream});                                                   \
+                       dispatch::Gpu{stream, workspace});                                        \
+  }                                                                                              \
+  void name##_backward(const ConstView& grad, const ConstView& x, const ConstView& y,            \
+                       const std::optional<View>& grad_x, const std::optional<View>& grad_y,     \
+                       Stream stream) {                                                          \
+    name##_backward(grad, x, y, grad_x, grad_y, stream, nullptr);                                \
   }
 
 LOGADDEXP_FOR_EACH_OPERATION(LOGADDEXP_DEFINE)
 
-void logsumexp(const ConstView& x, const Dims& axes, const View& out, Stream stream, Mode mode) {
-  dispatch::sum({x, nullptr, nullptr, axes}, out, std::nullopt, {mode}, dispatch::Gpu{stream});
+void logsumexp(const ConstView& x, const Dims& axes, const View& out, Stream stream, Mode mode,
+               Workspace workspace) {
+  dispatch::sum({x, nullptr, nullptr, axes}, out, std::nullopt, {mode},
+                dispatch::Gpu{stream, workspace});
 }
 
 void logsumexp(const ConstView& x, const ConstView& weights, const Dims& axes, const View& out,
-               const std::optional<View>& sign, Stream stream) {
-  dispatch::sum({x, &weights, nullptr, axes}, out, sign, {}, dispatch::Gpu{stream});
+               const std::optional<View>& sign, Stream stream, Workspace workspace) {
+  dispatch::sum({x, &weights, nullptr, axes}, out, sign, {}, dispatch::Gpu{stream, workspace});
 }
 
 void logcumsumexp(const ConstView& x, int64_t axis, const View& out, Stream stream,
-                  Direction direction) {
-  dispatch::scan({x, axis, dispatch::is_reversed(direction)}, out, {}, dispatch::Gpu{stream});
+                  Direction direction, Workspace workspace) {
+  dispatch::scan({x, axis, dispatch::is_reversed(direction)}, out, {},
+                 dispatch::Gpu{stream, workspace});
 }
 
 void logsumexp_backward(const ConstView& grad, const ConstView& x, const Dims& axes,
-                        const View& grad_x, Stream stream) {
+                        const View& grad_x, Stream stream, Workspace workspace) {
   dispatch::sum_backward(grad, {x, nullptr, nullptr, axes}, grad_x, std::nullopt,
-                         dispatch::Gpu{stream});
+                         dispatch::Gpu{stream, workspace});
 }
 
 void logsumexp_backward(const ConstView& grad, const ConstView& x, const ConstView& weights,
                         const Dims& axes, const std::optional<View>& grad_x,
-                        const std::optional<View>& grad_weights, Stream stream) {
+                        const std::optional<View>& grad_weights, Stream stream,
+                        Workspace workspace) {
   dispatch::sum_backward(grad, {x, &weights, nullptr, axes}, grad_x, grad_weights,
-                         dispatch::Gpu{stream});
+                         dispatch::Gpu{stream, workspace});
 }
 
 void logcumsumexp_backward(const ConstView& grad, const ConstView& x, int64_t axis,
-                           const View& grad_x, Stream stream, Direction direction) {
+                           const View& grad_x, Stream stream, Direction direction,
+                           Workspace workspace) {
   dispatch::scan_backward(grad, {x, axis, dispatch::is_reversed(direction)}, grad_x,
-                          dispatch::Gpu{stream});
+                          dispatch::Gpu{stream, workspace});
 }
 
-void logmatmulexp(const ConstView& a, const ConstView& b, const View& out, Stream stream,
-                  Mode mode) {
-  dispatch::product(a, b, out, mode, dispatch::Gpu{stream});
+void logmatmulexp(const ConstView& a, const ConstView& b, const View& out, Stream stream, Mode mode,
+                  Workspace workspace) {
+  dispatch::product(a, b, out, mode, dispatch::Gpu{stream, workspace});
 }
 
 void logmatmulexp_backward(const ConstView& grad, const ConstView& a, const ConstView& b,
                            const std::optional<View>& grad_a, const std::optional<View>& grad_b,
-                           Stream stream) {
-  dispatch::product_backward(grad, a, b, grad_a, grad_b, dispatch::Gpu{stream});
+                           Stream stream, Workspace workspace) {
+  dispatch::product_backward(grad, a, b, grad_a, grad_b, dispatch::Gpu{stream, workspace});
 }
 
 }  // namespace logaddexp::cuda

@@ -5,14 +5,7 @@
 
 namespace logaddexp {
 
-#define LOGADDEXP_DEFINE_PAIR(name, Op, T) \
-  T name(T x, T y, Mode mode) { return dispatch::pair(dispatch::kOperation<ops::Op>, x, y, mode); }
-
 #define LOGADDEXP_DEFINE(name, Op)                                                             \
-  LOGADDEXP_DEFINE_PAIR(name, Op, float16)                                                     \
-  LOGADDEXP_DEFINE_PAIR(name, Op, bfloat16)                                                    \
-  LOGADDEXP_DEFINE_PAIR(name, Op, float)                                                       \
-  LOGADDEXP_DEFINE_PAIR(name, Op, double)                                                      \
   void name(const ConstView& x, const ConstView& y, const View& out, Mode mode) {              \
     dispatch::forward(dispatch::kOperation<ops::Op>, x, y, out, mode, dispatch::Cpu{});        \
   }                                                                                            \

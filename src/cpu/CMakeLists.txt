@@ -16,6 +16,7 @@ add_library(
   rows/sum_gradients.cpp
   rows/summation.cpp
   rows/workspace.cpp
+  runtime/cpu_quota.cpp
   runtime/thread_count.cpp
   runtime/thread_pool.cpp
   simd/copy.cpp

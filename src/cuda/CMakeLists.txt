@@ -20,8 +20,8 @@ if(nvcc_release LESS 12)
   return()
 endif()
 
-if(NOT CMAKE_CUDA_ARCHITECTURES)
-  set(CMAKE_CUDA_ARCHITECTURES 80-real 90) # the last with PTX, for later GPUs
+if(NOT CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
+  set(CMAKE_CUDA_ARCHITECTURES 75-real 80-real 90) # the last with PTX, for later GPUs
 endif()
 enable_language(CUDA)
 

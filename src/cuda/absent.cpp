@@ -15,21 +15,18 @@ bool is_built() { return false; }
 bool has_device() { return false; }
 
 template <class Op>
-void Kernels<Op>::forward(const core::Plan& /*plan*/, Mode /*mode*/, CUstream_st* /*stream*/) {
+void Kernels<Op>::forward(const core::Plan& /*plan*/, Mode /*mode*/, const Queue& /*queue*/) {
   refuse();
 }
 
 template <class Op>
-void Kernels<Op>::backward(const core::BackwardPasses& /*passes*/, CUstream_st* /*stream*/) {
+void Kernels<Op>::backward(const core::BackwardPasses& /*passes*/, const Queue& /*queue*/) {
   refuse();
 }
 
 #define LOGADDEXP_INSTANTIATE(name, Op) template struct Kernels<ops::Op>;
 LOGADDEXP_FOR_EACH_OPERATION(LOGADDEXP_INSTANTIATE)
 
-void run(core::Job /*job*/, const core::Rows& /*operands*/, CUstream_st* /*stream*/) { refuse(); }
-
-DeviceScope::DeviceScope(int /*device*/) { refuse(); }
-DeviceScope::~DeviceScope() = default;
+void run(core::Job /*job*/, const core::Rows& /*operands*/, const Queue& /*queue*/) { refuse(); }
 
 }  // namespace logaddexp::cuda

@@ -2,6 +2,9 @@
 // or absent.cpp in a build without nvcc.
 #pragma once
 
+#include <memory_resource>
+#include <optional>
+
 #include "core/pairwise.h"
 #include "core/rows.h"
 #include "logaddexp/types.h"
@@ -13,25 +16,23 @@ namespace logaddexp::cuda {
 bool is_built();
 bool has_device();
 
+// Where a call's work goes.
+struct Queue {
+  CUstream_st* stream;
+  std::pmr::memory_resource* workspace = nullptr;  // or else the device's stream-ordered pool
+
+  // From a caller that knows every operand to be on that device. Otherwise it is the calling
+  // thread's current one, and the addresses are looked up.
+  std::optional<int> device = std::nullopt;
+};
+
 // The build compiles kernels.cu for each operation.
 template <class Op>
 struct Kernels {
-  static void forward(const core::Plan& plan, Mode mode, CUstream_st* stream);
-  static void backward(const core::BackwardPasses& passes, CUstream_st* stream);
+  static void forward(const core::Plan& plan, Mode mode, const Queue& queue);
+  static void backward(const core::BackwardPasses& passes, const Queue& queue);
 };
 
-void run(core::Job job, const core::Rows& operands, CUstream_st* stream);
-
-// Makes a device current while it lives.
-class DeviceScope {
- public:
-  explicit DeviceScope(int device);
-  DeviceScope(const DeviceScope&) = delete;
-  DeviceScope& operator=(const DeviceScope&) = delete;
-  ~DeviceScope();  // NOLINT(performance-trivially-destructible): only in a build without CUDA
-
- private:
-  [[maybe_unused]] void* previous_context_ = nullptr;
-};
+void run(core::Job job, const core::Rows& operands, const Queue& queue);
 
 }  // namespace logaddexp::cuda

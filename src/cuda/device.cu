@@ -21,25 +21,31 @@ struct Contexts {
 };
 
 const Contexts& contexts() {
-  static const Contexts loaded;
+  static const Contexts loaded = [] {
+    int count = 0;
+    check(cudaGetDeviceCount(&count), "find a GPU");
+    return Contexts();
+  }();
   return loaded;
 }
+
+// It is compiled for the same GPUs as the others.
+__global__ void any_kernel() {}
 
 }  // namespace
 
 bool is_built() { return true; }
 
 bool has_device() {
-  int count = 0;
-  if (cudaGetDeviceCount(&count) != cudaSuccess) cudaGetLastError();
-  return count > 0;
+  cudaFuncAttributes attributes{};
+  if (cudaFuncGetAttributes(&attributes, any_kernel) == cudaSuccess) return true;
+  cudaGetLastError();
+  return false;
 }
 
 // What is put back is the driver's context, which may be none. cudaSetDevice() would create one, of
 // hundreds of megabytes, on a GPU that the program never meant to use.
 DeviceScope::DeviceScope(int device) {
-  int count = 0;
-  check(cudaGetDeviceCount(&count), "find a GPU");
   contexts().get(&previous_context_);
   check(cudaSetDevice(device), "change the device");
 }

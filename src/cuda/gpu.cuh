@@ -3,10 +3,13 @@
 
 #include <cuda_runtime.h>
 
+#include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
 #include "core/plan.h"
+#include "cuda/backend.h"
 #include "cuda/grid.h"
 #include "logaddexp/types.h"
 
@@ -36,15 +39,31 @@ __global__ void __launch_bounds__(kThreads, 4) entry(const __grid_constant__ Ker
   run_phases<0>(kernel, shared);
 }
 
+// Makes a device current while it lives.
+class DeviceScope {
+ public:
+  explicit DeviceScope(int device);
+  DeviceScope(const DeviceScope&) = delete;
+  DeviceScope& operator=(const DeviceScope&) = delete;
+  ~DeviceScope();
+
+ private:
+  void* previous_context_ = nullptr;
+};
+
 class Gpu {
  public:
-  explicit Gpu(cudaStream_t stream) : stream_(stream) {
-    check(cudaGetDevice(&device_), "find a GPU");
+  explicit Gpu(const Queue& queue) : queue_(queue) {
+    if (queue.device) {
+      scope_.emplace(*queue.device);
+    } else {
+      check(cudaGetDevice(&device_), "find a GPU");
+    }
   }
   Gpu(const Gpu&) = delete;
   Gpu& operator=(const Gpu&) = delete;
   ~Gpu() {
-    for (void* memory : allocated_) cudaFreeAsync(memory, stream_);
+    if (give_back() != cudaSuccess) cudaGetLastError();  // another error is on its way
   }
 
   static constexpr bool is_wide() { return false; }
@@ -55,7 +74,7 @@ class Gpu {
   }
 
   void require_reachable(const char* name, const void* data) const {
-    if (data == nullptr) return;
+    if (data == nullptr || queue_.device) return;
     cudaPointerAttributes memory{};
     check(cudaPointerGetAttributes(&memory, data), "look up an address");
     if (memory.type == cudaMemoryTypeUnregistered) {
@@ -74,22 +93,44 @@ class Gpu {
       throw ArgumentError("the tensors are too large for one CUDA launch");
     void* parameters[] = {&kernel};
     check(cudaLaunchKernel(entry<Kernel>, static_cast<unsigned>(kernel.blocks()), kThreads,
-                           parameters, 0, stream_),
+                           parameters, 0, queue_.stream),
           "launch a kernel");
   }
 
   double* allocate(int64_t count) {
     allocated_.reserve(allocated_.size() + 1);
     void* memory = nullptr;
-    check(cudaMallocAsync(&memory, count * sizeof(double), stream_), "allocate scratch memory");
-    allocated_.push_back(memory);
-    return static_cast<double*>(memory);
+    if (queue_.workspace != nullptr) {
+      memory = queue_.workspace->allocate(count * sizeof(double), kAlignment);
+    } else {
+      check(cudaMallocAsync(&memory, count * sizeof(double), queue_.stream),
+            "take scratch memory from the device's pool, which a workspace would avoid");
+    }
+    return allocated_.emplace_back(static_cast<double*>(memory), count).data();
   }
 
+  void free_scratch() { check(give_back(), "free scratch memory"); }
+
  private:
-  cudaStream_t stream_;
+  static constexpr size_t kAlignment = 16;
+
+  cudaError_t give_back() {
+    cudaError_t status = cudaSuccess;
+    for (const std::span<double> memory : allocated_) {
+      if (queue_.workspace != nullptr) {
+        queue_.workspace->deallocate(memory.data(), memory.size_bytes(), kAlignment);
+      } else if (const cudaError_t freed = cudaFreeAsync(memory.data(), queue_.stream)) {
+        status = freed;
+      }
+    }
+    allocated_.clear();
+    return status;
+  }
+
+  Queue queue_;
+  std::optional<DeviceScope> scope_;
   int device_ = 0;
-  std::vector<void*> allocated_;
+  std::vector<std::span<double>> allocated_;
 };
 
 }  // namespace logaddexp::cuda

@@ -8,17 +8,18 @@
 namespace logaddexp::cuda {
 
 template <class Op>
-void Kernels<Op>::forward(const core::Plan& plan, Mode mode, CUstream_st* stream) {
-  Gpu gpu(stream);
+void Kernels<Op>::forward(const core::Plan& plan, Mode mode, const Queue& queue) {
+  Gpu gpu(queue);
   gpu.require_reachable(plan);
   cuda::forward<Op>(plan, mode, gpu);
 }
 
 template <class Op>
-void Kernels<Op>::backward(const core::BackwardPasses& passes, CUstream_st* stream) {
-  Gpu gpu(stream);
+void Kernels<Op>::backward(const core::BackwardPasses& passes, const Queue& queue) {
+  Gpu gpu(queue);
   for (const core::Plan& pass : passes) gpu.require_reachable(pass);
   for (const core::Plan& pass : passes) cuda::backward<Op>(pass, gpu);
+  gpu.free_scratch();
 }
 
 template struct Kernels<ops::LOGADDEXP_OP>;

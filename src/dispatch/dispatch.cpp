@@ -11,18 +11,11 @@
 namespace logaddexp::dispatch {
 namespace {
 
-std::optional<cuda::DeviceScope> scope_of(const Gpu& gpu) {
-  if (!gpu.index) return std::nullopt;
-  return std::optional<cuda::DeviceScope>(std::in_place, *gpu.index);
-}
-
 void run(core::Job job, const core::Rows& rows, const Fold& fold, const Device& device) {
   check(fold.mode);
   if (const Cpu* const cpu = std::get_if<Cpu>(&device))
     return cpu::rows::run(job, rows, fold, *cpu);
-  const Gpu& gpu = std::get<Gpu>(device);
-  const auto scope = scope_of(gpu);
-  cuda::run(job, rows, gpu.stream);
+  cuda::run(job, rows, std::get<Gpu>(device));
 }
 
 // A gradient of no terms gets zeros, as from a pairwise backward pass over an empty axis.
@@ -47,9 +40,7 @@ void forward(const Operation& op, const ConstView& x, const ConstView& y, const 
   if (const Cpu* const cpu = std::get_if<Cpu>(&device)) {
     return cpu::forward(op.on_cpu(cpu->isa), plan, mode, *cpu);
   }
-  const Gpu& gpu = std::get<Gpu>(device);
-  const auto scope = scope_of(gpu);
-  op.forward_on_gpu(plan, mode, gpu.stream);
+  op.forward_on_gpu(plan, mode, std::get<Gpu>(device));
 }
 
 void backward(const Operation& op, const ConstView& grad, const ConstView& x, const ConstView& y,
@@ -60,9 +51,7 @@ void backward(const Operation& op, const ConstView& grad, const ConstView& x, co
     for (const core::Plan& pass : passes) cpu::backward(op.on_cpu(cpu->isa), pass, *cpu);
     return;
   }
-  const Gpu& gpu = std::get<Gpu>(device);
-  const auto scope = scope_of(gpu);
-  op.backward_on_gpu(passes, gpu.stream);
+  op.backward_on_gpu(passes, std::get<Gpu>(device));
 }
 
 void sum(const core::Terms& terms, const View& out, const std::optional<View>& sign,
@@ -128,15 +117,12 @@ bool try_short_run(const Operation& op, DType dtype, const UntypedRun& run, Mode
       return first % kBytes == 0 && (is_apart || (first == out && input.step == 1));
     };
     if (out % kBytes != 0 || !fits(run.x) || !fits(run.y)) return false;
-    const core::DefaultFloatEnvironment environment;
-    const cpu::Kernel<T>& kernel = op.on_cpu(cpu::default_isa()).template get<T>(mode);
-    cpu::Backlog<T> backlog;
-    kernel.run({{static_cast<const T*>(run.x.first), run.x.step},
-                {static_cast<const T*>(run.y.first), run.y.step},
-                static_cast<T*>(run.out),
-                run.size},
-               backlog);
-    kernel.flush(backlog);
+    op.on_cpu(cpu::default_isa())
+        .template get<T>(mode)
+        .complete({{static_cast<const T*>(run.x.first), run.x.step},
+                   {static_cast<const T*>(run.y.first), run.y.step},
+                   static_cast<T*>(run.out),
+                   run.size});
     return true;
   });
 }
@@ -144,6 +130,7 @@ bool try_short_run(const Operation& op, DType dtype, const UntypedRun& run, Mode
 const char* isa_name() { return cpu::name_of(cpu::default_isa()); }
 int thread_limit() { return cpu::thread_limit(); }
 void set_thread_limit(int count) { cpu::set_thread_limit(count); }
+void suggest_thread_limit(int count) { cpu::suggest_thread_limit(count); }
 bool has_cuda_back_end() { return cuda::is_built(); }
 bool has_gpu() { return cuda::has_device(); }
 

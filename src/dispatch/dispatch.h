@@ -16,13 +16,8 @@ namespace logaddexp::dispatch {
 
 using Cpu = cpu::Context;
 using cpu::parallel_for;
-using cpu::ParallelFor;
 
-struct Gpu {
-  CUstream_st* stream;
-  std::optional<int> index = std::nullopt;  // the calling thread's current device, if none
-};
-
+using Gpu = cuda::Queue;
 using Device = std::variant<Cpu, Gpu>;
 
 inline void check(Mode mode) {
@@ -70,18 +65,20 @@ void product_backward(const ConstView& grad, const ConstView& a, const ConstView
 using UntypedRun = cpu::Run<void>;
 bool try_short_run(const Operation& op, DType dtype, const UntypedRun& run, Mode mode);
 
-// One pair, on the CPU.
+// One pair, on the CPU. The mode has been checked.
 template <class T>
-T pair(const Operation& op, T x, T y, Mode mode, const Cpu& cpu = {}) {
-  check(mode);
+T pair(const cpu::Kernels& kernels, T x, T y, Mode mode) {
   const core::DefaultFloatEnvironment environment;
-  return op.on_cpu(cpu.isa).template get<T>(mode).pair(x, y);
+  return kernels.get<T>(mode).pair(x, y);
 }
 
 // The devices' settings.
+using cpu::default_isa;
+using cpu::widest_isa;
 const char* isa_name();
 int thread_limit();
 void set_thread_limit(int count);
+void suggest_thread_limit(int count);
 bool has_cuda_back_end();
 bool has_gpu();
 

@@ -18,8 +18,8 @@ struct Operation {
   long double (*in_long_double)(long double x, long double y);
 
   const cpu::Kernels& (*on_cpu)(cpu::Isa isa);
-  void (*forward_on_gpu)(const core::Plan& plan, Mode mode, CUstream_st* stream);
-  void (*backward_on_gpu)(const core::BackwardPasses& passes, CUstream_st* stream);
+  void (*forward_on_gpu)(const core::Plan& plan, Mode mode, const cuda::Queue& queue);
+  void (*backward_on_gpu)(const core::BackwardPasses& passes, const cuda::Queue& queue);
 };
 
 template <class Op>

@@ -9,7 +9,6 @@
 #include <new>
 
 #include "core/float_environment.h"
-
 #include "cpu/runtime/thread_count.h"
 #include "cpu/simd/copy.h"
 #include "dispatch/dispatch.h"
@@ -56,6 +55,9 @@ class SequentialLoop {
   }
 
  private:
+  static constexpr int64_t kFewPairs = 6;  // fewer would not repay a pack of vectors
+  static constexpr int64_t kFewToPlan = 128;
+
   // What the loop's writes do to an input, from the mildest up.
   enum class Hazard { none, overwritten_after_use, read_after_write };
 
@@ -96,16 +98,27 @@ class SequentialLoop {
     return stays_ahead ? Hazard::overwritten_after_use : Hazard::read_after_write;
   }
 
+  // NumPy may call once for each row, and does for each stretch of a `where=`.
   void at_once(Input x, Input y, Output out, int64_t size) const {
+    if (size < kFewPairs) return one_by_one(x, y, out, size);
     const auto fits_kernel = [](Input in) { return in.step == 0 || in.step == 1; };
     const UntypedRun run{{x.first, x.step}, {y.first, y.step}, out.first, size};
-    // NumPy may call once for each row.
     if (fits_kernel(x) && fits_kernel(y) && out.step == 1 &&
         try_short_run(op_, core::kDType<T>, run, mode_)) {
       return;
     }
+    if (size <= kFewToPlan) return through_stack(x, y, out, size);
     forward(op_, {x.first, size, x.step}, {y.first, size, y.step}, {out.first, size, out.step},
             mode_, cpu_);
+  }
+
+  [[gnu::noinline]] void through_stack(Input x, Input y, Output out, int64_t size) const {
+    T xs[kFewToPlan];
+    T ys[kFewToPlan];
+    for (int64_t i = 0; i < size; ++i) xs[i] = x[i];
+    for (int64_t i = 0; i < size; ++i) ys[i] = y[i];
+    kernel_.complete({{xs, 1}, {ys, 1}, xs, size});
+    for (int64_t i = 0; i < size; ++i) out[i] = xs[i];
   }
 
   void through_buffer(Input x, Input y, Output out, int64_t size) const {

@@ -1,5 +1,6 @@
 // Judges results at a rate that MPFR alone could not: the C library's exp and log1p decide what is
-// clear, first in double and then in long double, and MPFR decides the rest.
+// clear, first in double and then in long double, and MPFR decides the rest. One judge serves one
+// thread.
 #pragma once
 
 #include <algorithm>
@@ -29,22 +30,25 @@ class Judge {
 
   enum class Verdict { right, right_by_mpfr, wrong };
 
-  // For formats of at most 32 bits.
-  Verdict correctly_rounded(double x, double y, uint64_t bits) const {
+  Verdict correctly_rounded(double x, double y, uint64_t bits) {
     const double result = value(bits);
     const bool is_regular = reference::is_regular(op_, x, y);
-    if (!is_regular || std::abs(x - y) > 200) {  // a term below 2^-200 only gives a zero its sign
+    const int far = 80 - format_.min_exponent;  // from there on the term only gives a zero its sign
+    if (!is_regular || std::abs(x - y) > std::max(far, 200)) {
       const double vanishing = op_ == reference::Op::logsubexp ? -0.0 : 0.0;
       const double larger = std::max(x, y) == 0 ? vanishing : std::max(x, y);
       const double expected = is_regular ? larger : reference::rounded(format_, op_, x, y);
       return reference::identical(result, expected) ? Verdict::right : Verdict::wrong;
     }
     // The midpoints on either side. That between the two zeros is 0.
-    const double inner = result == 0 ? 0 : (result + value(bits - 1)) / 2;
-    const double outer = std::isfinite(result) ? (result + value(bits + 1)) / 2 : NAN;
+    const long double wide = result;
+    const long double inner = result == 0 ? 0 : (wide + value(bits - 1)) / 2;
+    const long double outer = std::isfinite(result) ? (wide + value(bits + 1)) / 2 : NAN;
     const auto [low, high] =
         std::signbit(result) ? std::pair(outer, inner) : std::pair(inner, outer);
-    if (clearly_between<double>(x, y, low, high) || clearly_between<long double>(x, y, low, high)) {
+    if ((format_.bytes < 8 && clearly_between<double>(x, y, low, high)) ||
+        clearly_between<long double>(x, y, low, high) ||
+        (format_.bytes == 8 && is_between_by_anchor(x, y, low, high))) {
       return Verdict::right;
     }
     return reference::identical(result, reference::rounded(format_, op_, x, y))
@@ -98,6 +102,40 @@ class Judge {
     return low - std::max(x, y) < added - margin && added + margin < high - std::max(x, y);
   }
 
+  // MPFR's value for one pair also serves its neighbours, as the C library gives the small change.
+  bool is_between_by_anchor(double x, double y, long double low, long double high) {
+    const long double ln_base =
+        op_ == reference::Op::logaddexp2 ? std::numbers::ln2_v<long double> : 1;
+    if (!(std::abs(x - anchor_.x) <= 0x1p-48 * std::abs(x) &&
+          std::abs(y - anchor_.y) <= 0x1p-48 * std::abs(y))) {
+      const reference::Wide result = reference::wide_result(op_, x, y);
+      const auto share = [&](long double own) {
+        return std::exp((own - result.high - result.low) * ln_base);
+      };
+      anchor_ = {x, y, result, share(x), op_ == reference::Op::logsubexp ? -share(y) : share(y)};
+    }
+    const long double by_x = anchor_.share_of_x * std::expm1((x - anchor_.x) * ln_base);
+    const long double by_y = anchor_.share_of_y * std::expm1((y - anchor_.y) * ln_base);
+    const long double size = std::abs(by_x) + std::abs(by_y);
+    if (!(size < 0x1p-10 && std::abs(x) < 1e4 && std::abs(y) < 1e4)) return false;
+    const long double rest = anchor_.result.low + std::log1p(by_x + by_y) / ln_base;
+    const double distance = std::abs(x - anchor_.result.high) + std::abs(y - anchor_.result.high);
+    const long double margin =
+        (16 + 3 * distance) * std::numeric_limits<long double>::epsilon() *
+            (size + std::abs(anchor_.result.low)) +
+        0x1p-240L * (std::abs(std::max(x, y)) + std::abs(anchor_.result.high));
+    return low - anchor_.result.high < rest - margin && rest + margin < high - anchor_.result.high;
+  }
+
+  struct Anchor {
+    long double x = NAN;
+    long double y = NAN;
+    reference::Wide result{};
+    long double share_of_x = 0;
+    long double share_of_y = 0;
+  };
+
+  Anchor anchor_;
   reference::Format format_;
   reference::Op op_;
   std::vector<double> halves_;

@@ -69,8 +69,7 @@ struct Task {
 
   bool must_round_correctly() const {
     if (device == Device::ascend_sim) return format.bytes == 2 && mode == Mode::accurate;
-    return device == Device::cpu &&
-           (format.bytes == 2 || (format.bytes == 4 && mode == Mode::accurate));
+    return device == Device::cpu && (format.bytes == 2 || mode == Mode::accurate);
   }
 
   DType dtype;
@@ -88,11 +87,13 @@ struct Findings {
   void add(const Findings& other) {
     faults += other.faults;
     by_mpfr += other.by_mpfr;
-    shortcut = std::max(shortcut, other.shortcut);
-    first_stage = std::max(first_stage, other.first_stage);
-    second_stage = std::max(second_stage, other.second_stage);
+    add(other.shares);
     hardest.insert(other.hardest.begin(), other.hardest.end());
     add(other.worst, other.x, other.y);
+  }
+
+  void add(const std::array<double, 4>& errors) {
+    for (size_t i = 0; i < shares.size(); ++i) shares[i] = std::max(shares[i], errors[i]);
   }
 
   void add(double error, double a, double b) {
@@ -104,10 +105,8 @@ struct Findings {
   double worst = 0;
   double x = 0;
   double y = 0;
-  double shortcut = 0;  // the worst error, as a share of its derived bound
-  double first_stage = 0;
-  double second_stage = 0;
-  std::set<std::pair<double, double>> hardest;  // the studied pairs that need the third stage
+  std::array<double, 4> shares{};               // each stage's worst error, over its derived bound
+  std::set<std::pair<double, double>> hardest;  // the studied pairs that the second stage leaves
 };
 
 template <class Bits>
@@ -184,26 +183,20 @@ int64_t differences_by_entry(const Task& task, const Judge& judge, const Batch<B
 template <class Op, class T>
 void study_stages(double x, double y, Findings& findings) {
   using namespace stage_error;
-  findings.shortcut = std::max(findings.shortcut, shortcut<Op, T>(x, y));
-  findings.first_stage = std::max(findings.first_stage, first<Op, T>(x, y));
-  findings.second_stage = std::max(findings.second_stage, second<Op, T>(x, y));
-  const Bracket<double> ends = evaluate<SecondFormula<Op, T, double>>(x, y);
-  if (!reference::identical(static_cast<float>(ends.first), static_cast<float>(ends.second))) {
+  findings.add(of_each<Op, T>(x, y));
+  if (!attempt<T>(evaluate<SecondStage<Op, T, double>>(x, y)).is_certain) {
     findings.hardest.emplace(x, y);
   }
 }
 
 void study_stages(const Task& task, double x, double y, Findings& findings) {
   test::with_descriptor(task.subject, [&]<class Op>(Op) {
-    core::visit(task.dtype, [&]<class T>(T) {
-      if constexpr (sizeof(T) < 8) study_stages<Op, T>(x, y, findings);
-    });
+    core::visit(task.dtype, [&]<class T>(T) { study_stages<Op, T>(x, y, findings); });
   });
 }
 
 template <class Bits>
-void judge_batch(const Task& task, const Judge& judge, const Batch<Bits>& batch,
-                 Findings& findings) {
+void judge_batch(const Task& task, Judge& judge, const Batch<Bits>& batch, Findings& findings) {
   if (task.must_round_correctly() && task.device == Device::cpu) {
     findings.faults += differences_by_entry(task, judge, batch);
   }
@@ -215,7 +208,9 @@ void judge_batch(const Task& task, const Judge& judge, const Batch<Bits>& batch,
       const Judge::Verdict verdict = judge.correctly_rounded(x, y, batch.out[i]);
       findings.faults += verdict == Judge::Verdict::wrong ? 1 : 0;
       findings.by_mpfr += verdict == Judge::Verdict::right_by_mpfr ? 1 : 0;
-      if (verdict == Judge::Verdict::right && i % kStudyEvery != 0) continue;
+      const bool is_close_call =
+          verdict != Judge::Verdict::right && (sizeof(Bits) < 8 || i % 64 == 0);
+      if (!is_close_call && i % kStudyEvery != 0) continue;
       if (task.device != Device::cpu) continue;
       if (reference::is_regular(task.subject.reference, x, y)) study_stages(task, x, y, findings);
     }
@@ -231,19 +226,19 @@ void judge_batch(const Task& task, const Judge& judge, const Batch<Bits>& batch,
               ? 0
               : 1;
     } else if (task.device == Device::cpu && !task.must_round_correctly()) {
-      findings.faults += error < (task.mode == Mode::fast ? 4 : 1) ? 0 : 1;
+      findings.faults += error < 4 ? 0 : 1;
     }
   }
 }
 
 template <class Bits>
 Findings measure(const Task& task) {
-  const Judge judge(task.format, task.subject.reference);
   const int threads = task.device == Device::pipe ? 1 : dispatch::thread_limit();
   dispatch::set_thread_limit(1);
   std::vector<Findings> shares(threads);
   std::atomic<int64_t> next = 0;
   const auto work = [&](Findings& findings) {
+    Judge judge(task.format, task.subject.reference);
     for (int64_t index = next++; index < task.batches; index = next++) {
       Batch<Bits> batch(task, index);
       compute(task, index, batch);
@@ -278,23 +273,21 @@ int run(const Options& options) {
   } else if (task.must_round_correctly()) {
     std::fprintf(stderr,
                  "%ld misrounded, %ld decided by MPFR, of those studied "
-                 "%zu reach the third stage, and the shortcut and the first two stages used "
-                 "%.2f, %.2f and %.2f of their bounds; ",
-                 findings.faults, findings.by_mpfr, findings.hardest.size(), findings.shortcut,
-                 findings.first_stage, findings.second_stage);
+                 "%zu pass the second stage, and the shortcut and three stages used "
+                 "%.2f, %.2f, %.2f and %.2f of their bounds; ",
+                 findings.faults, findings.by_mpfr, findings.hardest.size(), findings.shares[0],
+                 findings.shares[1], findings.shares[2], findings.shares[3]);
   }
   std::fprintf(stderr, "worst %.3f ULP of S at (%a, %a)\n", findings.worst, findings.x, findings.y);
   for (const auto& [x, y] : findings.hardest) {
     if (!task.lists_hardest) break;
     const auto bits = [&](double value) { return encode(task.format, value); };
-    std::printf("%s,%s,third-stage,0x%lx,0x%lx,0x%lx\n", task.format.name,
+    std::printf("%s,%s,hardest,0x%lx,0x%lx,0x%lx\n", task.format.name,
                 task.subject.op.base == Base::e ? "e" : "2", bits(x), bits(y),
                 bits(reference::rounded(task.format, task.subject.reference, x, y)));
   }
-  return findings.faults == 0 &&
-                 std::max({findings.shortcut, findings.first_stage, findings.second_stage}) < 1
-             ? EXIT_SUCCESS
-             : EXIT_FAILURE;
+  return findings.faults == 0 && std::ranges::max(findings.shares) < 1 ? EXIT_SUCCESS
+                                                                       : EXIT_FAILURE;
 }
 
 }  // namespace

@@ -22,8 +22,9 @@ inline constexpr const char* kUsage = R"(usage: accuracy [--option value]...
   --region  mixed (default), every-pair (16-bit types), or one of those in support/samples.h
             For logsumexp: mixed, one of those in support/rows.h, or long, which is 2^31 terms
   --count   of pairs or terms; default: 1e7
-  --hardest yes: write the studied pairs that need the third stage to stdout, as rows of cases.csv
-The stages are studied on the closest calls and on one in 4,096 of the other pairs.
+  --hardest yes: write the studied pairs that the second stage leaves to stdout, as rows of cases.csv
+The stages are studied on the closest calls (in float64, one in 64 of them) and
+on one in 4,096 of the other pairs.
 Prints to stderr. Fails if a cpu or ascend-sim result breaks the contract.)";
 
 class Options {

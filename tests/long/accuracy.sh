@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# The figures of docs/accuracy.md: every 16-bit pair, 5 * 10^9 float32 pairs of each operation, and
-# the worst errors of the rest, beside PyTorch's and NumPy's. On each vector instruction set here.
+# The figures of docs/accuracy.md: every 16-bit pair, aimed float32 and float64 pairs, and
+# the worst errors of `fast`, beside PyTorch's and NumPy's. On each vector instruction set here.
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/../.."
 source tools/setup.sh
@@ -17,10 +17,10 @@ for isa in avx512 avx2 neon; do
     $accuracy --isa $isa --op "$op" --type float16 --region every-pair
     $accuracy --isa $isa --op "$op" --type bfloat16 --region every-pair
     $accuracy --isa $isa --op "$op" --count 5e9
+    $accuracy --isa $isa --op "$op" --type float64 --count 4e8
   done
 done
 for op in $operations; do
-  $accuracy --op "$op" --type float64 --count 1e8
   for type in float32 float64; do $accuracy --op "$op" --type $type --mode fast --count 1e8; done
 done
 for type in float16 bfloat16 float32 float64; do

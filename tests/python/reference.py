@@ -63,12 +63,11 @@ class Operation:
             return
         term = self.term(x, y)
         exact = max(x, y) + term
-        size = np.dtype(dtype).itemsize
-        if size == 2 or (size == 4 and not fast):
+        if np.dtype(dtype).itemsize == 2 or not fast:
             assert abs(result - exact) <= ulp(exact, dtype) / 2, (x, y)
             assert (math.copysign(1, result) < 0) == (exact < 0), (x, y)
         else:
-            bound = (4 if fast else 1) * ulp(max(abs(exact), abs(term)), dtype)
+            bound = 4 * ulp(max(abs(exact), abs(term)), dtype)
             assert abs(result - exact) < bound, (x, y)
 
     def roughly(self, x, y):

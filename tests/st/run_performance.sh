@@ -28,6 +28,10 @@ if [[ $LOGADDEXP_DEVICE == ascend-sim ]]; then
   exec build/bench/ascend_model "$@"
 fi
 build_python
+if (($# == 0)); then
+  compile build pair
+  build/bench/pair
+fi
 need_python bench torch
 PYTHONPATH+=:$PWD/examples
 exec python bench/cpu.py "$@"

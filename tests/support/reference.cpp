@@ -154,14 +154,27 @@ double share_of_bracket(Op op, double x, double y, double low, double high, doub
   return high > low ? std::abs(mpfr_get_d(result, MPFR_RNDN)) / (high - low) : kInfinity;
 }
 
-double error_in_term(Op op, double x, double y, double high, double low) {
-  Real term(128);
-  Real error(128);
-  evaluate(op, x, y, term, error);
-  mpfr_sub_d(error, term, high, MPFR_RNDN);
+double error_of_estimate(Op op, double x, double y, double sum, double high, double low,
+                         int shift) {
+  Real term(256);
+  Real unused(256);
+  evaluate(op, x, y, term, unused);
+  Real error(kExactSum, std::max(x, y));
+  mpfr_sub_d(error, error, sum, MPFR_RNDN);
+  mpfr_add(error, error, term, MPFR_RNDN);
+  mpfr_mul_2si(error, error, shift, MPFR_RNDN);
+  mpfr_sub_d(error, error, high, MPFR_RNDN);
   mpfr_sub_d(error, error, low, MPFR_RNDN);
-  mpfr_div(error, error, term, MPFR_RNDN);
   return std::abs(mpfr_get_d(error, MPFR_RNDN));
+}
+
+Wide wide_result(Op op, double x, double y) {
+  Real term(256);
+  Real result(256);
+  evaluate(op, x, y, term, result);
+  const double high = mpfr_get_d(result, MPFR_RNDN);
+  mpfr_sub_d(result, result, high, MPFR_RNDN);
+  return {high, mpfr_get_ld(result, MPFR_RNDN)};
 }
 
 Derivatives derivatives(Op op, double x, double y) {

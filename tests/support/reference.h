@@ -47,8 +47,15 @@ bool meets_ascend_contract(const Format& format, Op op, bool is_fast, double x, 
 // is strictly inside. For a regular pair whose term is above 2^-200.
 double share_of_bracket(Op op, double x, double y, double low, double high, double offset = 0);
 
-// |(high + low) / term - 1|, for a regular pair.
-double error_in_term(Op op, double x, double y, double high, double low);
+// |true result - sum - (high + low) 2^-shift| 2^shift, for a regular pair.
+double error_of_estimate(Op op, double x, double y, double sum, double high, double low, int shift);
+
+// The result of a regular pair, to 116 bits of itself or 250 of the term.
+struct Wide {
+  double high;
+  long double low;
+};
+Wide wide_result(Op op, double x, double y);
 
 struct Derivatives {
   long double x;

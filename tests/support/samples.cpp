@@ -88,6 +88,14 @@ Pair Sampler::ordered(Region region) {
       const double edge = std::floor(std::abs(any_size(-1, 8))) / 8;
       return rounded(x, representable(x) - edge + any_size(-16, -6));
     }
+    case Region::steps: {
+      const double x = representable(any_size(-14, 1));
+      const double halfway = std::floor(std::abs(any_size(-1, 8))) + 0.5;
+      const double gaps[] = {
+          bit * (halfway / 256 + std::floor(std::abs(any_size(-2, 5)))),
+          x - partner(x, std::log1p(subtracts_ ? halfway / 256 : -halfway / 512) / -ln_base_)};
+      return rounded(x, x - gaps[random_() % 2] * (1 + any_size(-precision, -8)));
+    }
   }
   return {};
 }

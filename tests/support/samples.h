@@ -20,6 +20,7 @@ enum class Region {
   subnormal,   // results around the smallest normal number and below it
   reduction,   // gaps where an argument reduction changes its multiple
   pieces,      // gaps at the edges of the shortcut's pieces, where its error is largest
+  steps,       // halfway between two entries of the tabulated stages' powers or reciprocals
 };
 
 struct NamedRegion {
@@ -33,7 +34,7 @@ inline constexpr NamedRegion kRegions[] = {
     {"close", Region::close},         {"cancelling", Region::cancelling},
     {"midpoint", Region::midpoint},   {"subnormal", Region::subnormal},
     {"reduction", Region::reduction}, {"comparable", Region::comparable},
-    {"pieces", Region::pieces},
+    {"pieces", Region::pieces},       {"steps", Region::steps},
 };
 
 // Bit patterns.

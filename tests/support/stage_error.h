@@ -1,6 +1,7 @@
 // The real error of each stage's formula, as a share of the bound derived beside that formula.
 #pragma once
 
+#include <array>
 #include <cmath>
 #include <type_traits>
 
@@ -19,9 +20,13 @@ double share(Real x, Real y) {
   Formula formula;
   formula.start(x, y);
   take_steps(&formula, 1);
-  if constexpr (requires { formula.half_term; }) {
-    const auto [high, low] = formula.half_term;
-    return reference::error_in_term(kOp, x, y, 2 * high, 2 * low) / Formula::kError;
+  if constexpr (requires { formula.estimate(); }) {
+    const auto [sum, tail, bound] = formula.estimate();
+    double low = 0;
+    if constexpr (Formula::kIsSplit) low = tail.low;
+    const int shift = Formula::kIsScaled ? Formula::kTermShift : 0;
+    const double error = reference::error_of_estimate(kOp, x, y, sum, high_part(tail), low, shift);
+    return error == 0 ? 0 : error / bound;
   } else if constexpr (requires { formula.addend; }) {
     const auto [low, high] = formula.addend;
     return reference::share_of_bracket(kOp, x, y, low, high, formula.sum);
@@ -37,7 +42,7 @@ double share(Real x, Real y) {
 template <class Op, class T>
 bool has_bound(double x, double y) {
   return reference::is_regular(test::kReference<Op>, x, y) && std::abs(x) < 0x1p64 &&
-         -std::abs(x - y) > 0.999 * kLowestGap<T, Op::kBase>;
+         -std::abs(x - y) > kLowestGap<T, Op::kBase> + 1;
 }
 
 // 0 if there is no shortcut, and beyond a gap of 20, where one may know only a range that the term
@@ -56,14 +61,24 @@ double shortcut(double x, double y) {
 template <class Op, class T>
 double first(double x, double y) {
   using Real = FirstLane<T>;
-  using Formula = typename Formulas<Op>::template FirstStage<T, Real>;
-  return has_bound<Op, T>(x, y) ? share<Op, Formula, Real>(x, y) : 0;
+  return has_bound<Op, T>(x, y) ? share<Op, FirstStage<Op, T, Real>, Real>(x, y) : 0;
 }
 
 template <class Op, class T>
 double second(double x, double y) {
-  using Formula = typename Formulas<Op>::template SecondStage<T, double>;
-  return has_bound<Op, T>(x, y) ? share<Op, Formula>(x, y) : 0;
+  return has_bound<Op, T>(x, y) ? share<Op, SecondStage<Op, T, double>>(x, y) : 0;
+}
+
+// float64 has none.
+template <class Op, class T>
+double third(double x, double y) {
+  return sizeof(T) < 8 && has_bound<Op, float>(x, y) ? share<Op, ThirdStage<Op>>(x, y) : 0;
+}
+
+// The errors of all four.
+template <class Op, class T>
+std::array<double, 4> of_each(double x, double y) {
+  return {shortcut<Op, T>(x, y), first<Op, T>(x, y), second<Op, T>(x, y), third<Op, T>(x, y)};
 }
 
 }  // namespace logaddexp::stage_error

@@ -35,10 +35,6 @@ inline std::vector<TypedSubject> in_all_types() {
   return subjects_in({DType::float16, DType::bfloat16, DType::float32, DType::float64});
 }
 
-inline std::vector<TypedSubject> in_correctly_rounded_types() {
-  return subjects_in({DType::float16, DType::bfloat16, DType::float32});
-}
-
 template <class Parameter = TypedSubject>
 class EachOperation : public testing::TestWithParam<Parameter> {
  protected:

@@ -13,7 +13,8 @@ inline Array one_by_one(const dispatch::Operation& op, const Pairs& pairs, Mode 
   core::visit(results.type(), [&]<class T>(T) {
     const T* const y = static_cast<const T*>(pairs.y.address(0));
     T* const values = static_cast<T*>(results.address(0));
-    for (int64_t i = 0; i < pairs.size(); ++i) values[i] = pair(op, values[i], y[i], mode, cpu);
+    for (int64_t i = 0; i < pairs.size(); ++i)
+      values[i] = dispatch::pair(op.on_cpu(cpu.isa), values[i], y[i], mode);
   });
   return results;
 }

@@ -26,8 +26,8 @@ def logaddexp(
 ) -> Tensor:
     """log(e**input + e**other), elementwise. `x` and `y` are other names for the two operands.
 
-    `accurate` rounds correctly, and is within 1 ULP in float64. `fast` allows 4 ULP in float32 and
-    float64. Integers and Python numbers take the other operand's floating type, or the default one.
+    `accurate` rounds correctly. `fast` allows 4 ULP in float32 and float64. Integers and Python
+    numbers take the other operand's floating type, or the default one.
     """
     if x is not None or y is not None:
         input, other = _call.either(input, other, x, y)

@@ -11,7 +11,7 @@ from torch.compiler import is_dynamo_compiling
 from torch.overrides import handle_torch_function, has_torch_function_variadic
 
 from logaddexp._rows import Mode, is_fast
-from logaddexp.torch import _call, _matrices, _operands, _out, _private, _scans, _sums
+from logaddexp.torch import _call, _matrices, _operands, _out, _private, _scans, _sharded, _sums
 from logaddexp.torch._host import DTYPES, rows
 
 Dims = int | Sequence[int] | None
@@ -99,7 +99,8 @@ def _unweighted(x: Tensor, dims: list[int], keepdim: bool, dtype: torch.dtype, f
         result = rows.sum(x, None, dims, keepdim, DTYPES.index(dtype), fast, True)
         if result is not None:
             return Logsumexp.apply((result, dims, keepdim), x) if x.requires_grad else result
-    result = _sums.forward(x, dims, dtype, fast)
+    total = _sharded.logsumexp if _sharded.has_cut_rows(x, dims) else _sums.forward
+    result = total(x, dims, dtype, fast)
     return result if keepdim else result.squeeze(dims)
 
 

@@ -29,12 +29,12 @@ Tensor Host::describe(nb::handle tensor) const {
   throw ArgumentError("the kernels take float16, bfloat16, float32 and float64, in memory");
 }
 
-dispatch::Gpu Host::current_stream(Device device) const {
+CUstream_st* Host::current_stream(Device device) const {
   void* stream = nullptr;
   if (exchange_api_.current_stream(dlpack::kCuda, device.index, &stream) != 0) {
     throw nb::python_error();
   }
-  return {static_cast<CUstream_st*>(stream), device.index};
+  return static_cast<CUstream_st*>(stream);
 }
 
 View view_of(const Tensor& tensor, const Tensor& whole) {

@@ -9,6 +9,7 @@
 #include "dispatch/dispatch.h"
 #include "dlpack.h"
 #include "pool.h"
+#include "workspace.h"
 
 namespace logaddexp::python::torch {
 
@@ -62,22 +63,26 @@ class Host {
   // Calls work(device), for the device of the call's largest tensor.
   template <class Work>
   void run(const Tensor& largest, const Work& work) const {
-    // Short calls keep the GIL, since taking it back can cost more than they do. So does a GPU's,
-    // which only queues work.
-    if (largest.device.is_cuda) return work(current_stream(largest.device));
+    if (largest.device.is_cuda) {  // a launch blocks while the stream's queue is full
+      Workspace workspace(*access_, largest);
+      const dispatch::Gpu gpu{current_stream(largest.device), &workspace, largest.device.index};
+      const nb::gil_scoped_release release;
+      return work(gpu);
+    }
+    // Short calls keep the GIL, since taking it back can cost more than they do.
     if (largest.size() < 4096) return work(cpu_);
     const nb::gil_scoped_release release;
     work(cpu_);
   }
 
  private:
-  dispatch::Gpu current_stream(Device device) const;
+  CUstream_st* current_stream(Device device) const;
 
   std::unique_ptr<Access> access_;
   nb::callable increment_versions_;
   std::vector<Probe> interception_;
   Probe profiling_;
-  dispatch::Cpu cpu_{.pool = borrow_pool()};
+  dispatch::Cpu cpu_ = borrow_pool();
   nb::module_ torch_ = nb::module_::import_("torch");
   nb::object tensor_type_ = torch_.attr("Tensor");
   nb::object parameter_type_ = torch_.attr("nn").attr("Parameter");

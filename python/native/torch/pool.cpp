@@ -20,12 +20,20 @@ int32_t (*torch_parallel_for)(int64_t first, int64_t end, int64_t grain,
 bool forked = false;
 [[maybe_unused]] const int watching_forks = pthread_atfork(nullptr, nullptr, [] { forked = true; });
 
-void on_torch_threads(int threads, int64_t count, void (*task)(const void*, int64_t) noexcept,
-                      const void* context) {
+// Not our own count, since OMP_PROC_BIND narrows this thread's affinity mask to one place.
+int torch_limit() {
   uint32_t limit = 1;
   torch_get_num_threads(&limit);
-  threads = std::min(threads, static_cast<int>(limit));
-  if (forked) return dispatch::parallel_for(threads, count, task, context);
+  return static_cast<int>(limit);
+}
+
+void on_torch_threads(int threads, int64_t count, void (*task)(const void*, int64_t) noexcept,
+                      const void* context) {
+  threads = std::min(threads, torch_limit());
+  if (forked) {
+    return dispatch::parallel_for(std::min(threads, dispatch::thread_limit()), count, task,
+                                  context);
+  }
 
   std::atomic<int64_t> next = 0;
   auto work = [&] {
@@ -37,10 +45,11 @@ void on_torch_threads(int threads, int64_t count, void (*task)(const void*, int6
 
 }  // namespace
 
-dispatch::ParallelFor borrow_pool() {
+dispatch::Cpu borrow_pool() {
   const bool found = look_up("torch_get_num_threads", torch_get_num_threads) &&
                      look_up("torch_parallel_for", torch_parallel_for);
-  return found ? on_torch_threads : dispatch::parallel_for;
+  return found ? dispatch::Cpu{.pool = on_torch_threads, .host_limit = torch_limit}
+               : dispatch::Cpu{};
 }
 
 }  // namespace logaddexp::python::torch

@@ -6,7 +6,8 @@
 
 namespace logaddexp::python::torch {
 
-// Uses no more threads than torch.get_num_threads(). PyTorch must have been imported.
-dispatch::ParallelFor borrow_pool();
+// Uses torch.get_num_threads() of them, or our own setting if that is lower. PyTorch must have been
+// imported.
+dispatch::Cpu borrow_pool();
 
 }  // namespace logaddexp::python::torch

@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <tuple>
 
+#include "core/float_environment.h"
 #include "cpu/simd/isa.h"
 #include "logaddexp/types.h"
 #include "math/format.h"
@@ -70,6 +71,14 @@ struct Backlog {
 
 template <class T>
 struct Kernel {
+  // A run by itself, in any floating-point environment.
+  void complete(const Run<T>& only) const {
+    const core::DefaultFloatEnvironment environment;
+    Backlog<T> backlog;
+    run(only, backlog);
+    flush(backlog);
+  }
+
   Isa isa;
   void (*run)(const Run<T>&, Backlog<T>&);  // the output is complete only after flush()
   void (*flush)(Backlog<T>&);

@@ -16,7 +16,7 @@ namespace logaddexp::cpu {
 // put some of that off until flush().
 template <class Worker, class... Arguments>
 void map(const core::Plan& plan, const Context& context, const Arguments&... arguments) {
-  const int threads = threads_for(plan.loops.size, kLeastShare);
+  const int threads = context.threads_for(plan.loops.size, kLeastShare);
   if (plan.loops.size == 0) return;
   const Tiling tiling = make_tiling(plan);
   share_out(context.pool, threads, tiling.tile_count, [&](int64_t first, int64_t end) {

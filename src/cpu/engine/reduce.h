@@ -10,6 +10,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <memory>
 #include <vector>
 
 #include "core/float_environment.h"
@@ -20,7 +21,8 @@
 
 namespace logaddexp::cpu {
 
-inline constexpr int64_t kLargestReducedTile = 2048;  // its terms and its states are on the stack
+inline constexpr int64_t kLargestReducedTile =
+    2048;  // its terms and its states stay in the L1 cache
 
 // One thread's way through segments. A segment's states are dense over a whole tile's kept axes.
 template <class Reducer>
@@ -40,7 +42,7 @@ class SegmentWalker {
   void reduce(int64_t segment, int64_t part, State* states) {
     std::fill_n(states, partition_.width, State{});
     if (!has_terms_) return;
-    Term terms[kLargestReducedTile];
+    Term* const terms = terms_.get();
     const int64_t end = partition_.length * (part + 1) / partition_.parts;
     for (int64_t i = partition_.length * part / partition_.parts; i < end; ++i) {
       tile_.locate(partition_.tile_number(segment, i));
@@ -100,12 +102,12 @@ class SegmentWalker {
   const Tiling& tiling_;
   const Reducer& reducer_;
   Tile tile_;
+  std::unique_ptr<Term[]> terms_ = std::make_unique_for_overwrite<Term[]>(tiling_.tile_size);
 };
 
-// Not inlined, or its walker's buffers would be on the stack beneath those of the parts.
 template <class Reducer>
-[[gnu::noinline]] void merge_parts(const core::Plan& plan, const Partition& partition, Isa isa,
-                                   const Reducer& reducer, typename Reducer::State* partial) {
+void merge_parts(const core::Plan& plan, const Partition& partition, Isa isa,
+                 const Reducer& reducer, typename Reducer::State* partial) {
   SegmentWalker walker(plan, partition, isa, reducer);
   const int64_t width = partition.width;
   for (int64_t segment = 0; segment < partition.segments; ++segment) {
@@ -125,16 +127,16 @@ void reduce(const core::Plan& plan, const Context& context, const Reducer& reduc
   const int64_t parts = partition.parts;
   const int64_t count = partition.segments * parts;
   std::vector<State> partial(parts == 1 ? 0 : count * partition.width);
-  const int threads = threads_for(plan.loops.size, kLeastShare);
+  const int threads = context.threads_for(plan.loops.size, kLeastShare);
   share_out(context.pool, threads, count, [&](int64_t first, int64_t end) {
     SegmentWalker walker(plan, partition, context.isa, reducer);
-    State states[kLargestReducedTile];  // not in `partial`, where threads would share cache lines
+    std::vector<State> states(partition.width);  // in `partial`, threads would share cache lines
     for (int64_t i = first; i < end; ++i) {
-      walker.reduce(i / parts, i % parts, states);
+      walker.reduce(i / parts, i % parts, states.data());
       if (parts == 1) {
-        walker.write(i, states);
+        walker.write(i, states.data());
       } else {
-        std::copy_n(states, partition.width, &partial[i * partition.width]);
+        std::ranges::copy(states, &partial[i * partition.width]);
       }
     }
   });

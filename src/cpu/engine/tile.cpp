@@ -9,12 +9,21 @@ namespace logaddexp::cpu {
 
 Tile::Tile(const core::Plan& plan, const Tiling& tiling, Isa isa)
     : plan_(plan), tiling_(tiling), isa_(isa) {
-  std::byte* unused = storage_;
+  constexpr int64_t kAlignment = 64;
+  const auto bytes_of = [&](size_t operand) -> int64_t {
+    if (!tiling.buffered[operand]) return 0;
+    return (tiling.tile_size * tiling.element_bytes[operand] + kAlignment - 1) & -kAlignment;
+  };
+  int64_t bytes = 0;
+  for (size_t operand = 0; operand < tiling.operands; ++operand) bytes += bytes_of(operand);
+  if (bytes == 0) return;
+  storage_ = std::make_unique_for_overwrite<std::byte[]>(bytes + kAlignment);
+  std::byte* unused = storage_.get() + -reinterpret_cast<uintptr_t>(storage_.get()) % kAlignment;
   for (size_t operand = 0; operand < tiling.operands; ++operand) {
     if (!tiling.buffered[operand]) continue;
     buffers_[operand] = unused;
     gathered_[operand] = {};
-    unused += (tiling.tile_size * tiling.element_bytes[operand] + kAlignment - 1) & -kAlignment;
+    unused += bytes_of(operand);
     buffers_an_output_ = operand >= plan.inputs;
   }
 }

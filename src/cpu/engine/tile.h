@@ -4,6 +4,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 
 #include "core/plan.h"
 #include "cpu/engine/kernel.h"
@@ -80,8 +81,7 @@ class Tile {
 
   core::PerOperand<Source> gathered_;
   core::PerOperand<std::byte*> buffers_;
-  static constexpr int64_t kAlignment = 64;
-  alignas(kAlignment) std::byte storage_[kBufferBytes + kAlignment * core::kMaxOperands];
+  std::unique_ptr<std::byte[]> storage_;  // null if no operand has a buffer
 };
 
 }  // namespace logaddexp::cpu

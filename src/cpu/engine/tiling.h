@@ -9,7 +9,7 @@
 
 namespace logaddexp::cpu {
 
-// Each thread has this much stack for copies, shared by the operands that need one.
+// The most memory that a thread takes for copies, shared by the operands that need one.
 inline constexpr int64_t kBufferBytes = 48 * 1024;
 
 // Threads share out the work by tiles.

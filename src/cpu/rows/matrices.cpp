@@ -120,16 +120,17 @@ Setting Factors::add_up(Workspace& workspace, const double* values, Stage own,
   return setting;
 }
 
-ProductThreads::ProductThreads(const Product& product, bool are_independent) {
+ProductThreads::ProductThreads(const Product& product, bool are_independent,
+                               const Context& context) {
   const auto& [n, k, m] = product.axes;
   // Beside a power or a logarithm, a multiplication takes a sixteenth of the time.
   const int64_t work = (n.extent + m.extent) * k.extent + n.extent * m.extent * (1 + k.extent / 16);
-  const int useful = threads_for(work * product.batches.size, kLeastShare);
+  const int useful = context.threads_for(work * product.batches.size, kLeastShare);
   const bool are_many =
       are_independent && (product.batches.size >= 4 * int64_t{useful} ||
                           product.batches.size % useful == 0 || n.extent <= Factors::kBlock);
   over_batches = are_many ? useful : 1;
-  in_batch = are_many ? 1 : threads_for(work, 2 * kLeastShare);
+  in_batch = are_many ? 1 : context.threads_for(work, 2 * kLeastShare);
   groups = std::min<int64_t>(product.batches.size, over_batches == 1 ? 1 : 4 * over_batches);
 }
 

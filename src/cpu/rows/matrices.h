@@ -158,7 +158,7 @@ class Factors {
 
 // Threads take whole products if there are many, and otherwise blocks of rows.
 struct ProductThreads {
-  ProductThreads(const core::Product& product, bool are_independent);
+  ProductThreads(const core::Product& product, bool are_independent, const Context& context);
 
   int over_batches;
   int in_batch;

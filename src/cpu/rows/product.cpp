@@ -129,7 +129,7 @@ class Rounding {
 void product(const core::Product& product, const Context& context) {
   if (product.rows.across.size == 0 || product.rows.along.size == 0)
     return run(core::Job::sum, product.rows, {}, context);
-  const ProductThreads threads(product, true);
+  const ProductThreads threads(product, true, context);
   run_tasks(context, threads.over_batches, threads.groups,
             [&](Workspace& workspace, int64_t group) {
               const auto rounding =

@@ -152,8 +152,10 @@ class Gradients {
 }  // namespace
 
 void product_gradients(const core::Product& product, const Context& context) {
-  const ProductThreads threads(product, !Gradients::is_shared(product, core::kResult) &&
-                                            !Gradients::is_shared(product, core::kSecond));
+  const ProductThreads threads(product,
+                               !Gradients::is_shared(product, core::kResult) &&
+                                   !Gradients::is_shared(product, core::kSecond),
+                               context);
   run_tasks(context, threads.over_batches, threads.groups,
             [&](Workspace& workspace, int64_t group) {
               const auto gradients =

@@ -126,7 +126,7 @@ class BatchScan {
 void scan(const core::Rows& rows, Base base, double initial, const Context& context) {
   const Stage stage =
       first_stage(Stage::fine, {rows.dtype[core::kValues], rows.dtype[core::kResult]});
-  const ScanSchedule schedule(rows);
+  const ScanSchedule schedule(rows, context);
   run_tasks(
       context, schedule.threads, schedule.batches.count(), [&](Workspace& workspace, int64_t i) {
         const Batch batch = schedule.batches[i];

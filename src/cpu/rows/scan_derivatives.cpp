@@ -70,7 +70,7 @@ class Sweep {
 };
 
 void sweep_all(const core::Rows& rows, const Context& context, void (Sweep::*way)()) {
-  const ScanSchedule schedule(rows);
+  const ScanSchedule schedule(rows, context);
   run_tasks(context, schedule.threads * schedule.threads_in_batch, schedule.batches.count(),
             [&](Workspace& workspace, int64_t i) {
               const Batch batch = schedule.batches[i];

@@ -17,9 +17,9 @@ inline Extents scan_extents(const Kernels& kernels, int64_t lanes) {
 }
 
 struct ScanSchedule {
-  explicit ScanSchedule(const core::Rows& rows) : batches(rows) {
+  ScanSchedule(const core::Rows& rows, const Context& context) : batches(rows) {
     if (batches.axis().extent >= kFewestLanes) batches.set_lanes(batches.run_across() ? 64 : 32);
-    const int useful = threads_for(rows.across.size * rows.along.size, kLeastShare / 2);
+    const int useful = context.threads_for(rows.across.size * rows.along.size, kLeastShare / 2);
     // Parts cost a pass more.
     const bool has_enough = 4 * batches.count() >= 3 * int64_t{useful} || rows.along.size < 2048;
     threads = has_enough ? useful : 1;

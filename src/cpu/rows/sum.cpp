@@ -65,7 +65,7 @@ void sum(const core::Rows& rows, Base base, double initial, Mode mode, const Con
       {rows.dtype[core::kValues], rows.dtype[core::kWeights], rows.dtype[core::kResult]});
   // On so few terms the table saves less than its doubts cost.
   if (stage == Stage::table && rows.along.size < 8) stage = Stage::split;
-  const Schedule schedule(rows);
+  const Schedule schedule(rows, context);
   const Rounding rounding(schedule, {base, rows.is_weighted, initial}, mode);
   run_tasks(context, schedule.threads, schedule.batches.count(),
             [&](Workspace& workspace, int64_t i) {

@@ -156,7 +156,7 @@ void sum_gradients(const core::Rows& given, const Context& context) {
     is_total[operand] = given.has(operand) && given.is_broadcast(operand);
     if (is_total[operand]) totals.emplace_back(rows, operand);
   }
-  const Schedule schedule(rows);
+  const Schedule schedule(rows, context);
   const int64_t batches = schedule.batches.count();
 
   // They depend on the shapes alone, and their totals take far less room than the terms.

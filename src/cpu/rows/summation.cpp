@@ -19,7 +19,7 @@ bool is_one_run(const core::Rows& rows) {
 
 }  // namespace
 
-Schedule::Schedule(const core::Rows& rows) : batches(rows) {
+Schedule::Schedule(const core::Rows& rows, const Context& context) : batches(rows) {
   const int64_t length = std::max<int64_t>(rows.along.size, 1);
   if (batches.run_across()) {
     batches.set_lanes(kMostLanes);
@@ -28,7 +28,7 @@ Schedule::Schedule(const core::Rows& rows) : batches(rows) {
   } else {  // they stay in the cache for later passes
     batches.set_lanes(std::clamp<int64_t>(kLeastShare / length, 1, kMostLanes));
   }
-  const int useful = threads_for(rows.across.size * length, kLeastShare);
+  const int useful = context.threads_for(rows.across.size * length, kLeastShare);
   const bool has_enough = batches.count() >= 4 * int64_t{useful} || batches.count() % useful == 0 ||
                           length < (batches.run_across() ? 2048 : 2 * kLeastShare);
   threads = has_enough ? useful : 1;

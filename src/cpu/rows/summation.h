@@ -15,7 +15,7 @@ inline constexpr int64_t kShortRow = 48;    // below which a row does not fill v
 
 // A sum's batches, and how its threads are spent.
 struct Schedule {
-  explicit Schedule(const core::Rows& rows);
+  Schedule(const core::Rows& rows, const Context& context);
 
   Batches batches;
   int threads;           // over the batches

@@ -1,10 +1,8 @@
 // A thread's panels, and the moves between them and the tensors.
 #pragma once
 
-#include <atomic>
 #include <cstddef>
 #include <cstdint>
-#include <exception>
 #include <memory>
 
 #include "core/float_environment.h"
@@ -64,18 +62,11 @@ class Workspace {
 template <class Task>
 void run_tasks(const Context& context, int threads, int64_t count, const Task& task) {
   if (count == 0) return;
-  std::exception_ptr failure;
-  std::atomic_flag has_failed;
   share_out(context.pool, threads, count, [&](int64_t first, int64_t end) {
     const core::DefaultFloatEnvironment environment;
-    try {
-      const auto workspace = std::make_unique<Workspace>(context);
-      for (int64_t i = first; i < end; ++i) task(*workspace, i);
-    } catch (...) {
-      if (!has_failed.test_and_set()) failure = std::current_exception();
-    }
+    const auto workspace = std::make_unique<Workspace>(context);
+    for (int64_t i = first; i < end; ++i) task(*workspace, i);
   });
-  if (failure) std::rethrow_exception(failure);
 }
 
 // The same from within a task, whose workspace serves if there is one thread.

@@ -52,9 +52,12 @@ std::vector<Isa> available_isas() {
   return isas;
 }
 
+Isa widest_isa() { return choose_isa(nullptr); }
+
 Isa choose_isa(const char* limit) {
-  const std::vector<Isa> isas = available_isas();
-  return *std::prev(std::upper_bound(isas.begin(), isas.end(), parse_limit(limit)));
+  Isa isa = parse_limit(limit);
+  while (!is_available(isa)) isa = static_cast<Isa>(static_cast<int>(isa) - 1);
+  return isa;
 }
 
 }  // namespace logaddexp::cpu

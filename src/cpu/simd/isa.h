@@ -14,6 +14,8 @@ const char* name_of(Isa isa);
 // Those that this build has and this CPU runs, narrowest first. Always starts with `scalar`.
 std::vector<Isa> available_isas();
 
+Isa widest_isa();
+
 // The widest available one that `limit` allows. Null or empty is no limit.
 Isa choose_isa(const char* limit);
 

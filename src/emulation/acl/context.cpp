@@ -7,7 +7,10 @@
 #include "cann/errors.h"
 #include "emulation/acl/boundary.h"
 #include "emulation/acl/device.h"
+#include "emulation/acl/event.h"
+#include "emulation/acl/executor.h"
 #include "emulation/acl/registry.h"
+#include "emulation/acl/stream.h"
 
 namespace logaddexp::acl {
 namespace {
@@ -17,6 +20,11 @@ struct Context {
   static constexpr const char* kGone = "has been destroyed";
   bool is_default;
 };
+
+void end(aclrtContext context) {
+  all<Context>().remove(context);
+  free_leftovers(context);
+}
 
 // The context that all callers of aclrtSetDevice share.
 class DefaultContext {
@@ -32,7 +40,7 @@ class DefaultContext {
     const std::lock_guard lock(runtime_mutex());
     if (users_ == 0) return;
     users_ = for_all_users ? 0 : users_ - 1;
-    if (users_ == 0) all<Context>().remove(handle_);
+    if (users_ == 0) end(handle_);
   }
 
  private:
@@ -59,14 +67,23 @@ void check_device_id(int64_t id) {
   }
 }
 
-bool context_exists(aclrtContext context) { return all<Context>().contains(context); }
+aclrtContext current_context() { return all<Context>().contains(current) ? current : nullptr; }
 
 aclrtContext require_context() {
-  if (!context_exists(current)) {
+  if (current_context() == nullptr) {
     throw StatusError(ACL_ERROR_RT_CONTEXT_NULL,
                       "this thread has no context: call aclrtSetDevice first");
   }
   return current;
+}
+
+void free_leftovers(aclrtContext owner) {
+  const auto is_owned = [&](const auto& object) {
+    return owner == nullptr || object.context == owner;
+  };
+  all<Stream>().sweep(is_owned);
+  all<Event>().sweep(is_owned);
+  all<Executor>().sweep(is_owned);
 }
 
 }  // namespace logaddexp::acl
@@ -99,7 +116,7 @@ aclError aclrtDestroyContext(aclrtContext context) {
     if (all<Context>().get(context).is_default) {
       throw logaddexp::ArgumentError("the default context is released by aclrtResetDevice");
     }
-    all<Context>().remove(context);
+    end(context);
   });
 }
 

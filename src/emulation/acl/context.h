@@ -1,5 +1,5 @@
-// Contexts hold nothing here. They are tracked so that a client that forgets one fails as on an
-// NPU.
+// A context owns the streams, events and executors that are made in it. A client that forgets to
+// set one fails as on an NPU.
 #pragma once
 
 #include <cstdint>
@@ -10,9 +10,11 @@ namespace logaddexp::acl {
 
 void check_device_id(int64_t id);
 
-bool context_exists(aclrtContext context);
-
-// The calling thread's current context. Throws if it has none.
+// The calling thread's. If it has none, the first gives null and the second throws.
+aclrtContext current_context();
 aclrtContext require_context();
+
+// Frees what the context owns or, given null, every stream, event and executor.
+void free_leftovers(aclrtContext owner);
 
 }  // namespace logaddexp::acl

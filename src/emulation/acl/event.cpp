@@ -1,6 +1,5 @@
-// No work is ever pending, so recording an event is reading the clock.
-#include <chrono>
-#include <optional>
+#include "emulation/acl/event.h"
+
 #include <string>
 
 #include "acl/acl_rt.h"
@@ -13,20 +12,10 @@
 namespace logaddexp::acl {
 namespace {
 
-using Clock = std::chrono::steady_clock;
-
-struct Event {
-  static constexpr const char* kName = "event";
-  static constexpr const char* kGone = "has been destroyed";
-  bool resettable;
-  std::optional<Clock::time_point> recorded;
-};
-
 aclError create_event(const char* call, aclrtEvent* event, bool resettable) {
   return status_of(call, kRuntime, [&] {
     non_null(event, "event");
-    require_context();
-    *event = all<Event>().add({resettable, std::nullopt});
+    *event = all<Event>().add({require_context(), resettable, std::nullopt});
   });
 }
 

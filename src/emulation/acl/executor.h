@@ -8,6 +8,7 @@
 
 #include "cann/tensor.h"
 #include "emulation/acl/arena.h"
+#include "emulation/acl/context.h"
 
 namespace logaddexp::acl {
 
@@ -15,7 +16,8 @@ namespace logaddexp::acl {
 struct Executor {
   static constexpr const char* kName = "executor";
   static constexpr const char* kGone =
-      "has been destroyed, or has run without aclSetAclOpExecutorRepeatable";
+      "has been destroyed, or has run without aclSetAclOpExecutorRepeatable, or its context has "
+      "ended";
 
   std::string_view phase_two;  // the name of the one call that may run it
   Operands operands;
@@ -23,6 +25,7 @@ struct Executor {
   uint64_t workspace_size = 0;
   bool repeatable = false;
   Lease lease = current_lease();
+  aclrtContext context = current_context();
 };
 
 // Ends phase one.

@@ -1,4 +1,4 @@
-// There is nothing to start or stop, but a client sees the statuses that CANN would give it.
+// There is nothing to start, but a client sees the statuses that CANN would give it.
 #include <unistd.h>
 
 #include <atomic>
@@ -8,6 +8,7 @@
 #include "aclnn/aclnn_base.h"
 #include "cann/errors.h"
 #include "emulation/acl/boundary.h"
+#include "emulation/acl/context.h"
 #include "emulation/acl/device.h"
 
 namespace logaddexp::acl {
@@ -42,6 +43,7 @@ aclError aclFinalize() {
     if (state.exchange(State::finalized) == State::finalized) {
       throw StatusError(ACL_ERROR_REPEAT_FINALIZE, "acl is already finalized");
     }
+    free_leftovers(nullptr);
   });
 }
 

@@ -2,6 +2,8 @@
 // of another kind, is an Error and not a use after free.
 #pragma once
 
+#include <algorithm>
+#include <cstdint>
 #include <mutex>
 #include <sstream>
 #include <unordered_map>
@@ -44,7 +46,21 @@ class Registry {
 
   void remove(void* handle) {
     const std::lock_guard lock(runtime_mutex());
+    const auto number = reinterpret_cast<uintptr_t>(handle);
+    if (!objects_.contains(handle) && number >= first_swept_ && number <= last_swept_) return;
     objects_.erase(find(handle));
+  }
+
+  // Their client may still destroy them. Handles only grow, so a range is enough to allow that.
+  template <class Condition>
+  void sweep(const Condition& is_left_over) {
+    const std::lock_guard lock(runtime_mutex());
+    std::erase_if(objects_, [&](const auto& entry) {
+      if (!is_left_over(entry.second)) return false;
+      first_swept_ = std::min(first_swept_, reinterpret_cast<uintptr_t>(entry.first));
+      last_swept_ = std::max(last_swept_, reinterpret_cast<uintptr_t>(entry.first));
+      return true;
+    });
   }
 
  private:
@@ -57,6 +73,8 @@ class Registry {
   }
 
   std::unordered_map<void*, T> objects_;
+  uintptr_t first_swept_ = UINTPTR_MAX;
+  uintptr_t last_swept_ = 0;
 };
 
 // Never destroyed, because clients release their objects from static destructors.

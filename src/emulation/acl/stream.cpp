@@ -9,12 +9,6 @@
 namespace logaddexp::acl {
 namespace {
 
-struct Stream {
-  static constexpr const char* kName = "stream";
-  static constexpr const char* kGone = "has been destroyed";
-  aclrtContext context;
-};
-
 aclError create_stream(const char* call, aclrtStream* stream) {
   return status_of(call, kRuntime, [&] {
     non_null(stream, "stream");
@@ -38,8 +32,8 @@ aclError synchronize_stream(const char* call, aclrtStream stream) {
 void check_stream(aclrtStream stream) {
   if (stream == nullptr) {
     require_context();
-  } else if (!context_exists(all<Stream>().get(stream).context)) {
-    throw ArgumentError("the stream's context has been destroyed or reset");
+  } else {
+    all<Stream>().get(stream);
   }
 }
 

@@ -5,6 +5,13 @@
 
 namespace logaddexp::acl {
 
+struct Stream {
+  static constexpr const char* kName = "stream";
+  static constexpr const char* kGone =
+      "has been destroyed, or its context has been destroyed or reset";
+  aclrtContext context;
+};
+
 // Throws unless `stream` exists, or is null while the thread has a context.
 void check_stream(aclrtStream stream);
 

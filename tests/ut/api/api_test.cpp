@@ -10,7 +10,9 @@
 #include "dispatch/dispatch.h"
 #include "logaddexp/cuda.h"
 #include "logaddexp/logaddexp.h"
+#include "logaddexp/scalar.h"
 #include "support/reference.h"
+#include "support/samples.h"
 #include "ut/throws.h"
 
 namespace logaddexp::test {
@@ -36,10 +38,28 @@ struct Functions {
   void (*forward_on_gpu)(const ConstView&, const ConstView&, const View&, cuda::Stream, Mode);
   void (*backward_on_gpu)(const ConstView&, const ConstView&, const ConstView&, Gradient, Gradient,
                           cuda::Stream);
+  double (*plain_double[2])(double, double);  // with no mode, and in C
+  float (*plain_float[2])(float, float);
+  double (*fast_double)(double, double);
+  float (*fast_float)(float, float);
 };
 
-#define LOGADDEXP_FUNCTIONS(f, Descriptor) \
-  {#f, reference::Op::f, f, f, f, f, f, f, f##_backward, cuda::f, cuda::f##_backward},
+#define LOGADDEXP_FUNCTIONS(g, Descriptor) \
+  {#g,                                     \
+   reference::Op::g,                       \
+   g,                                      \
+   g,                                      \
+   g,                                      \
+   g,                                      \
+   g,                                      \
+   g,                                      \
+   g##_backward,                           \
+   cuda::g,                                \
+   cuda::g##_backward,                     \
+   {g, lae_##g},                           \
+   {g, lae_##g##f},                        \
+   lae_fast_##g,                           \
+   lae_fast_##g##f},
 constexpr Functions kFunctions[] = {LOGADDEXP_FOR_EACH_OPERATION(LOGADDEXP_FUNCTIONS)};
 
 class Public : public testing::TestWithParam<Functions> {
@@ -53,6 +73,26 @@ class Public : public testing::TestWithParam<Functions> {
 };
 INSTANTIATE_TEST_SUITE_P(, Public, testing::ValuesIn(kFunctions),
                          testing::PrintToStringParamName());
+
+TEST_P(Public, PairsWithNoModeAndInC) {
+  const auto check = [&]<class T>(const reference::Format& format, T (*const(&plain)[2])(T, T),
+                                  T (*fast)(T, T), T (*with_mode)(T, T, Mode)) {
+    samples::Sampler sampler(format, f_.op, 1);
+    for (int i = 0; i < 4000; ++i) {
+      const auto pair = sampler.next(i % 2 == 0 ? samples::Region::special : samples::Region::wide);
+      const auto x = static_cast<T>(decode(format, pair.x));
+      const auto y = static_cast<T>(decode(format, pair.y));
+      for (const T result : {plain[0](x, y), plain[1](x, y), with_mode(x, y, Mode::accurate)}) {
+        ASSERT_TRUE(reference::identical(result, rounded(format, f_.op, x, y))) << x << ' ' << y;
+      }
+      T in_array = 0;
+      f_.forward({&x, {}}, {&y, {}}, {&in_array, {}}, Mode::fast);
+      ASSERT_TRUE(reference::identical(fast(x, y), in_array)) << x << ' ' << y;
+    }
+  };
+  check(reference::kFloat32, f_.plain_float, f_.fast_float, f_.of_float);
+  check(reference::kFloat64, f_.plain_double, f_.fast_double, f_.of_double);
+}
 
 TEST_P(Public, Scalars) {
   constexpr Mode kMode = Mode::accurate;

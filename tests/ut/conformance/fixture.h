@@ -43,10 +43,10 @@ class Conformance : public EachOperation<Target> {
     bool is_right = false;
     if (backend_.device == Device::ascend) {
       is_right = meets_ascend_contract(format_, op, mode == Mode::fast, x, y, result);
-    } else if (format_.bytes == 2 || (format_.bytes == 4 && mode == Mode::accurate)) {
+    } else if (format_.bytes == 2 || mode == Mode::accurate) {
       is_right = reference::identical(result, rounded(format_, op, x, y));
     } else {
-      is_right = error_in_ulps(format_, op, x, y, result) < (mode == Mode::fast ? 4 : 1);
+      is_right = error_in_ulps(format_, op, x, y, result) < 4;
     }
     if (is_right) return testing::AssertionSuccess();
     std::ostringstream text;

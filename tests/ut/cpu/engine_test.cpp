@@ -19,7 +19,7 @@ namespace logaddexp::test {
 namespace {
 
 using Queues = EachOperation<>;
-LOGADDEXP_RUN_FOR(Queues, in_correctly_rounded_types());
+LOGADDEXP_RUN_FOR(Queues, in_all_types());
 
 TEST_P(Queues, AnyPairMayEnterAtAnyStage) {
   for (const auto& [name, region] : samples::kRegions) {
@@ -125,10 +125,39 @@ TEST_P(Stack, StaysWithinTheDocumentedLimit) {
         backward(subject_.op, y, x, row, gradients[0], gradients[1], dispatch::Cpu{isa});
       });
       EXPECT_GT(depth, idle);
-      EXPECT_LE(depth - idle, 120 * 1024) << name << ' ' << name_of(isa);
+      EXPECT_LE(depth - idle, 40 * 1024) << name << ' ' << name_of(isa);
     }
   }
 }
+
+#if defined(__x86_64__)
+using Masks = EachOperation<>;
+LOGADDEXP_RUN_FOR(Masks, in_all_types());
+
+// Intel's processors take a hundred cycles or more over each subnormal number.
+TEST_P(Masks, GiveNoInstructionASubnormalOperand) {
+  std::vector<double> x(1024, 0);
+  std::vector<double> y(x.size(), -HUGE_VAL);
+  for (size_t i = 0; i < x.size(); i += 2) y[i] = i % 4 == 0 ? -6e4 : -1e9;
+  for (size_t i = 0; i < x.size(); i += 3) x[i] = -1.5;
+  const Pairs pairs{Array::of(type_, x), Array::of(type_, y)};
+  Array out = pairs.x;
+  for (const cpu::Isa isa : cpu::available_isas()) {
+    if (isa == cpu::Isa::scalar) continue;
+    for (const Mode mode : {Mode::accurate, Mode::fast}) {
+      const core::DefaultFloatEnvironment environment;
+      _MM_SET_EXCEPTION_STATE(0);
+      core::visit(type_, [&]<class T>(T) {
+        run_from(Entry::shortcut, subject_.op.on_cpu(isa).template get<T>(mode),
+                 static_cast<const T*>(pairs.x.address(0)),
+                 static_cast<const T*>(pairs.y.address(0)), static_cast<T*>(out.address(0)),
+                 out.size());
+      });
+      EXPECT_EQ(_mm_getcsr() & _MM_EXCEPT_DENORM, 0U) << name_of(isa) << static_cast<int>(mode);
+    }
+  }
+}
+#endif
 
 class FloatEnvironment : public EachOperation<> {
  protected:

@@ -11,9 +11,15 @@
 #include <array>
 #include <atomic>
 #include <chrono>
+#include <climits>
+#include <filesystem>
+#include <fstream>
+#include <string>
 #include <thread>
 #include <vector>
 
+#include "cpu/runtime/context.h"
+#include "cpu/runtime/cpu_quota.h"
 #include "cpu/runtime/thread_count.h"
 #include "cpu/runtime/thread_pool.h"
 #include "cpu/simd/isa.h"
@@ -53,9 +59,9 @@ int own_cpu_count() {
 
 TEST(Threads, StartOnlyWhenTheWorkRepaysThem) {
   set_thread_limit(4);
-  EXPECT_EQ(threads_for(199, 100), 1);
-  EXPECT_EQ(threads_for(350, 100), 3);
-  EXPECT_EQ(threads_for(10'000, 100), 4);
+  EXPECT_EQ(Context().threads_for(199, 100), 1);
+  EXPECT_EQ(Context().threads_for(350, 100), 3);
+  EXPECT_EQ(Context().threads_for(10'000, 100), 4);
   set_thread_limit(0);
 }
 
@@ -118,6 +124,45 @@ TEST(StarvedDeathTest, ThreadsThatCannotStartLeaveTheWorkToTheCaller) {
   };
   GTEST_FLAG_SET(death_test_style, "threadsafe");
   EXPECT_EXIT(child(), testing::ExitedWithCode(0), "");
+}
+
+class Quota : public testing::Test {
+ protected:
+  void TearDown() override { std::filesystem::remove_all(root_); }
+
+  void write(const std::string& name, const std::string& text) const {
+    std::filesystem::create_directories((root_ / name).parent_path());
+    std::ofstream(root_ / name) << text << '\n';
+  }
+
+  int quota() const { return cpu_quota(root_ / "cgroup", root_); }
+
+ private:
+  std::filesystem::path root_ = testing::TempDir() + "quota" + std::to_string(getpid());
+};
+
+TEST_F(Quota, IsTheTightestOfAllAncestorsRoundedUp) {
+  EXPECT_EQ(quota(), INT_MAX);
+  write("cgroup", "0::/pod/job");
+  write("pod/job/cpu.max", "max 100000");
+  EXPECT_EQ(quota(), INT_MAX);
+  write("pod/cpu.max", "250000 100000");
+  EXPECT_EQ(quota(), 3);
+  write("pod/job/cpu.max", "100000 50000");
+  EXPECT_EQ(quota(), 2);
+  write("cpu.max", "1000 100000");
+  EXPECT_EQ(quota(), 1);
+}
+
+TEST_F(Quota, IsFoundInVersion1WhereTheGroupIsMountedAsTheRoot) {
+  write("cgroup", "5:cpuset:/other\n4:cpu,cpuacct:/docker/abc");
+  write("cpu/other/cpu.cfs_quota_us", "100000");
+  write("cpu/other/cpu.cfs_period_us", "100000");
+  write("cpu/cpu.cfs_period_us", "100000");
+  write("cpu/cpu.cfs_quota_us", "-1");
+  EXPECT_EQ(quota(), INT_MAX);
+  write("cpu/cpu.cfs_quota_us", "400000");
+  EXPECT_EQ(quota(), 4);
 }
 
 TEST(Settings, ThreadCountText) {

@@ -32,7 +32,7 @@ TEST_P(SinglePairs, HaveTheBitsOfArrays) {
 using Dispatch = EachOperation<>;
 LOGADDEXP_RUN_FOR(Dispatch, subjects_in({DType::float64}));
 
-TEST_P(Dispatch, LongDoubleMeetsTheContractOfFloat64) {
+TEST_P(Dispatch, LongDoubleIsWithinAnUlpOfFloat64) {
   for (const auto& [name, region] : samples::kRegions) {
     const Pairs pairs = sample(region, 300, 2);
     for (int64_t i = 0; i < pairs.size(); ++i) {
@@ -54,7 +54,7 @@ TEST_P(Dispatch, AShortRunIsDeclinedIfItNeedsAPlan) {
   EXPECT_FALSE(runs(x + 1));
   EXPECT_EQ(x[1], 3);
   EXPECT_TRUE(runs(x));
-  EXPECT_EQ(x[1], pair(subject_.op, 3.0, y, Mode::accurate));
+  EXPECT_EQ(x[1], dispatch::pair(subject_.op.on_cpu(cpu::default_isa()), 3.0, y, Mode::accurate));
 }
 
 TEST_P(Dispatch, ThreadsComeFromTheCallersPool) {
@@ -96,7 +96,8 @@ TEST_P(Dispatch, ASequentialLoopSeesItsOwnWrites) {
             .run({actual + lead, in_step}, {y.data(), 1}, {actual, out_step}, kSize);
         for (int64_t i = 0; i < kSize; ++i) {
           expected[i * out_step] =
-              pair(subject_.op, expected[lead + i * in_step], y[i], Mode::accurate);
+              dispatch::pair(subject_.op.on_cpu(cpu::default_isa()), expected[lead + i * in_step],
+                             y[i], Mode::accurate);
         }
         ASSERT_TRUE(same(arrays[0], arrays[1])) << in_step << ' ' << out_step << ' ' << lead;
       }

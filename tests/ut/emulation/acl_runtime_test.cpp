@@ -1,6 +1,7 @@
 // The acl runtime: start-up, settings, contexts, streams, events, memory and messages.
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <array>
 #include <chrono>
 #include <cmath>
@@ -175,6 +176,48 @@ TEST_F(AclRuntime, AStreamEndsWithItsContext) {
   ASSERT_EQ(aclrtSetDevice(0), 0);
   EXPECT_TRUE(fails(aclrtSynchronizeStream(stream), 100000, "context has been destroyed"));
   EXPECT_EQ(aclrtDestroyStream(stream), 0);
+}
+
+struct Leftovers {
+  Leftovers() {
+    aclTensor* const tensor =
+        aclCreateTensor(&size, 1, ACL_FLOAT, nullptr, 0, ACL_FORMAT_ND, &size, 1, &value);
+    uint64_t bytes = 0;
+    EXPECT_EQ(aclrtCreateStream(&stream), 0);
+    EXPECT_EQ(aclrtCreateEvent(&event), 0);
+    EXPECT_EQ(aclnnLogAddExpGetWorkspaceSize(tensor, tensor, tensor, &bytes, &executor), 0);
+    aclDestroyTensor(tensor);
+  }
+
+  int alive() const {
+    aclrtStreamStatus status{};
+    const int statuses[] = {aclrtStreamQuery(stream, &status), aclrtSynchronizeEvent(event),
+                            aclSetAclOpExecutorRepeatable(executor)};
+    return static_cast<int>(std::ranges::count(statuses, 0));
+  }
+
+  int64_t size = 1;
+  float value = 0;
+  aclrtStream stream = nullptr;
+  aclrtEvent event = nullptr;
+  aclOpExecutor* executor = nullptr;
+};
+
+TEST_F(AclRuntime, AResetFreesWhatItsContextLeftAndFinalizingFreesTheRest) {
+  ASSERT_EQ(aclInit(nullptr), 0);
+  const Leftovers of_default;
+  aclrtContext context = nullptr;
+  ASSERT_EQ(aclrtCreateContext(&context, 0), 0);
+  const Leftovers of_other;
+  EXPECT_EQ(of_default.alive(), 3);
+  ASSERT_EQ(aclrtResetDeviceForce(0), 0);
+  EXPECT_EQ(of_default.alive(), 0);
+  EXPECT_EQ(of_other.alive(), 3);
+  ASSERT_EQ(aclFinalize(), 0);
+  EXPECT_EQ(of_other.alive(), 0);
+  EXPECT_EQ(aclrtDestroyEvent(of_default.event), 0);
+  EXPECT_EQ(aclDestroyAclOpExecutor(of_other.executor), 0);
+  EXPECT_EQ(aclrtDestroyContext(context), 0);
 }
 
 TEST_F(AclRuntime, AnEventIsNotAStream) {

@@ -1,4 +1,4 @@
-// The 16-bit conversions, and fixed point.
+// The 16-bit conversions.
 
 #include <gtest/gtest.h>
 
@@ -7,7 +7,6 @@
 #include <cstdint>
 
 #include "logaddexp/logaddexp.h"
-#include "math/exact_power.h"
 #include "support/reference.h"
 
 namespace logaddexp::test {
@@ -15,17 +14,6 @@ namespace {
 
 using reference::kBfloat16;
 using reference::kFloat16;
-
-TEST(FixedPoint, PowersOfTwoAreWithinTheStatedBound) {
-  for (const int exponent : {0, 1, 7, 64, 152, 255}) {
-    using math::FixedPoint;
-    const FixedPoint power = math::negative_power(Base::two, FixedPoint::from(exponent));
-    const FixedPoint exact = FixedPoint::from(std::ldexp(1, -exponent));
-    const FixedPoint bound = FixedPoint::from(0x1p-297);
-    EXPECT_FALSE((bound - (power - exact)).is_negative()) << exponent;
-    EXPECT_FALSE((bound - (exact - power)).is_negative()) << exponent;
-  }
-}
 
 TEST(Conversions, EveryHalfWidensExactly) {
   for (uint32_t each = 0; each <= 0xffff; ++each) {

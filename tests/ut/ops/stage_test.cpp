@@ -2,6 +2,7 @@
 // End-to-end tests seldom reach the later ones.
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cmath>
 #include <functional>
@@ -20,38 +21,30 @@ using namespace ops::LOGADDEXP_TARGET;
 struct StagesOf {
   bool has_shortcut;
   double (*shortcut_error)(double x, double y);
-  double (*first_error)(double x, double y);
-  double (*second_error)(double x, double y);
-  bool (*has_bound)(double x, double y);
+  std::array<double, 4> (*errors)(double x, double y);
   Bracket<double> (*first)(double x, double y);
   Bracket<double> (*second)(double x, double y);
-  double (*third)(double x, double y, double first, double last);
+  Bracket<double> (*third)(double x, double y);
+  double (*last)(double x, double y, math::Precision to);
 };
 
 template <class Op, class T>
 constexpr StagesOf kStages{
     !std::is_void_v<typename Formulas<Op>::template ShortcutLane<T>>,
     stage_error::shortcut<Op, T>,
-    stage_error::first<Op, T>,
-    stage_error::second<Op, T>,
-    stage_error::has_bound<Op, T>,
+    stage_error::of_each<Op, T>,
     [](double x, double y) -> Bracket<double> {
-      using Real = FirstLane<T>;
-      const auto ends = evaluate<typename Formulas<Op>::template FirstStage<T, Real>, Real>(x, y);
+      const auto ends = evaluate<FirstStage<Op, T, FirstLane<T>>, FirstLane<T>>(x, y);
       return {ends.first, ends.second};
     },
-    [](double x, double y) { return evaluate<SecondFormula<Op, T, double>>(x, y); },
-    [](double x, double y, double first, double last) -> double {
-      const auto narrow = math::round_from_double<T>;
-      return widen(bisect<Op>(narrow(x), narrow(y), narrow(first), narrow(last)));
-    }};
+    [](double x, double y) { return evaluate<SecondStage<Op, T, double>>(x, y); },
+    sizeof(T) < 8 ? third_stage<Op> : nullptr,
+    ops::exact_pair<Op>};
 
 StagesOf stages_of(const TypedSubject& typed) {
   StagesOf stages{};
   with_descriptor(*typed.subject, [&]<class Op>(Op) {
-    stages = typed.type == DType::float16    ? kStages<Op, float16>
-             : typed.type == DType::bfloat16 ? kStages<Op, bfloat16>
-                                             : kStages<Op, float>;
+    core::visit(typed.type, [&]<class T>(T) { stages = kStages<Op, T>; });
   });
   return stages;
 }
@@ -68,77 +61,63 @@ class Stages : public EachOperation<> {
     }
   }
 
-  // The values in order, with -0 before +0.
+  // Once they are rounded. The values are in order, with -0 before +0.
   int64_t rank(double value) const {
     const auto size = static_cast<int64_t>(encode(format_, std::abs(value)));
     return std::signbit(value) ? -1 - size : size;
-  }
-  double at_rank(int64_t rank) const {
-    return rank < 0 ? -decode(format_, -1 - rank) : decode(format_, rank);
   }
 
   const reference::Op op_ = subject_.reference;
   const StagesOf stages_ = stages_of(GetParam());
 };
-LOGADDEXP_RUN_FOR(Stages, in_correctly_rounded_types());
+LOGADDEXP_RUN_FOR(Stages, in_all_types());
 
 TEST_P(Stages, ErrorsAreWithinTheirDerivedBounds) {
-  double worst[2] = {};
-  for_each_pair(1000, [&](double x, double y) {
-    worst[0] = std::max(worst[0], stages_.first_error(x, y));
-    worst[1] = std::max(worst[1], stages_.second_error(x, y));
-    EXPECT_LT(std::max({worst[0], worst[1], stages_.shortcut_error(x, y)}), 1);
+  std::array<double, 4> worst{};
+  for_each_pair(500, [&](double x, double y) {
+    const std::array<double, 4> errors = stages_.errors(x, y);
+    for (size_t i = 0; i < errors.size(); ++i) {
+      EXPECT_LT(errors[i], 1) << "stage " << i;
+      worst[i] = std::max(worst[i], errors[i]);
+    }
   });
-  for (const double share : worst) EXPECT_GT(share, 0.05);  // or the measurement is broken
+  EXPECT_GT(std::min(worst[1], worst[2]), 0.01);  // or the measurement is broken
 }
 
-TEST_P(Stages, FirstStrictlyEnclosesTheResult) {
-  for (const auto region : {samples::Region::normal, samples::Region::wide}) {
-    const Pairs pairs = sample(region, 20'000, 6);
-    for (int64_t i = 0; i < pairs.size(); ++i) {
-      const double x = pairs.x[i];
-      const double y = pairs.y[i];
-      if (!stages_.has_bound(x, y)) continue;
-      const auto [low, high] = stages_.first(x, y);
-      ASSERT_LT(share_of_bracket(op_, x, y, low, high), 1) << x << ' ' << y;
+TEST_P(Stages, EachEnclosesTheResultAndLeavesFewerDoubts) {
+  int doubts[3] = {};
+  for_each_pair(1000, [&](double x, double y) {
+    const double expected = rounded(format_, op_, x, y);
+    int stage = 0;
+    for (const auto bracket : {stages_.first, stages_.second, stages_.third}) {
+      if (bracket == nullptr) break;
+      const auto [low, high] = bracket(x, y);
+      if (std::isnan(expected)) {
+        EXPECT_TRUE(std::isnan(low) && std::isnan(high));
+        continue;
+      }
+      EXPECT_LE(rank(low), rank(expected)) << "stage " << stage;
+      EXPECT_GE(rank(high), rank(expected)) << "stage " << stage;
+      doubts[stage++] += static_cast<int>(rank(low) != rank(high));
     }
+  });
+  EXPECT_LT(doubts[1], 200);
+  EXPECT_LE(doubts[2], doubts[1]);
+}
+
+TEST_P(Stages, TheLastRoundsAnyRegularPair) {
+  const auto check = [&](double x, double y) {
+    if (!is_regular(op_, x, y)) return;
+    EXPECT_TRUE(reference::identical(stages_.last(x, y, {format_.precision, format_.min_exponent}),
+                                     rounded(format_, op_, x, y)))
+        << std::hexfloat << x << ' ' << y;
+  };
+  for_each_pair(200, check);
+  // In base 2 the mean of these, plus 1, is a midpoint. They are the closest calls that are known.
+  const uint64_t middle = encode(format_, -std::ldexp(1, -format_.precision - 1));
+  for (const uint64_t steps : {1, 2, 3}) {
+    check(decode(format_, middle - 2 * steps), decode(format_, middle + steps));
   }
-}
-
-TEST_P(Stages, SecondEnclosesTheResultAndNearlyAlwaysSettlesIt) {
-  int undecided = 0;
-  for_each_pair(1000, [&](double x, double y) {
-    const double expected = rounded(format_, op_, x, y);
-    const auto [low, high] = stages_.second(x, y);
-    if (std::isnan(expected)) {
-      EXPECT_TRUE(std::isnan(low) && std::isnan(high));
-      return;
-    }
-    EXPECT_LE(rank(low), rank(expected));
-    EXPECT_GE(rank(high), rank(expected));
-    undecided += static_cast<int>(rank(low) != rank(high));
-  });
-  EXPECT_LT(undecided, 50);
-}
-
-// Within what exceeds() asks for: moderate values, no tie, and no end across the larger operand.
-TEST_P(Stages, ThirdFindsTheResultInAWideBracket) {
-  int checked = 0;
-  for_each_pair(60, [&](double x, double y) {
-    const double larger = std::max(x, y);
-    if (!is_regular(op_, x, y) || std::abs(larger) > 3e4 || std::abs(x - y) > 150) return;
-    if (subject_.op.base == Base::two && x == y) return;
-    const double expected = rounded(format_, op_, x, y);
-    const auto find = [&](int64_t first, int64_t last) {
-      subject_.op.is_sum ? first = std::max(first, rank(larger))
-                         : last = std::min(last, rank(larger));
-      return rank(stages_.third(x, y, at_rank(first), at_rank(last)));
-    };
-    EXPECT_EQ(find(rank(expected) - 3, rank(expected) + 2), rank(expected));
-    EXPECT_EQ(find(rank(expected - 40), rank(expected + 30)), rank(expected));
-    ++checked;
-  });
-  EXPECT_GT(checked, 300);
 }
 
 // The operands are floats in either type, since the shortcut sees only its lanes.

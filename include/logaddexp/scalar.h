@@ -1,0 +1,36 @@
+/* The functions of one pair, for C and other languages.
+ *
+ *   logaddexp(x, y)  = log(e^x + e^y)
+ *   logaddexp2(x, y) = log2(2^x + 2^y)
+ *   logsubexp(x, y)  = log(e^x - e^y), which is NaN if x < y or both are +inf
+ *
+ * They have the bits of those in logaddexp.h: correctly rounded, or in its `fast` mode. They cannot
+ * fail, read no setting, and leave errno and the floating-point environment as they were. */
+#ifndef LOGADDEXP_SCALAR_H
+#define LOGADDEXP_SCALAR_H
+
+#pragma GCC visibility push(default)
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+double lae_logaddexp(double x, double y);
+float lae_logaddexpf(float x, float y);
+double lae_logaddexp2(double x, double y);
+float lae_logaddexp2f(float x, float y);
+double lae_logsubexp(double x, double y);
+float lae_logsubexpf(float x, float y);
+
+double lae_fast_logaddexp(double x, double y);
+float lae_fast_logaddexpf(float x, float y);
+double lae_fast_logaddexp2(double x, double y);
+float lae_fast_logaddexp2f(float x, float y);
+double lae_fast_logsubexp(double x, double y);
+float lae_fast_logsubexpf(float x, float y);
+
+#ifdef __cplusplus
+}
+#endif
+#pragma GCC visibility pop
+
+#endif
