@@ -22,6 +22,8 @@ def masks() -> Iterator[Case]:
     for dtype in FLOATS[1:]:
         yield row("(-inf, 0)", zeros - math.inf, zeros, dtype)
         yield row("(-1e9, 0)", zeros - 1e9, zeros, dtype)
+    causal = normal(1024, 1024) + torch.full((1024, 1024), -math.inf).triu(1)
+    yield row("a causal mask", causal.ravel(), normal(N), torch.float32)
     yield row("30% -inf", masked(N), masked(N), torch.float32)
     yield row("30% NaN", masked(N).nan_to_num(neginf=math.nan), normal(N), torch.float32)
     yield row("subnormal results", zeros, -88 - 15 * torch.rand(N), torch.float32)

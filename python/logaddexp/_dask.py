@@ -22,18 +22,16 @@ def _partial_sum(a: Array, b: Array | None, where: Any, axes: tuple[int, ...], m
 
 
 def _merge(partials: Array, axis: tuple[int, ...], keepdims: bool) -> Array:
-    return _partial_sum(partials["log"], partials["sign"], None, axis, "accurate")
+    merged = _partial_sum(partials["log"], partials["sign"], None, axis, "accurate")
+    return merged if keepdims else merged.squeeze(axis)
 
 
-def _finish(partials: Array, axis: Any, keepdims: bool, to: Any, is_signed: bool) -> Array:
-    """The result, or in a record with its sign. An `out` is what rounds a wide sum only once."""
-    shape = np.empty(partials.shape, bool).any(axis, keepdims=keepdims).shape
-    result = np.empty(shape, to)
-    out = result["log"] if is_signed else result
-    parts = _rows.logsumexp(partials["log"], axis, partials["sign"], keepdims, is_signed, out=out)
-    if is_signed:
-        result["sign"] = parts[1]
-    return result
+def _round(totals: Array, to: np.dtype[Any], is_signed: bool) -> Array:
+    """As sums of one term, since `astype` may round twice."""
+    log, sign = (np.expand_dims(totals[name], -1) for name in ("log", "sign"))
+    out = np.empty(totals.shape, to)
+    _rows.logsumexp(log, -1, sign, return_sign=is_signed, out=out)
+    return out
 
 
 def _cast(array: Any, dtype: np.dtype[Any]) -> Any:
@@ -58,18 +56,9 @@ def logsumexp(
         adjust_chunks=dict.fromkeys(axes, 1),
         meta=np.empty((0,) * values.ndim, _PARTIAL),
     )
-    to = np.dtype([("log", dtype), ("sign", dtype)]) if is_signed else dtype
-    result = da.reduction(
-        partials,
-        _merge,
-        partial(_finish, to=to, is_signed=is_signed),
-        axes,
-        keepdims,
-        to,
-        combine=_merge,
-        meta=np.empty((0,) * (values.ndim - (0 if keepdims else len(axes))), to),
-    )
-    return (result["log"], result["sign"]) if is_signed else result
+    totals = da.reduction(partials, _merge, _merge, axes, keepdims, _PARTIAL, combine=_merge)
+    result = totals.map_blocks(_round, dtype, is_signed, meta=np.empty((0,) * totals.ndim, dtype))
+    return (result, totals["sign"].astype(dtype)) if is_signed else result
 
 
 def _scan_from(chunk: Array, start: Array, axis: int, to: np.dtype[Any]) -> Array:

@@ -25,20 +25,27 @@ T pair(T x, T y, Mode mode) {
 #define LOGADDEXP_DEFINE_PAIR(name, Op, T) \
   T name(T x, T y, Mode mode) { return pair<ops::Op, dispatch::default_isa>(x, y, mode); }
 
-// C has no way to report a bad LOGADDEXP_ISA, and every instruction set gives the same bits.
-#define LOGADDEXP_DEFINE_IN_C(name, Op, T, mode) \
-  extern "C" T name(T x, T y) { return pair<ops::Op, dispatch::widest_isa>(x, y, mode); }
-
-#define LOGADDEXP_DEFINE(name, Op)                                \
-  LOGADDEXP_DEFINE_PAIR(name, Op, float16)                        \
-  LOGADDEXP_DEFINE_PAIR(name, Op, bfloat16)                       \
-  LOGADDEXP_DEFINE_PAIR(name, Op, float)                          \
-  LOGADDEXP_DEFINE_PAIR(name, Op, double)                         \
-  LOGADDEXP_DEFINE_IN_C(lae_##name, Op, double, Mode::accurate)   \
-  LOGADDEXP_DEFINE_IN_C(lae_##name##f, Op, float, Mode::accurate) \
-  LOGADDEXP_DEFINE_IN_C(lae_fast_##name, Op, double, Mode::fast)  \
-  LOGADDEXP_DEFINE_IN_C(lae_fast_##name##f, Op, float, Mode::fast)
+#define LOGADDEXP_DEFINE(name, Op)          \
+  LOGADDEXP_DEFINE_PAIR(name, Op, float16)  \
+  LOGADDEXP_DEFINE_PAIR(name, Op, bfloat16) \
+  LOGADDEXP_DEFINE_PAIR(name, Op, float)    \
+  LOGADDEXP_DEFINE_PAIR(name, Op, double)
 
 LOGADDEXP_FOR_EACH_OPERATION(LOGADDEXP_DEFINE)
 
 }  // namespace logaddexp
+
+// C has no way to report a bad LOGADDEXP_ISA, and every instruction set gives the same bits.
+#define LOGADDEXP_DEFINE_PAIR_IN_C(name, Op, T, mode)             \
+  T name(T x, T y) {                                              \
+    using namespace logaddexp;                                    \
+    return pair<ops::Op, dispatch::widest_isa>(x, y, Mode::mode); \
+  }
+
+#define LOGADDEXP_DEFINE_IN_C(name, Op)                          \
+  LOGADDEXP_DEFINE_PAIR_IN_C(lae_##name, Op, double, accurate)   \
+  LOGADDEXP_DEFINE_PAIR_IN_C(lae_##name##f, Op, float, accurate) \
+  LOGADDEXP_DEFINE_PAIR_IN_C(lae_fast_##name, Op, double, fast)  \
+  LOGADDEXP_DEFINE_PAIR_IN_C(lae_fast_##name##f, Op, float, fast)
+
+LOGADDEXP_FOR_EACH_OPERATION(LOGADDEXP_DEFINE_IN_C)

@@ -1,6 +1,7 @@
 #include "core/product.h"
 
 #include <algorithm>
+#include <memory>
 #include <string>
 
 #include "core/shape.h"
@@ -64,29 +65,49 @@ Dims product_shape(const Dims& a, const Dims& b) {
   return shape;
 }
 
-Product::Product(const ConstView& a, const ConstView& b, const ConstView& out) {
-  const ConstView result = as_result("out", out, a.shape, b.shape);
-  const ConstView left = as_left("a", a);
-  const ConstView right = as_right("b", b);
-  rows = sum_rows({left, &right, nullptr, -2, kNames}, result, nullptr);
-  place({&left, &right, nullptr, nullptr, &result});
-}
+// Each operand in its place, and ending in the axes n, k and m.
+struct Product::Views {
+  Views(const ConstView& a, const ConstView& b, const ConstView& out) {
+    all[kResult] = as_result("out", out, a.shape, b.shape);
+    all[kValues] = as_left("a", a);
+    all[kWeights] = as_right("b", b);
+  }
+
+  Views(const ConstView& grad, const ConstView& a, const ConstView& b,
+        const std::optional<ConstView>& grad_a, const std::optional<ConstView>& grad_b) {
+    all[kVector] = as_result("grad", grad, a.shape, b.shape);
+    if (grad_a) check_shape("grad_a", &*grad_a, a.shape);
+    if (grad_b) check_shape("grad_b", &*grad_b, b.shape);
+    all[kValues] = as_left("a", a);
+    all[kWeights] = as_right("b", b);
+    if (grad_a) all[kResult] = as_left("grad_a", *grad_a);
+    if (grad_b) all[kSecond] = as_right("grad_b", *grad_b);
+  }
+
+  const ConstView* operator[](size_t operand) const {
+    const std::optional<ConstView>& view = all[operand];
+    return view ? &*view : nullptr;
+  }
+
+  Rows rows() const {
+    const Views& views = *this;
+    const Dims along_k = -2;
+    const Terms terms{*views[kValues], views[kWeights], nullptr, along_k, kNames};
+    if (views[kVector] == nullptr) return sum_rows(terms, *views[kResult], nullptr);
+    return sum_gradient_rows(terms, *views[kVector], views[kResult], views[kSecond]);
+  }
+
+  std::optional<ConstView> all[kRowOperands];
+};
+
+Product::Product(const ConstView& a, const ConstView& b, const ConstView& out)
+    : Product(*std::make_unique<Views>(a, b, out)) {}
 
 Product::Product(const ConstView& grad, const ConstView& a, const ConstView& b,
-                 const std::optional<ConstView>& grad_a, const std::optional<ConstView>& grad_b) {
-  const ConstView cotangents = as_result("grad", grad, a.shape, b.shape);
-  if (grad_a) check_shape("grad_a", &*grad_a, a.shape);
-  if (grad_b) check_shape("grad_b", &*grad_b, b.shape);
-  const ConstView views[] = {as_left("a", a), as_right("b", b),
-                             as_left("grad_a", grad_a.value_or(a)),
-                             as_right("grad_b", grad_b.value_or(b))};
-  const ConstView* const gradients[] = {grad_a ? &views[2] : nullptr, grad_b ? &views[3] : nullptr};
-  rows = sum_gradient_rows({views[0], &views[1], nullptr, -2, kNames}, cotangents, gradients[0],
-                           gradients[1]);
-  place({&views[0], &views[1], nullptr, &cotangents, gradients[0], gradients[1]});
-}
+                 const std::optional<ConstView>& grad_a, const std::optional<ConstView>& grad_b)
+    : Product(*std::make_unique<Views>(grad, a, b, grad_a, grad_b)) {}
 
-void Product::place(const PerOperand<const ConstView*>& views) {
+Product::Product(const Views& views) : rows(views.rows()) {
   rows.is_weighted = false;
   rows.is_product = true;
   const Dims shape = broadcast(views[kValues]->shape, views[kWeights]->shape);

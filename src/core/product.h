@@ -25,7 +25,8 @@ struct Product {
   PerOperand<char*> data;
 
  private:
-  void place(const PerOperand<const ConstView*>& views);
+  struct Views;
+  explicit Product(const Views& views);
 };
 
 }  // namespace logaddexp::core

@@ -1,6 +1,7 @@
 #include "dispatch/dispatch.h"
 
 #include <cstdint>
+#include <memory>
 
 #include "core/dtype.h"
 #include "core/pairwise.h"
@@ -11,6 +12,12 @@
 namespace logaddexp::dispatch {
 namespace {
 
+// Rows have room for the highest rank, which would take a sixth of a small thread's stack.
+template <auto kMake, class... Arguments>
+std::unique_ptr<const core::Rows> on_heap(const Arguments&... arguments) {
+  return std::unique_ptr<const core::Rows>(new core::Rows(kMake(arguments...)));
+}
+
 void run(core::Job job, const core::Rows& rows, const Fold& fold, const Device& device) {
   check(fold.mode);
   if (const Cpu* const cpu = std::get_if<Cpu>(&device))
@@ -19,7 +26,7 @@ void run(core::Job job, const core::Rows& rows, const Fold& fold, const Device& 
 }
 
 // A gradient of no terms gets zeros, as from a pairwise backward pass over an empty axis.
-void clear(const std::optional<View>& gradient, const Device& device) {
+[[gnu::noinline]] void clear(const std::optional<View>& gradient, const Device& device) {
   if (!gradient) return;
   Dims shape = 0;
   for (const int64_t extent : gradient->shape) shape.push_back(extent);
@@ -56,16 +63,16 @@ void backward(const Operation& op, const ConstView& grad, const ConstView& x, co
 
 void sum(const core::Terms& terms, const View& out, const std::optional<View>& sign,
          const Fold& fold, const Device& device) {
-  run(core::Job::sum, core::sum_rows(terms, out, address_of(sign)), fold, device);
+  run(core::Job::sum, *on_heap<core::sum_rows>(terms, out, address_of(sign)), fold, device);
 }
 
 void sum_backward(const ConstView& grad, const core::Terms& terms,
                   const std::optional<View>& grad_values, const std::optional<View>& grad_weights,
                   const Device& device) {
-  const core::Rows rows =
-      core::sum_gradient_rows(terms, grad, address_of(grad_values), address_of(grad_weights));
-  if (rows.has_work(core::Job::sum_gradients))
-    return run(core::Job::sum_gradients, rows, {}, device);
+  const auto rows = on_heap<core::sum_gradient_rows>(terms, grad, address_of(grad_values),
+                                                     address_of(grad_weights));
+  if (rows->has_work(core::Job::sum_gradients))
+    return run(core::Job::sum_gradients, *rows, {}, device);
   clear(grad_values, device);
   clear(grad_weights, device);
 }
@@ -73,36 +80,37 @@ void sum_backward(const ConstView& grad, const core::Terms& terms,
 void product(const ConstView& a, const ConstView& b, const View& out, Mode mode,
              const Device& device) {
   check(mode);
-  const core::Product operands(a, b, out);
-  if (const Cpu* const cpu = std::get_if<Cpu>(&device)) return cpu::rows::product(operands, *cpu);
-  run(core::Job::sum, operands.rows, {}, device);
+  const auto operands = std::make_unique<const core::Product>(a, b, out);
+  if (const Cpu* const cpu = std::get_if<Cpu>(&device)) return cpu::rows::product(*operands, *cpu);
+  run(core::Job::sum, operands->rows, {}, device);
 }
 
 void product_backward(const ConstView& grad, const ConstView& a, const ConstView& b,
                       const std::optional<View>& grad_a, const std::optional<View>& grad_b,
                       const Device& device) {
-  const core::Product operands(grad, a, b, grad_a, grad_b);
-  if (!operands.rows.has_work(core::Job::sum_gradients)) {
+  const auto operands = std::make_unique<const core::Product>(grad, a, b, grad_a, grad_b);
+  if (!operands->rows.has_work(core::Job::sum_gradients)) {
     clear(grad_a, device);
     return clear(grad_b, device);
   }
   if (const Cpu* const cpu = std::get_if<Cpu>(&device))
-    return cpu::rows::product_gradients(operands, *cpu);
-  run(core::Job::sum_gradients, operands.rows, {}, device);
+    return cpu::rows::product_gradients(*operands, *cpu);
+  run(core::Job::sum_gradients, operands->rows, {}, device);
 }
 
 void scan(const core::Scan& scan, const View& out, const Fold& fold, const Device& device) {
-  run(core::Job::scan, core::scan_rows(scan, nullptr, "out", out), fold, device);
+  run(core::Job::scan, *on_heap<core::scan_rows>(scan, nullptr, "out", out), fold, device);
 }
 
 void scan_backward(const ConstView& grad, const core::Scan& scan, const View& grad_values,
                    const Device& device) {
-  run(core::Job::scan_gradient, core::scan_rows(scan, &grad, "grad_x", grad_values), {}, device);
+  run(core::Job::scan_gradient, *on_heap<core::scan_rows>(scan, &grad, "grad_x", grad_values), {},
+      device);
 }
 
 void scan_tangent(const ConstView& tangent, const core::Scan& scan, const View& out,
                   const Device& device) {
-  run(core::Job::scan_tangent, core::scan_rows(scan, &tangent, "out", out), {}, device);
+  run(core::Job::scan_tangent, *on_heap<core::scan_rows>(scan, &tangent, "out", out), {}, device);
 }
 
 bool try_short_run(const Operation& op, DType dtype, const UntypedRun& run, Mode mode) {

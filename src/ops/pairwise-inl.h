@@ -24,11 +24,11 @@ using namespace math::LOGADDEXP_TARGET;
 // special values. T is the type of the operands and the result.
 //
 //   name                     lanes of V        finishes with
-//   Shortcut<T, V>           ShortcutLane<T>   a Bracket, in no steps; void lanes mean there is none
-//   WorkingPrecision<T, V>   wider than T      a Bracket that nearly always settles the rounding
-//   Completed<T, F, V>       double            the Bracket of a later stage F, right for every pair
-//   Fast<V>                  float or double   the result, within 4 ULP of S
-//   Weights<V>               Widened<T>        the Partials
+//   Shortcut<T, V>           ShortcutLane<T>   a Bracket, in no steps; void lanes mean there is
+//   none WorkingPrecision<T, V>   wider than T      a Bracket that nearly always settles the
+//   rounding Completed<T, F, V>       double            the Bracket of a later stage F, right for
+//   every pair Fast<V>                  float or double   the result, within 4 ULP of S Weights<V>
+//   Widened<T>        the Partials
 template <class Op>
 struct Formulas;
 
@@ -76,8 +76,21 @@ template <class Op>
 using ThirdStage = Beyond<Op, float, Split<double>, double>;
 
 template <class Op, class T, Mode kMode, class V>
-using FirstFormula = std::conditional_t<kCorrectlyRounded<T, kMode>, Demotable<T, FirstStage<Op, T, V>>,
-                                        typename Formulas<Op>::template Fast<V>>;
+using FirstFormula =
+    std::conditional_t<kCorrectlyRounded<T, kMode>, Demotable<T, FirstStage<Op, T, V>>,
+                       typename Formulas<Op>::template Fast<V>>;
+
+// The sum of operands that are too far apart for the lesser to matter, such as masked ones. That is
+// so if the two members are equal. Where adding the gap rounds, no term can move the result either.
+template <class Op, class T, class V>
+struct Dominated {
+  LOGADDEXP_INLINE Dominated(V x, V y)
+      : result(larger_of(x, y) + V(0)),
+        reach(greater(lesser(x, y) + V(1 - kLowestGap<T, Op::kBase>), result)) {}
+
+  V result;
+  V reach;
+};
 
 template <class T>
 struct Attempt {

@@ -20,6 +20,59 @@ def test_info_follows_the_settings():
     assert output in ("scalar 5 ('cpu',)\n7\n", "scalar 5 ('cpu', 'cuda')\n7\n")
 
 
+needs_two_cpus = pytest.mark.skipif(logaddexp.info().threads < 2, reason="there is one CPU")
+
+
+@needs_two_cpus
+@pytest.mark.parametrize(
+    ("variables", "expected"),
+    [
+        ({"OMP_NUM_THREADS": "1"}, 1),
+        ({"OMP_NUM_THREADS": "1,4"}, 1),
+        ({"OMP_NUM_THREADS": "2"}, 2),
+        ({"OMP_NUM_THREADS": "1", "LOGADDEXP_NUM_THREADS": "3"}, 3),
+    ],
+)
+def test_openmps_variable_is_obeyed_after_ours(variables, expected):
+    assert (
+        int(python("import logaddexp as l; print(l.info().threads)", **variables).stdout)
+        == expected
+    )
+
+
+@needs_two_cpus
+def test_threadpoolctl_is_obeyed_after_our_setting():
+    code = """
+import logaddexp, threadpoolctl
+show = lambda: print(logaddexp.info().threads, end=" ")
+with threadpoolctl.threadpool_limits(2):
+    show()
+    logaddexp.set_num_threads(5)
+    show()
+logaddexp.set_num_threads(0)
+with threadpoolctl.threadpool_limits(2, user_api="logaddexp"):
+    print([p["num_threads"] for p in threadpoolctl.threadpool_info() if p["user_api"] == "logaddexp"])
+show()
+"""
+    assert python(code, OMP_NUM_THREADS="1").stdout == "2 5 [2]\n1 "
+
+
+@needs_two_cpus
+def test_pytorchs_threads_share_the_work_when_they_are_bound():
+    code = """
+import os, time, torch
+from logaddexp.torch import logaddexp
+torch.set_num_threads(2)
+x = torch.zeros(1 << 22)
+start = time.process_time() - time.thread_time()
+while time.process_time() - time.thread_time() < start + 0.05 and time.process_time() < 60:
+    logaddexp(x, x, out=x)
+print(len(os.sched_getaffinity(0)), time.process_time() < 60)
+"""
+    variables = {"OMP_PROC_BIND": "true", "OMP_PLACES": "threads", "OMP_WAIT_POLICY": "passive"}
+    assert python(code, **variables).stdout == "1 True\n"
+
+
 def test_a_bad_thread_count_is_refused():
     with pytest.raises(ValueError, match="cannot use -1 threads"):
         logaddexp.set_num_threads(-1)
@@ -33,8 +86,8 @@ def test_a_bad_variable_stops_the_import(name):
 def test_numpy_alone_is_enough():
     code = """
 import sys
-sys.modules["torch"] = sys.modules["ml_dtypes"] = None
-from logaddexp import logaddexp
-print(logaddexp(1, 2))
+sys.modules.update(dict.fromkeys(["dask", "jax", "ml_dtypes", "numba", "threadpoolctl", "torch"]))
+from logaddexp import logaddexp, logsumexp
+print(logsumexp([logaddexp(1, 2)]))
 """
     assert float(python(code).stdout) == 2.313261687518222834

@@ -24,7 +24,8 @@ class Primitive:
         primitive.multiple_results = True
 
         def results(*types: Any, **options: Any) -> Any:
-            return jax.make_jaxpr(partial(function, **options))(*types).out_avals
+            plain = jax.make_jaxpr(partial(function, **options))(*types).out_avals
+            return [each.update(manual_axis_type=types[0].manual_axis_type) for each in plain]
 
         primitive.def_impl(function)
         primitive.def_abstract_eval(results)
@@ -37,7 +38,7 @@ class Primitive:
         results: Sequence[Array] = self._primitive.bind(*aligned, **options)
         return results
 
-    def _batched(self, operands: Sequence[Array], axes: Sequence[Any], **options: Any) -> Any:
+    def _batched(self, operands: Sequence[Array], axes: Sequence[Any], /, **options: Any) -> Any:
         pairs = zip(operands, axes, strict=True)
         results = self(*(x if at is None else jnp.moveaxis(x, at, 0) for x, at in pairs), **options)
         return results, [0] * len(results)

@@ -35,13 +35,15 @@ void flush(Backlog<T>& /*backlog*/) {}
 
 #else
 
-// A stage has a Formula in lanes V, and queue() holds the pairs that wait for it. If it brackets, it
-// takes kBlock pairs at a time, lists hard cases kAtOnce at a time, and is not worth trying where it
-// leaves over most_hard_cases(). The last one has void as its Next, and settles them one by one.
+// A stage has a Formula in lanes V, and queue() holds the pairs that wait for it. If it brackets,
+// it takes kBlock pairs at a time, lists hard cases kAtOnce at a time, and is not worth trying
+// where it leaves over most_hard_cases(). The last one has void as its Next, and settles them one
+// by one.
 template <class Op, class T>
 struct SecondStage {
   using V = Lanes<double>;
-  using Formula = ops::LOGADDEXP_TARGET::Demotable<T, ops::LOGADDEXP_TARGET::SecondStage<Op, T, V>>;
+  using Formula =
+      ops::LOGADDEXP_TARGET::Demotable<T, ops::LOGADDEXP_TARGET::SecondStage<Op, T, V> >;
   static constexpr bool kIsBracketed = true;
   using Next = void;
   static Queue<T>& queue(Backlog<T>& backlog) { return backlog.for_second_stage; }
@@ -53,7 +55,8 @@ struct SecondStage {
 
 template <class Op, class T, Mode kMode>
 struct FirstStage {
-  using V = Lanes<ops::LOGADDEXP_TARGET::FirstLane<T, kMode>>;
+  using Operation = Op;
+  using V = Lanes<ops::LOGADDEXP_TARGET::FirstLane<T, kMode> >;
   using Formula = ops::LOGADDEXP_TARGET::FirstFormula<Op, T, kMode, V>;
   static constexpr bool kIsBracketed = ops::LOGADDEXP_TARGET::kCorrectlyRounded<T, kMode>;
   using Next = std::conditional_t<kIsBracketed, SecondStage<Op, T>, void>;
@@ -69,6 +72,7 @@ using ShortcutLane = typename ops::LOGADDEXP_TARGET::Formulas<Op>::template Shor
 
 template <class Op, class T>
 struct Shortcut {
+  using Operation = Op;
   using Lane = ShortcutLane<Op, T>;
   using V = Pack<Lane, 64 / Pack<Lane, 1>::kLanes>;  // one pass over 64 beats several over fewer
   using Formula = ops::LOGADDEXP_TARGET::Demotable<
@@ -191,14 +195,33 @@ HWY_INLINE std::span<const uint16_t> find_hard_cases(const Run<T>& block, uint16
   }
 }
 
+// Writes the results of a block's first packs for as long as they need no arithmetic, and returns
+// the rest. Masks come in stretches, and other data pays for one pack.
 template <class Stage, class T>
-HWY_INLINE void run_block(const Run<T>& block, Backlog<T>& backlog) {
+HWY_INLINE Run<T> pass_dominated(const Run<T>& block) {
+  using V = Lanes<math::Widened<T> >;
+  using Pair = ops::LOGADDEXP_TARGET::Dominated<typename Stage::Operation, T, V>;
+  int64_t size = 0;
+  for (; size + kLanesOf<V> <= block.size; size += kLanesOf<V>) {
+    const Pair pair(load<V>(block.x.at(size)), load<V>(block.y.at(size)));
+    if (!all_equal(pair.result, pair.reach)) break;
+  }
+  size -= size % kLanesOf<typename Stage::V>;
+  for (int64_t i = 0; i < size; i += kLanesOf<V>) {
+    store(Pair(load<V>(block.x.at(i)), load<V>(block.y.at(i))).result, block.out + i);
+  }
+  return part_of(block, size, block.size - size);
+}
+
+template <class Stage, class T>
+HWY_INLINE void run_block(Run<T> block, Backlog<T>& backlog) {
   using Next = typename Stage::Next;
   uint16_t room[Stage::kBlock + Stage::kAtOnce];
   if constexpr (std::is_void_v<Next>) {
     settle_each<Stage>(block, find_hard_cases<Stage>(block, room));
   } else {
     static_assert(Stage::V::kLanes % Next::V::kLanes == 0);
+    if constexpr (Stage::Operation::kIsSum) block = pass_dominated<Stage>(block);
     int& blocks_to_skip = Next::queue(backlog).blocks_to_skip;
     if (blocks_to_skip != 0) {
       --blocks_to_skip;

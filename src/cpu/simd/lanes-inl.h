@@ -139,7 +139,7 @@ HWY_INLINE Pack<T, n> capped_magnitude(const Pack<T, n>& a, double cap) {
   if constexpr (HWY_TARGET == HWY_AVX2) {
     const hn::ScalableTag<uint32_t> words;
     const auto bits = math::to_bits(static_cast<T>(cap)) | (sizeof(T) == 8 ? ~0U : 0U);
-    const auto most = hn::BitCast(words, hn::Set(hn::ScalableTag<hwy::MakeUnsigned<T>>(), bits));
+    const auto most = hn::BitCast(words, hn::Set(hn::ScalableTag<hwy::MakeUnsigned<T> >(), bits));
     LOGADDEXP_EACH(T, hn::BitCast(tag, hn::Min(hn::BitCast(words, hn::Abs(a.vectors[i])), most)));
   } else {
     return lesser(magnitude(a), Pack<T, n>(cap));
@@ -201,9 +201,10 @@ HWY_INLINE Pack<T, n> unless_zero(const Pack<T, n>& a, const Pack<T, n>& otherwi
 template <class T, size_t n>
 HWY_INLINE Pack<T, n> nan_or(const Pack<T, n>& a, const Pack<T, n>& otherwise) {
   if constexpr (HWY_TARGET == HWY_AVX2) {  // for the reason of capped_magnitude()
-    LOGADDEXP_EACH(T, hn::Or(hn::IfThenElseZero(hn::IsNaN(a.vectors[i]), a.vectors[i]), otherwise.vectors[i]));
+    LOGADDEXP_EACH(
+        T, hn::Or(hn::IfThenElseZero(hn::IsNaN(a.vectors[i]), a.vectors[i]), otherwise.vectors[i]));
   } else {
-  LOGADDEXP_EACH(T, hn::IfThenElse(hn::IsNaN(a.vectors[i]), a.vectors[i], otherwise.vectors[i]));
+    LOGADDEXP_EACH(T, hn::IfThenElse(hn::IsNaN(a.vectors[i]), a.vectors[i], otherwise.vectors[i]));
   }
 }
 
@@ -253,6 +254,13 @@ HWY_INLINE void look_up_pair(const double* table, const Pack<uint64_t, n>& index
     first.vectors[i] = hn::InterleaveLower(tag, even, odd);
     second.vectors[i] = hn::InterleaveUpper(tag, even, odd);
   }
+}
+
+template <class T, size_t n>
+HWY_INLINE bool all_equal(const Pack<T, n>& a, const Pack<T, n>& b) {
+  auto same = hn::Eq(a.vectors[0], b.vectors[0]);
+  for (size_t i = 1; i < n; ++i) same = hn::And(same, hn::Eq(a.vectors[i], b.vectors[i]));
+  return hn::AllTrue(typename Pack<T, n>::Tag(), same);
 }
 
 // No lane is NaN.

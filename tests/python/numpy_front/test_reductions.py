@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from ml_dtypes import bfloat16
 from reference import LOGADDEXP, LOGADDEXP2, rounded_sum
 
 from logaddexp import logaddexp, logaddexp2, logsubexp, set_num_threads
@@ -144,3 +145,12 @@ def test_differences_have_no_identity_and_no_order_of_axes():
         logsubexp.reduce([])
     with pytest.raises(ValueError, match="not reorderable"):
         logsubexp.reduce(np.ones((2, 2)), axis=None)
+
+
+@pytest.mark.parametrize("method", ["reduce", "accumulate"])
+@pytest.mark.parametrize("given", [np.float32, np.float64, bfloat16, np.int8])
+def test_a_dtype_of_bfloat16_casts_first(method, given):
+    values = (4 * np.random.default_rng(0).standard_normal(50)).astype(given)
+    result = getattr(logaddexp, method)(values, dtype=bfloat16)
+    assert result.dtype == bfloat16
+    assert float(np.ravel(result)[-1]) == rounded_sum(values.astype(bfloat16), bfloat16)

@@ -1,9 +1,11 @@
 """A process of test_distributed.py. Its arguments are its rank and a file to meet at."""
 
 import itertools
+import math
 import sys
 
 import torch
+from mpmath import mp
 from torch import distributed
 from torch.distributed.tensor import (
     DTensor,
@@ -18,6 +20,21 @@ from torch.testing import assert_close
 
 from logaddexp.torch import distributed as rules  # noqa: F401
 from logaddexp.torch import logaddexp, logaddexp2, logcumsumexp, logmatmulexp, logsubexp, logsumexp
+
+
+LOOSE = {"rtol": 0.05, "atol": 0.01}
+mp.prec = 200
+
+
+class Traffic(CommDebugMode):
+    """Counts the elements that this rank sends."""
+
+    elements = 0
+
+    def __torch_dispatch__(self, function, types, args=(), kwargs=None):
+        if function.namespace == "_c10d_functional" and "all_" in function.name():
+            self.elements += args[0].numel()
+        return super().__torch_dispatch__(function, types, args, kwargs)
 
 
 def assert_bits(actual, expected):
@@ -41,7 +58,41 @@ def check(mesh, function, shapes, placements, wanted):
             assert_close(part.grad.full_tensor(), tensor.grad, rtol=3e-7, atol=0)
 
 
+def check_cut_rows(mesh, whole, dims):
+    whole.requires_grad_()
+    cut = distribute_tensor(whole.detach(), mesh, [Shard(1)]).requires_grad_()
+    with torch.no_grad():
+        assert_bits(logsumexp(cut, dims), logsumexp(whole, dims))
+    with Traffic() as traffic:
+        result = logsumexp(cut, dims)
+        (gradient,) = torch.autograd.grad(result.sum(), cut, create_graph=True)
+    assert 0 < traffic.elements <= 2 * result.numel()
+    assert_bits(result, logsumexp(whole, dims))
+    (expected,) = torch.autograd.grad(logsumexp(whole, dims).sum(), whole, create_graph=True)
+    assert_close(gradient.full_tensor(), expected)
+    actual, expected = (
+        torch.autograd.grad(g.square().sum(), x)[0] for g, x in ((gradient, cut), (expected, whole))
+    )
+    assert_close(actual.full_tensor(), expected, **({} if whole.itemsize > 2 else LOOSE))
+
+
+def check_bound_of_partial_sums(mesh):
+    """Normalised rows are the worst case. A float64 result shows the error before it is rounded."""
+    rows = torch.randn(20, 101).log_softmax(1)
+    results = logsumexp(distribute_tensor(rows, mesh, [Shard(1)]), 1, dtype=torch.float64)
+    for row, result in zip(rows.tolist(), results.full_tensor().tolist(), strict=True):
+        exact = mp.log(mp.fsum(map(mp.exp, row)))
+        assert abs(result - exact) <= 2**-53 * (2 * abs(exact) + math.log(2))
+
+
 def check_all(mesh):
+    rows = 3 * torch.randn(6, 101)
+    rows[0], rows[1], rows[2, :60], rows[3, 48:53] = -math.inf, -1e30, -math.inf, math.inf
+    for whole in (rows, rows.bfloat16(), rows[4:, :1]):  # in the last, one rank has nothing
+        for dims in ([1], [0, 1]):
+            check_cut_rows(mesh, whole.detach().clone(), dims)
+    check_bound_of_partial_sums(mesh)
+
     functions = itertools.cycle([logaddexp, logsubexp, logaddexp, logaddexp2])
     for (shapes, placements), wanted in itertools.product(
         [

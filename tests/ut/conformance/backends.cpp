@@ -35,11 +35,12 @@ Backend on_cpu(const dispatch::Operation& op, cpu::Isa isa) {
 template <class Op>
 dispatch::Operation hosted() {
   dispatch::Operation op = dispatch::kOperation<Op>;
-  op.forward_on_gpu = [](const core::Plan& plan, Mode mode, CUstream_st* host) {
-    cuda::forward<Op>(plan, mode, *reinterpret_cast<Host*>(host));
+  op.forward_on_gpu = [](const core::Plan& plan, Mode mode, const cuda::Queue& queue) {
+    cuda::forward<Op>(plan, mode, *reinterpret_cast<Host*>(queue.stream));
   };
-  op.backward_on_gpu = [](const core::BackwardPasses& passes, CUstream_st* host) {
-    for (const core::Plan& pass : passes) cuda::backward<Op>(pass, *reinterpret_cast<Host*>(host));
+  op.backward_on_gpu = [](const core::BackwardPasses& passes, const cuda::Queue& queue) {
+    for (const core::Plan& pass : passes)
+      cuda::backward<Op>(pass, *reinterpret_cast<Host*>(queue.stream));
   };
   return op;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cmath>
+#include <utility>
 #include <vector>
 
 #include "support/known.h"
@@ -44,6 +45,24 @@ TEST_P(Values, SampledPairs) {
             mode);
     }
   }
+}
+
+// Whole vectors of them are passed over, so they come in stretches, which end at any position.
+TEST_P(Values, MaskedStretches) {
+  const double far = (2 + format_.precision - format_.min_exponent) *
+                     (subject_.op.base == Base::e ? std::log(2) : 1);
+  const double huge = decode(format_, encode(format_, INFINITY) - 1);
+  const std::pair<double, double> kinds[] = {
+      {0, -INFINITY},   {-0.0, -INFINITY},    {-6e4, 1.5},  {-INFINITY, -INFINITY},
+      {NAN, -INFINITY}, {INFINITY, NAN},      {huge, huge}, {0, -far - 2},
+      {0, 4 - far},     {INFINITY, INFINITY}, {1, 1}};
+  std::vector<double> x;
+  std::vector<double> y;
+  for (const auto& [a, b] : kinds) {
+    x.insert(x.end(), 700, a);
+    y.insert(y.end(), 700, b);
+  }
+  check(x, y);
 }
 
 // Each operation in each type takes the pairs that are hard for any.

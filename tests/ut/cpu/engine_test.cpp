@@ -140,6 +140,7 @@ TEST_P(Masks, GiveNoInstructionASubnormalOperand) {
   std::vector<double> y(x.size(), -HUGE_VAL);
   for (size_t i = 0; i < x.size(); i += 2) y[i] = i % 4 == 0 ? -6e4 : -1e9;
   for (size_t i = 0; i < x.size(); i += 3) x[i] = -1.5;
+  for (size_t i = 0; i < x.size(); i += 7) y[i] = -2;  // or whole vectors would be passed over
   const Pairs pairs{Array::of(type_, x), Array::of(type_, y)};
   Array out = pairs.x;
   for (const cpu::Isa isa : cpu::available_isas()) {

@@ -1,0 +1,111 @@
+"""The functions have the bits of NumPy's front, under every transform that moves data."""
+
+import subprocess
+from functools import partial
+from pathlib import Path
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+import pytest
+from jax import P
+from numpy.testing import assert_array_equal
+
+import logaddexp
+from logaddexp import jax as front
+
+RANDOM = np.random.default_rng(0)
+X, Y = (3 * RANDOM.standard_normal((2, 4, 60))).astype(np.float32)
+X[0, :4], Y[0, :4] = [-np.inf, 0, np.nan, np.inf], [-np.inf, -100, 1, 2]
+
+# Each takes a library and two matrices, and keeps their rows apart.
+CALLS = {
+    "pair": lambda f, x, y: f.logaddexp(x, y),
+    "sum": lambda f, x, y: f.logsumexp(x, -1, y, True),
+    "scan": lambda f, x, y: f.logcumsumexp(x, -1, reverse=True),
+    "product": lambda f, x, y: f.logmatmulexp(x[..., None, :], y[..., None]),
+}
+
+
+def assert_bits(actual, expected):
+    for ours, numpys in zip(jax.tree.leaves(actual), jax.tree.leaves(expected), strict=True):
+        assert ours.dtype == numpys.dtype
+        assert_array_equal(np.asarray(ours).astype(float), numpys.astype(float), strict=True)
+
+
+@pytest.mark.parametrize("mode", ["accurate", "fast"])
+def test_pairs(op, dtype, mode):
+    x, y = X.astype(dtype), Y.astype(dtype)
+    ufunc = getattr(logaddexp.fast if mode == "fast" else logaddexp, op.name)
+    for operands in ((x, y), (x[:, :1], y[0]), (x, 0)):
+        assert_bits(getattr(front, op.name)(*operands, mode=mode), ufunc(*operands))
+
+
+def test_sums_scans_and_products(dtype):
+    x, y = X.astype(dtype), Y.astype(dtype)
+    for name, operands, options in [
+        ("logsumexp", (x,), {}),
+        ("logsumexp", (x, 1), {"mode": "fast"}),
+        ("logsumexp", (x, (0,), y[1], True, True), {}),
+        ("logsumexp", (x, 1, y), {"where": Y > 0}),
+        ("logsumexp", (x, -1), {"where": Y[1] > 0, "dtype": np.float64}),
+        ("logsumexp", (x[:, :0], 1), {}),
+        ("logcumsumexp", (x[1:],), {}),
+        ("logcumsumexp", (x, 0), {"reverse": True, "dtype": np.float64}),
+        ("logmatmulexp", (x[None], y.T), {}),
+        ("logmatmulexp", (x[1], y[1]), {}),
+    ]:
+        assert_bits(*(getattr(f, name)(*operands, **options) for f in (front, logaddexp)))
+
+
+@pytest.mark.parametrize("name", CALLS)
+def test_transforms(name):
+    call, whole = partial(CALLS[name], front), partial(CALLS[name], logaddexp)
+    mesh = jax.make_mesh((2,), ("rows",), (jax.sharding.AxisType.Auto,))
+    sharded = jax.shard_map(call, mesh=mesh, in_specs=(P("rows"), P()), out_specs=P("rows"))
+    assert_bits(jax.vmap(call, (1, 0))(X.T, Y), whole(X, Y))
+    assert_bits(jax.vmap(call, (0, None))(X, Y[1]), whole(X, Y[1]))
+    assert_bits(jax.lax.scan(lambda _, rows: (None, call(*rows)), None, (X, Y))[1], whole(X, Y))
+    assert_bits(jax.jit(sharded)(X, Y[1]), whole(X, Y[1]))
+    gradients = (jax.grad(lambda *xy, f=f: f(*xy).sum(), (0, 1)) for f in (sharded, call))
+    for pair in zip(*(jax.jit(g)(X[2:], abs(Y[1])) for g in gradients), strict=True):
+        np.testing.assert_allclose(*pair, rtol=1e-5)
+
+
+def test_types_follow_jax():
+    for x, y in [
+        (1, 2),
+        (jnp.int8(1), 2),
+        (jnp.bfloat16(1), 0.5),
+        (jnp.float16(1), jnp.bfloat16(1)),
+    ]:
+        assert front.logaddexp(x, y).dtype == jnp.logaddexp(x, y).dtype
+
+
+@pytest.mark.parametrize(
+    ("call", "error", "message"),
+    [
+        (lambda: front.logaddexp(1j, 1), TypeError, "not complex"),
+        (lambda: front.logaddexp(X, Y.T), ValueError, "Incompatible shapes"),
+        (lambda: front.logaddexp(X, Y, mode="quick"), ValueError, "unknown mode"),
+        (lambda: front.logsumexp(X, 2), ValueError, "out of bounds"),
+        (lambda: front.logsumexp(X, where=Y), TypeError, "must hold bools"),
+        (lambda: front.logcumsumexp(X, dtype=int), TypeError, "dtype must be"),
+        (lambda: front.logmatmulexp(X, Y), ValueError, "60"),
+    ],
+)
+def test_bad_input(call, error, message):
+    with pytest.raises(error, match=message):
+        call()
+
+
+def test_a_handler_reports_its_errors():
+    call = jax.ffi.ffi_call("logaddexp_pair", jax.ShapeDtypeStruct(X.shape, X.dtype))
+    with pytest.raises(Exception, match="INVALID_ARGUMENT.*no such operation"):
+        call(X, Y, options=np.array([99, 0])).block_until_ready()
+
+
+def test_our_declarations_match_xlas():
+    here = Path(__file__).parent
+    folders = (f"-I{f}" for f in (jax.ffi.include_dir(), here.parents[2] / "python/native/jax"))
+    subprocess.run(["c++", "-fsyntax-only", "-xc++", *folders, here / "layouts.h"], check=True)
