@@ -1,6 +1,11 @@
-"""Times the CUDA back end beside torch.logaddexp, its torch.compile, and a device copy."""
+"""Times the CUDA back end beside torch.logaddexp, its torch.compile, and a device copy.
+
+With --calls it times small calls instead, on the host's clock.
+"""
 
 import statistics
+import sys
+import time
 from collections.abc import Callable
 from functools import partial
 from itertools import product
@@ -15,6 +20,12 @@ from logaddexp.torch import logaddexp
 SIDE = 8192  # every tensor is larger than the L2 cache
 
 Function = Callable[[Tensor, Tensor], Tensor]
+
+PEERS: dict[str, Function] = {
+    "logaddexp2": torch.logaddexp2,
+    "logsubexp": lambda x, y: x + torch.log(-torch.expm1(y - x)),
+    "logmatmulexp": lambda a, b: torch.logsumexp(a[:, :, None] + b, 1),
+}
 
 
 def microseconds(call: Callable[[], object]) -> float:
@@ -54,21 +65,22 @@ def print_rows(dtype: torch.dtype) -> None:
         ("backward", x, y, True),
         ("backward [M,N]+[N]", x, y[0], True),
     ):
-        torch.compiler.reset()
-        compiled = torch.compile(lambda p, q: torch.logaddexp(p, q), dynamic=False)
-        functions: list[Function] = [logaddexp, torch.logaddexp, compiled]
-        ours, eager, fused = (time_call(function, a, b, backward) for function in functions)
+        ours, eager = (time_call(f, a, b, backward) for f in (logaddexp, torch.logaddexp))
+        over_fused = ""
+        if dtype == torch.float32:  # compiling takes most of the time
+            torch.compiler.reset()
+            compiled = torch.compile(lambda p, q: torch.logaddexp(p, q), dynamic=False)
+            over_fused = f"{time_call(compiled, a, b, backward) / ours:.2f}x"
         moved = (2 if backward else 1) * (a.nbytes + b.nbytes) + x.nbytes
         share = moved / ours / copied_bytes_per_microsecond
         name = str(dtype).removeprefix("torch.")
         print(
-            f"| {work} | {name} | {ours:.0f} | {share:.0%} | {eager / ours:.2f}x "
-            f"| {fused / ours:.2f}x |",
+            f"| {work} | {name} | {ours:.0f} | {share:.0%} | {eager / ours:.2f}x | {over_fused} |",
             flush=True,
         )
 
 
-def print_sums_and_scans() -> None:
+def print_other_operations() -> None:
     print("\n| Work, float32 | Ours, us | Over PyTorch |\n|---|---|---|")
     x = torch.randn(SIDE, SIDE, device="cuda")
     for name, dim, backward in product(("logsumexp", "logcumsumexp"), (1, 0), (False, True)):
@@ -76,6 +88,27 @@ def print_sums_and_scans() -> None:
         ours, theirs = (microseconds(one_pass(f, x, dim, backward)) for f in functions)
         work = f"{name} over axis {dim}{', backward' * backward}"
         print(f"| {work} | {ours:.0f} | {theirs / ours:.2f}x |", flush=True)
+    for name, peer in PEERS.items():
+        y = x[:256, :256] if name == "logmatmulexp" else x
+        ours, theirs = (time_call(f, y + 9, -y, False) for f in (getattr(front, name), peer))
+        print(f"| {name} | {ours:.0f} | {theirs / ours:.2f}x |", flush=True)
+
+
+def print_small_calls() -> None:
+    def on_the_host(call: Callable[[], object], count: int = 2000) -> float:
+        torch.cuda.synchronize()
+        start = time.perf_counter()
+        for _ in range(count):
+            call()
+        torch.cuda.synchronize()
+        return (time.perf_counter() - start) / count * 1e6
+
+    print("| Call of 16 | Ours, us | Over PyTorch |\n|---|---|---|")
+    x = torch.randn(16, device="cuda")
+    for name, other in (("logaddexp", x), ("logsumexp", 0), ("logcumsumexp", 0)):
+        calls = [partial(getattr(library, name), x, other) for library in (front, torch)]
+        ours, theirs = (min(on_the_host(call) for _ in range(5)) for call in calls)
+        print(f"| {name} | {ours:.1f} | {theirs / ours:.2f}x |", flush=True)
 
 
 def one_pass(
@@ -89,13 +122,15 @@ def one_pass(
 
 def main() -> None:
     print(f"{torch.cuda.get_device_name()}; PyTorch {torch.__version__}; {SIDE} x {SIDE}.\n")
+    if sys.argv[1:] == ["--calls"]:
+        return print_small_calls()
     print("| Work | Type | Ours, us | Of copy bandwidth | Over PyTorch | Over torch.compile |")
     print("|---|---|---|---|---|---|")
     # torch.compile would otherwise free what the repeated backward passes need.
     with torch._functorch.config.patch(donated_buffer=False):
         for dtype in (torch.float32, torch.float16, torch.bfloat16, torch.float64):
             print_rows(dtype)
-    print_sums_and_scans()
+    print_other_operations()
 
 
 if __name__ == "__main__":

@@ -34,6 +34,10 @@ nanobind_add_stub(_native_stub MODULE _native OUTPUT ${package}/_native.pyi PYTH
 if(SKBUILD)
   install(TARGETS _native DESTINATION logaddexp COMPONENT python)
   install(FILES ${package}/_native.pyi DESTINATION logaddexp COMPONENT python)
+  if(LOGADDEXP_NOTICES) # a folder, from tools/wheel.sh
+    install(DIRECTORY ${LOGADDEXP_NOTICES}/ DESTINATION ${SKBUILD_METADATA_DIR}/licenses
+            COMPONENT python)
+  endif()
   return()
 endif()
 

@@ -44,7 +44,7 @@ def _teach(ufunc: np.ufunc, symbol: str) -> None:
         function = functions[types.float64 if is_double else types.float32]
         return lambda x, y, out=None: function(x, y)
 
-    overload(ufunc)(choose)
+    overload(ufunc, strict=False)(choose)  # or the lambdas would need its annotations
 
 
 def register() -> None:

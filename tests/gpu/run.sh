@@ -1,58 +1,85 @@
 #!/usr/bin/env bash
-# Everything that needs a GPU, with no network: build, tests, compute-sanitizer and the benchmark.
-# Needs nvcc, CMake, and a python3 with PyTorch and NumPy.
+# usage: tests/gpu/run.sh [--out FOLDER] [stage...]
 #
-# `run.sh --fetch`, on a Debian machine with a network, puts the rest into build/carried. Take that
-# folder along, unless Highway, nanobind and pytest are installed where the GPU is.
+# Everything that needs a GPU, with no network and within ten minutes. Each stage can be named alone,
+# and writes <stage>.log and a line of summary.txt to the folder, by default build/gpu/results.
+# Needs nvcc, CMake, Highway, and a python3 with PyTorch, NumPy, nanobind, pytest and mpmath.
+#
+# `run.sh --fetch`, on a Debian machine with a network, puts Highway into build/carried.
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/../.."
 source tools/setup.sh
-carried=$PWD/build/carried
+carried=$PWD/build/carried work=$PWD/build/gpu
 
-fetch() {
-  need_packages libhwy-dev
-  need_python
-  rm -rf "$carried"
-  pip install -q --no-compile --target "$carried/python" nanobind pytest mpmath
-  dpkg -L {libhwy-dev,libhwy1}:"$(dpkg --print-architecture)" | grep -E '^/usr/(include|lib)/.*\.' |
-    xargs cp --parents --target-directory="$carried"
-  say "take build/carried to the machine with the GPU"
+# The limits add up to 580 seconds.
+stages=(build api tests calls pairs benchmark memcheck racecheck)
+declare -A seconds=(
+  [build]=150 [api]=20 [tests]=100 [calls]=20 [pairs]=80 [benchmark]=100 [memcheck]=55 [racecheck]=55
+)
+
+stage_build() {
+  if [[ -z ${CMAKE_GENERATOR:-} ]] && command -v ninja >/dev/null; then export CMAKE_GENERATOR=Ninja; fi
+  configure "$work" -DLOGADDEXP_BUILD_PYTHON=ON -DPython_EXECUTABLE="$(command -v python3)" \
+    -DCMAKE_PREFIX_PATH="$carried/usr" -DCMAKE_REQUIRE_FIND_PACKAGE_hwy=ON \
+    -DCMAKE_CUDA_ARCHITECTURES="${CUDAARCHS:-$(nvidia-smi -i 0 --query-gpu=compute_cap --format=csv,noheader | tr -d .)-real}" ||
+    fail "CMake failed. If Highway is missing, run this script with --fetch elsewhere, and bring build/carried"
+  grep -qF cuda/kernels.cu "$work/compile_commands.json" || fail "CMake left the CUDA back end out"
+  compile "$work" _native logaddexp
+  nvcc -std=c++20 -Iinclude tests/gpu/api.cu -o "$work/api" -L"$work" -llogaddexp -Xlinker -rpath="$work"
 }
 
+stage_api() { "$work/api"; }
+stage_tests() { python3 -m pytest -v tests/gpu -k 'not exhaustive'; }
+stage_calls() { python3 bench/gpu.py --calls; }
+stage_pairs() { python3 -m pytest -v tests/gpu -k exhaustive; }
+stage_benchmark() { python3 bench/gpu.py; }
+stage_memcheck() { sanitize memcheck; }
+stage_racecheck() { sanitize racecheck; }
+
+# Without PyTorch's cache each tensor is an allocation of its own, so a stray access shows.
+sanitize() {
+  PYTORCH_NO_CUDA_MEMORY_CACHING=1 compute-sanitizer --tool "$1" --error-exitcode 1 \
+    --kernel-name kns=logaddexp python3 -m pytest -v tests/gpu \
+    -k 'layouts or table or (sums_and_scans and shape0) or products'
+}
+
+out=$work/results
 case ${1:-} in
-  "") ;;
   --fetch)
-    fetch
+    need_packages libhwy-dev
+    rm -rf "$carried"
+    mkdir -p "$carried"
+    dpkg -L {libhwy-dev,libhwy1}:"$(dpkg --print-architecture)" | grep -E '^/usr/(include|lib)/.*\.' |
+      xargs cp --parents --target-directory="$carried"
+    say "take build/carried to the machine with the GPU"
     exit
     ;;
-  *) fail "unknown option $1; the only one is --fetch" ;;
+  --in-stage) # how `timeout` reaches a function
+    "stage_$2"
+    exit
+    ;;
+  --out)
+    out=$(cd "$OLDPWD" && realpath -m "${2:?--out needs a folder}")
+    shift 2
+    ;;
 esac
-
-command -v nvcc >/dev/null || fail "nvcc is not on the PATH"
-python3 -c 'import torch; exit(not torch.cuda.is_available())' ||
-  fail "there is no GPU that python3's PyTorch can use"
-command -v compute-sanitizer >/dev/null || fail "compute-sanitizer is not on the PATH"
-
-export PYTHONPATH=$PWD/build/gpu/python:$PWD/tests/python:$carried/python
-configure build/gpu -DLOGADDEXP_BUILD_PYTHON=ON -DPython_EXECUTABLE="$(command -v python3)" \
-  -DCMAKE_PREFIX_PATH="$carried/usr" -DCMAKE_CUDA_ARCHITECTURES="$(
-    python3 -c 'import torch; print("%d%d-real" % torch.cuda.get_device_capability())'
-  )"
-grep -qF cuda/kernels.cu build/gpu/compile_commands.json || fail "CMake left the CUDA back end out"
-compile build/gpu _native
-
-# stage <name> <seconds> <command>. A failure does not stop the later ones.
-failed=()
-stage() {
-  say "$1"
-  timeout "${@:2}" || failed+=("$1")
-}
-
-stage tests 170 python3 -m pytest -q tests/gpu
-stage benchmark 170 python3 bench/gpu.py
-for tool in memcheck racecheck; do
-  # Without PyTorch's cache each tensor is an allocation of its own, so a stray access shows.
-  stage $tool 75 env PYTORCH_NO_CUDA_MEMORY_CACHING=1 compute-sanitizer --tool $tool \
-    --error-exitcode 1 --kernel-name kns=logaddexp python3 -m pytest -q tests/gpu -k 'layouts or table'
+(($# == 0)) || stages=("$@")
+for stage in "${stages[@]}"; do
+  [[ -v seconds[$stage] ]] || fail "unknown stage $stage; the choices are ${!seconds[*]}"
 done
-((${#failed[@]} == 0)) || fail "failed or ran out of time: ${failed[*]}"
+[[ ${stages[0]} == build || -x $work/api ]] || stages=(build "${stages[@]}")
+
+mkdir -p "$out"
+export PYTHONPATH=$work/python:$PWD/tests/python PYTHONUNBUFFERED=1
+status=0
+for stage in "${stages[@]}"; do
+  SECONDS=0 verdict=passed
+  timeout "${seconds[$stage]}" bash tests/gpu/run.sh --in-stage "$stage" &>"$out/$stage.log" || {
+    (($? == 124)) && verdict="ran out of time" || verdict=failed
+    status=1
+    tail -n 5 "$out/$stage.log" >&2
+  }
+  echo "$stage: $verdict after $SECONDS s" | tee -a "$out/summary.txt"
+  [[ $stage != build || $status == 0 ]] || break
+done
+exit $status

@@ -18,9 +18,6 @@ DATA = Path(__file__).parent.parent / "data"
 DTYPES = [torch.float16, torch.bfloat16, torch.float32, torch.float64]
 BITS = {2: torch.int16, 4: torch.int32, 8: torch.int64}
 
-pytestmark = pytest.mark.skipif(
-    DEVICE == "cuda" and not torch.cuda.is_available(), reason="there is no GPU"
-)
 needs_streams = pytest.mark.skipif(DEVICE != "cuda", reason="only CUDA has streams and graphs")
 
 
@@ -77,15 +74,17 @@ def hard_pairs(op, dtype, count):
 
 
 @pytest.mark.parametrize("dtype", DTYPES[:2])
-def test_every_16_bit_pair(function, dtype):
+def test_exhaustive_16_bit_pairs(function, dtype):
     values = torch.arange(-(2**15), 2**15, device=DEVICE).to(torch.int16).view(dtype)
     for rows in values.split(4096):
         compare(function, rows[:, None], values)
 
 
-def test_a_billion_float32_pairs(op, function):
-    for _ in range(6):
-        for x, y in hard_pairs(op, torch.float32, 2**25):
+@pytest.mark.parametrize(("dtype", "rounds"), [(torch.float32, 6), (torch.float64, 1)])
+def test_exhaustive_samples(op, function, dtype, rounds):
+    """A billion pairs of float32."""
+    for _ in range(rounds):
+        for x, y in hard_pairs(op, dtype, 2**25):
             compare(function, x, y)
 
 
@@ -181,7 +180,8 @@ def test_more_than_2_to_the_31_elements():
 def test_forward_and_backward_replay_in_a_graph():
     def step(x, y):
         result = logsubexp(logaddexp(logaddexp(x, y), 0), -1)
-        return result, torch.autograd.grad(result.sum(), y)[0]
+        scanned = front.logcumsumexp(front.logmatmulexp(result, x[:64]), 0)
+        return result, torch.autograd.grad(front.logsumexp(scanned), y)[0]
 
     side = torch.cuda.Stream()
     with torch.cuda.stream(side):
@@ -195,6 +195,36 @@ def test_forward_and_backward_replay_in_a_graph():
         x.normal_()
         graph.replay()
         assert all(map(torch.equal, captured, step(x, y)))
+
+
+@needs_streams
+def test_work_waits_on_the_current_stream():
+    x = torch.zeros(2**20, device=DEVICE)
+    torch.cuda.synchronize()
+    with torch.cuda.stream(torch.cuda.Stream()):
+        torch.cuda._sleep(10**8)
+        x += 3
+        assert front.logaddexp2(x, x).unique().item() == 4
+
+
+@needs_streams
+def test_scratch_memory_is_pytorchs():
+    x = torch.randn(2**22, device=DEVICE)
+    before = torch.cuda.memory_stats()["allocation.all.allocated"]
+    front.logsumexp(x)
+    assert torch.cuda.memory_stats()["allocation.all.allocated"] > before + 1
+
+
+@needs_streams
+def test_inductor_with_cuda_graphs():
+    def loss(x, y):
+        return front.logsumexp(logaddexp(x, y), 1).sum()
+
+    compiled = torch.compile(loss, mode="reduce-overhead", fullgraph=True)
+    for _ in range(4):  # warm-up, capture and replays
+        x, y = torch.randn(4096, 64, device=DEVICE), torch.randn(64, device=DEVICE).requires_grad_()
+        gradients = (torch.autograd.grad(f(x, y), y)[0].clone() for f in (compiled, loss))
+        torch.testing.assert_close(*gradients)
 
 
 @pytest.mark.parametrize("dtype", DTYPES)
