@@ -1,10 +1,10 @@
-"""Splits one array across two worker processes, and checks the result against a single call."""
+"""Splits one array across two worker processes, and checks the results against single calls."""
 
 import dask.array as da
 import numpy as np
 from distributed import Client, LocalCluster
 
-from logaddexp import logaddexp
+from logaddexp import logaddexp, logcumsumexp, logsumexp
 
 
 def main() -> None:
@@ -16,8 +16,9 @@ def main() -> None:
         Client(cluster),
     ):
         chunked = da.from_array(x, chunks=125_000)
-        softplus = logaddexp(chunked, 0).compute()
-    np.testing.assert_array_equal(softplus, logaddexp(x, 0), strict=True)
+        np.testing.assert_array_equal(logaddexp(chunked, 0).compute(), logaddexp(x, 0))
+        np.testing.assert_array_equal(logsumexp(chunked).compute(), logsumexp(x))
+        np.testing.assert_array_equal(logcumsumexp(chunked).compute(), logcumsumexp(x))
     print(f"{chunked.npartitions} chunks on 2 workers gave the same bits as one call")
 
 
