@@ -6,8 +6,8 @@ from itertools import chain
 
 import ctc
 import torch
-from cases import Case, Function, normal, throughput_cases, with_each_library
 from beside_jax import jax_cases
+from cases import Case, Function, normal, throughput_cases, with_each_library
 from hard import hard_cases
 from rows import row_cases
 from timing import Call

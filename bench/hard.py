@@ -33,6 +33,7 @@ def probabilities() -> Iterator[Case]:
     z = normal(N, dtype=torch.float64)
     for dtype in FLOATS:
         yield row("logsigmoid of z and -z", logsigmoid(z), logsigmoid(-z), dtype)
+    yield row("logsigmoid of 8z and -8z", logsigmoid(8 * z), logsigmoid(-8 * z), torch.float64)
     top = (3 * normal(N, 16, dtype=torch.float64)).log_softmax(1).topk(2).values
     for dtype in FLOATS[1:]:
         yield row("top two of a log-softmax", top[:, 0], top[:, 1], dtype)
@@ -53,9 +54,8 @@ def midpoints() -> Iterator[Case]:
         step = torch.finfo(dtype).eps
         pair = -step / 4 * (1 - step) * ones, -step / 4 * (1 + step) * ones
         yield in_base_2("the worst pair, repeated", *pair, dtype)
-        mirrored = pair[::-1]
-        mixed = [torch.where(torch.arange(N) % 2 == 0, *both) for both in (pair, mirrored)]
-        yield in_base_2("it and its mirror in turns", mixed[0], mixed[1], dtype)
+        gaps = step * torch.randint(1, 9, (N // 16,), dtype=torch.float64)
+        yield in_base_2("its kind, varied", -step / 4 * (1 - gaps), -step / 4 * (1 + gaps), dtype)
 
 
 def short_runs() -> Iterator[Case]:

@@ -59,9 +59,9 @@ bool is_exactly(T a, T b) {
 template <bool kIsSum, class T>
 T unless_masked(T x, T y, T (*compute)(T, T, Mode), Mode mode = Mode::accurate) {
   constexpr T kNothing = -std::numeric_limits<T>::infinity();
-  const auto alone = [](T a) { return kIsSum && is_exactly(a, T{-0.0}) ? 0 : a; };
-  if (kIsSum && is_exactly(x, kNothing)) return alone(y);
-  if (is_exactly(y, kNothing)) return alone(x);
+  const auto stays = [](T a) { return !kIsSum || !is_exactly(a, T{-0.0}); };
+  if (kIsSum && is_exactly(x, kNothing) && stays(y)) return y;
+  if (is_exactly(y, kNothing) && stays(x)) return x;
   return compute(x, y, mode);
 }
 }  // namespace detail

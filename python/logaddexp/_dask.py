@@ -9,28 +9,32 @@ import numpy as np
 from logaddexp import _rows, logaddexp
 from logaddexp._rows import Array
 
-_PARTIAL = np.dtype([("log", np.float64), ("sign", np.float64)])
+_PARTIAL = np.dtype([("log", np.float64), ("weight", np.float64)])  # the sum is weight e^log
 
 
 def _partial_sum(a: Array, b: Array | None, where: Any, axes: tuple[int, ...], mode: Any) -> Array:
-    options = {"keepdims": True, "where": where, "dtype": np.float64, "mode": mode}
-    parts = _rows.logsumexp(a, axes, b, return_sign=b is not None, **options)  # type: ignore[arg-type]
-    log, sign = (parts, 1) if b is None else parts
+    total = partial(_rows.logsumexp, axis=axes, keepdims=True, where=where, dtype=np.float64)
+    log, sign = (total(a, mode=mode), 1) if b is None else total(a, b=b, return_sign=True)
     result = np.empty(log.shape, _PARTIAL)
-    result["log"], result["sign"] = log, sign
+    result["log"], result["weight"] = log, sign
+    # A huge value, such as a mask, would swallow weights that have yet to cancel.
+    if b is not None and (is_huge := np.isfinite(log) & (abs(log) >= 1024)).any():
+        with np.errstate(all="ignore"):
+            rest, _ = total(a - log, b=b, return_sign=True)
+            result["weight"] *= np.where(is_huge, np.exp(rest), 1)
     return result
 
 
 def _merge(partials: Array, axis: tuple[int, ...], keepdims: bool) -> Array:
-    merged = _partial_sum(partials["log"], partials["sign"], None, axis, "accurate")
+    merged = _partial_sum(partials["log"], partials["weight"], None, axis, "accurate")
     return merged if keepdims else merged.squeeze(axis)
 
 
 def _round(totals: Array, to: np.dtype[Any], is_signed: bool) -> Array:
     """As sums of one term, since `astype` may round twice."""
-    log, sign = (np.expand_dims(totals[name], -1) for name in ("log", "sign"))
+    log, weight = (np.expand_dims(totals[name], -1) for name in ("log", "weight"))
     out = np.empty(totals.shape, to)
-    _rows.logsumexp(log, -1, sign, return_sign=is_signed, out=out)
+    _rows.logsumexp(log, -1, weight, return_sign=is_signed, out=out)
     return out
 
 
@@ -42,23 +46,26 @@ def logsumexp(
     a: Any, axis: Any, b: Any, keepdims: bool, is_signed: bool, where: Any, dtype: Any, mode: Any
 ) -> Any:
     values = _cast(da.atleast_1d(a), dtype)
-    if b is not None:
-        values, b = da.broadcast_arrays(values, _cast(da.asarray(b), dtype))
+    b = None if b is None else _cast(da.asarray(b), dtype)
+    shape = values.shape if b is None else da.core.broadcast_shapes(values.shape, b.shape)
     if where is not None:
-        where = da.broadcast_to(da.asarray(where), values.shape)
+        where = da.asarray(where)
         if where.dtype != bool:
             raise TypeError(f"where must hold bools, not {where.dtype}")
-    axes, every = _rows.axes_of(axis, values.ndim), tuple(range(values.ndim))
+        if not np.isnan([*shape, *where.shape]).any():
+            where = da.broadcast_to(where, shape)
+    axes, every = _rows.axes_of(axis, len(shape)), tuple(range(len(shape)))
+    indices = [None if x is None else every[len(every) - x.ndim :] for x in (values, b, where)]
     partials = da.blockwise(
         partial(_partial_sum, axes=axes, mode=mode),
         every,
-        *(each for x in (values, b, where) for each in (x, None if x is None else every)),
+        *(each for pair in zip((values, b, where), indices, strict=True) for each in pair),
         adjust_chunks=dict.fromkeys(axes, 1),
-        meta=np.empty((0,) * values.ndim, _PARTIAL),
+        meta=np.empty((0,) * len(shape), _PARTIAL),
     )
     totals = da.reduction(partials, _merge, _merge, axes, keepdims, _PARTIAL, combine=_merge)
     result = totals.map_blocks(_round, dtype, is_signed, meta=np.empty((0,) * totals.ndim, dtype))
-    return (result, totals["sign"].astype(dtype)) if is_signed else result
+    return (result, np.sign(totals["weight"]).astype(dtype)) if is_signed else result
 
 
 def _scan_from(chunk: Array, start: Array, axis: int, to: np.dtype[Any]) -> Array:

@@ -55,7 +55,7 @@ int promote_python_number(PyObject* /*ufunc*/, PyArray_DTypeMeta* const given[],
   PyArray_DTypeMeta* const other = given[first_is_number ? 1 : 0];
   for (int i = 0; i < 3; ++i) {
     promoted[i] = fixed[i] ? fixed[i] : fixed[2] ? fixed[2] : other;
-    Py_XINCREF(promoted[i]);
+    Py_XINCREF(reinterpret_cast<PyObject*>(promoted[i]));
   }
   return 0;
 }

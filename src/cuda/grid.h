@@ -26,6 +26,6 @@ struct Thread {
 
 struct Nothing {};
 
-constexpr int64_t ceil_div(int64_t a, int64_t b) { return (a + b - 1) / b; }
+using math::ceil_div;
 
 }  // namespace logaddexp::cuda

@@ -18,7 +18,8 @@ LOGADDEXP_BEGIN_TARGET();
 namespace logaddexp::math::LOGADDEXP_TARGET {
 
 // The ends are strictly beyond the true result, so that a midpoint of the result's type cannot hide
-// behind a rounding in the lanes. Or else they round as such ends would. An exact result may be both.
+// behind a rounding in the lanes. Or else they round as such ends would. An exact result may be
+// both.
 template <class V>
 struct Bracket {
   V first;

@@ -110,7 +110,8 @@ template <class T, Base kBase, int kShift, class V>
 LOGADDEXP_INLINE SplitPower<V> reduce_exactly(V x, V y) {
   Split<V> gap = exact_gap<T, kBase>(x, y);
   Reduced<V> reduced = reduce<kBase, kExponentBias<Lane<V>> + kShift>(gap.high);
-  return {unless_lowest<T, kBase>(gap.high, decode_power(reduced.encoded_n)), {reduced.r, low_part_of_r<kBase>(reduced.n, gap.low)}};
+  return {unless_lowest<T, kBase>(gap.high, decode_power(reduced.encoded_n)),
+          {reduced.r, low_part_of_r<kBase>(reduced.n, gap.low)}};
 }
 
 }  // namespace logaddexp::math::LOGADDEXP_TARGET

@@ -88,6 +88,8 @@ LOGADDEXP_INLINE double neg_mul_add(double a, double b, double c) { return mul_a
 LOGADDEXP_INLINE float magnitude(float a) { return std::abs(a); }
 LOGADDEXP_INLINE double magnitude(double a) { return std::abs(a); }
 
+constexpr int64_t ceil_div(int64_t a, int64_t b) { return (a + b - 1) / b; }
+
 template <class T>
 concept Scalar = std::is_arithmetic_v<T>;
 

@@ -23,12 +23,12 @@ using namespace math::LOGADDEXP_TARGET;
 // Each operation's formulas-inl.h specializes this with the formulas below, which also handle
 // special values. T is the type of the operands and the result.
 //
-//   name                     lanes of V        finishes with
-//   Shortcut<T, V>           ShortcutLane<T>   a Bracket, in no steps; void lanes mean there is
-//   none WorkingPrecision<T, V>   wider than T      a Bracket that nearly always settles the
-//   rounding Completed<T, F, V>       double            the Bracket of a later stage F, right for
-//   every pair Fast<V>                  float or double   the result, within 4 ULP of S Weights<V>
-//   Widened<T>        the Partials
+//   name                    lanes of V       finishes with
+//   Shortcut<T, V>          ShortcutLane<T>  a Bracket, in no steps; void lanes mean none
+//   WorkingPrecision<T, V>  wider than T     a Bracket that nearly always settles the rounding
+//   Completed<T, F, V>      double           the Bracket of a later stage F, for every pair
+//   Fast<V>                 float or double  the result, within 4 ULP of S
+//   Weights<V>              Widened<T>       the Partials
 template <class Op>
 struct Formulas;
 

@@ -30,7 +30,8 @@ using namespace math::LOGADDEXP_TARGET;
 //   term = -log(c) + z + z^2 Q(z)
 //
 // All that is linear in r and z is in the heads, and exact. So the error is in proportion to
-// A = |c p r^2 P| and B = |z^2 Q|, which are under 2^-19 of the larger of the term and c t.
+// A = |c p r^2 P| and B = |z^2 Q|. A is under 2^-19 of c t, and B under 2^-19. Over the term they
+// are largest, at 2^-10, where t is about 2^-9.
 //
 //   Error of                  over   plain, in u   split, in u^2
 //   r and its square          A      3             10
@@ -53,7 +54,8 @@ struct Tabulated {
       (Fit::kExpError > Fit::kLogError ? Fit::kExpError : Fit::kLogError);
 
   // In float64, 1 + t is carried times 2^kShift, where even a subnormal gap leaves it normal. A t
-  // below 2^-200 is raised to that, and its logarithm lowered again, to 2^kTermShift times the term.
+  // below 2^-200 is raised to that, and its logarithm lowered again, to 2^kTermShift times the
+  // term.
   static constexpr bool kIsScaled = sizeof(T) == 8;
   static constexpr int kShift = kIsScaled ? 500 : 0;
   static constexpr int kTermShift = kShift - 200;

@@ -17,8 +17,8 @@ declare -A seconds=(
   [build]=150 [api]=20 [tests]=100 [calls]=20 [pairs]=80 [benchmark]=100 [memcheck]=55 [racecheck]=55
 )
 
-stage_build() {
-  if [[ -z ${CMAKE_GENERATOR:-} ]] && command -v ninja >/dev/null; then export CMAKE_GENERATOR=Ninja; fi
+build() {
+  if command -v ninja >/dev/null; then export CMAKE_GENERATOR=Ninja; fi
   configure "$work" -DLOGADDEXP_BUILD_PYTHON=ON -DPython_EXECUTABLE="$(command -v python3)" \
     -DCMAKE_PREFIX_PATH="$carried/usr" -DCMAKE_REQUIRE_FIND_PACKAGE_hwy=ON \
     -DCMAKE_CUDA_ARCHITECTURES="${CUDAARCHS:-$(nvidia-smi -i 0 --query-gpu=compute_cap --format=csv,noheader | tr -d .)-real}" ||
@@ -28,19 +28,23 @@ stage_build() {
   nvcc -std=c++20 -Iinclude tests/gpu/api.cu -o "$work/api" -L"$work" -llogaddexp -Xlinker -rpath="$work"
 }
 
-stage_api() { "$work/api"; }
-stage_tests() { python3 -m pytest -v tests/gpu -k 'not exhaustive'; }
-stage_calls() { python3 bench/gpu.py --calls; }
-stage_pairs() { python3 -m pytest -v tests/gpu -k exhaustive; }
-stage_benchmark() { python3 bench/gpu.py; }
-stage_memcheck() { sanitize memcheck; }
-stage_racecheck() { sanitize racecheck; }
-
 # Without PyTorch's cache each tensor is an allocation of its own, so a stray access shows.
 sanitize() {
   PYTORCH_NO_CUDA_MEMORY_CACHING=1 compute-sanitizer --tool "$1" --error-exitcode 1 \
     --kernel-name kns=logaddexp python3 -m pytest -v tests/gpu \
     -k 'layouts or table or (sums_and_scans and shape0) or products'
+}
+
+run_stage() {
+  case $1 in
+    build) build ;;
+    api) "$work/api" ;;
+    tests) python3 -m pytest -v tests/gpu -k 'not exhaustive' ;;
+    calls) python3 bench/gpu.py --calls ;;
+    pairs) python3 -m pytest -v tests/gpu -k exhaustive ;;
+    benchmark) python3 bench/gpu.py ;;
+    memcheck | racecheck) sanitize "$1" ;;
+  esac
 }
 
 out=$work/results
@@ -55,7 +59,7 @@ case ${1:-} in
     exit
     ;;
   --in-stage) # how `timeout` reaches a function
-    "stage_$2"
+    run_stage "$2"
     exit
     ;;
   --out)

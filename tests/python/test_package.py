@@ -51,7 +51,8 @@ with threadpoolctl.threadpool_limits(2):
     show()
 logaddexp.set_num_threads(0)
 with threadpoolctl.threadpool_limits(2, user_api="logaddexp"):
-    print([p["num_threads"] for p in threadpoolctl.threadpool_info() if p["user_api"] == "logaddexp"])
+    pools = threadpoolctl.threadpool_info()
+    print([pool["num_threads"] for pool in pools if pool["user_api"] == "logaddexp"])
 show()
 """
     assert python(code, OMP_NUM_THREADS="1").stdout == "2 5 [2]\n1 "

@@ -1,5 +1,6 @@
-"""Every operation on a thread with a 64 KiB stack. An overflow ends the process, so it has its own."""
+"""Every operation on a thread with a 64 KiB stack. It needs a process of its own."""
 
+import os
 import subprocess
 import sys
 import threading
@@ -30,8 +31,10 @@ def calls(dtype):
             yield name, mode, (x, y), {}
             yield name, mode, (x.t(), y[::2, ::2].repeat(2, 2).t()), {}
             yield name, mode, (x[:, :1], y[0]), {}
+        yield name, "accurate", (x.repeat(20, 1), y.repeat(20, 1)), {}  # enough for threads
     rows = torch.randn(40, 100, dtype=torch.float64).log_softmax(1).to(dtype)
     twice, signs = rows.repeat(1, 2), torch.tensor([1, -1], dtype=dtype).repeat_interleave(100)
+    yield "logsumexp", "accurate", (rows.repeat(20, 1), 1), {}
     for mode in ("accurate", "fast"):
         for axis in (0, 1):
             yield "logsumexp", mode, (rows, axis), {}
@@ -57,7 +60,8 @@ def everything():
 
 
 def test_every_operation_runs_on_a_small_stack():
-    run = subprocess.run([sys.executable, __file__], capture_output=True, text=True)
+    variables = os.environ | {"OMP_STACKSIZE": "64K"}
+    run = subprocess.run([sys.executable, __file__], env=variables, capture_output=True, text=True)
     assert (run.returncode, run.stdout) == (0, "done\ndone\n"), run.stderr
 
 

@@ -12,6 +12,7 @@ from numpy.lib.array_utils import normalize_axis_index, normalize_axis_tuple
 from logaddexp import _native
 from logaddexp._rows import Axes, Mode, has_kernel, is_fast
 from logaddexp.jax import _matrices, _pairs, _scans, _sums
+from logaddexp.jax._sharding import call_whole
 
 __all__ = ["logaddexp", "logaddexp2", "logcumsumexp", "logmatmulexp", "logsubexp", "logsumexp"]
 
@@ -44,9 +45,10 @@ def _arrays(*operands: Any) -> list[Any]:
 
 
 @partial(jax.jit, static_argnums=(0, 1))
-def _pair(name: str, fast: bool, x: Array, y: Array) -> Array:
-    dtype = _floating(x, y)
-    return _pairs.pair(x.astype(dtype), y.astype(dtype), name=name, fast=fast)[0]
+def _pair(name: str, fast: bool, x1: ArrayLike, x2: ArrayLike) -> Array:
+    given = jnp.asarray(x1), jnp.asarray(x2)
+    x, y = (each.astype(_floating(*given)) for each in given)
+    return call_whole(_pairs.pair, x + y, x, y, name=name, fast=fast)[0]
 
 
 def logaddexp(x1: ArrayLike, x2: ArrayLike, /, *, mode: Mode = "accurate") -> Array:
@@ -88,19 +90,18 @@ def _sum(
     if where is not None and where.dtype != bool:
         raise TypeError(f"where must hold bools, not {where.dtype}")
     mask = None if where is None else jnp.broadcast_to(where, shape)
+    total, terms = _sums.total, [x]
     if b is not None or return_sign:
         weights = jnp.ones((), dtype) if b is None else _readable(b, dtype)
-        results = _sums.total(
-            x, weights if mask is None else jnp.where(mask, weights, 0), **options
-        )
+        terms.append(weights if mask is None else jnp.where(mask, weights, 0))
     elif mask is not None:
-        results = _sums.masked_total(x, mask.astype(x.dtype), **options)
-    else:
-        results = _sums.total(x, **options)
+        total, terms = _sums.masked_total, [x, mask.astype(x.dtype)]
+    model = jnp.equal(x, terms[-1].astype(x.dtype)).any(axes, keepdims=True)
+    results = call_whole(total, model, *terms, **options)
     result, *sign = results if keepdims else (each.squeeze(axes) for each in results)
     if return_sign:
         return result, *sign
-    return _sums.nan_if_negative(result, *sign)[0] if sign else result
+    return call_whole(_sums.nan_if_negative, result, result, *sign)[0] if sign else result
 
 
 def logsumexp(
@@ -128,7 +129,7 @@ def _scan(a: Array, axis: int | None, reverse: bool, dtype: Any) -> Array:
     dtype = _result_type(dtype, a)
     x = _readable(a.ravel() if axis is None or not a.ndim else a, dtype)
     along = normalize_axis_index(axis or 0, x.ndim) - x.ndim
-    return _scans.scan(x, axis=along, reverse=reverse, dtype=dtype)[0]
+    return call_whole(_scans.scan, x, x, axis=along, reverse=reverse, dtype=dtype)[0]
 
 
 def logcumsumexp(
@@ -151,10 +152,9 @@ def logcumsumexp(
 @jax.jit
 def _product(a: Array, b: Array) -> Array:
     shape, dtype = _native.product_shape(a.shape, b.shape), _floating(a, b)
-    columns = b if b.ndim > 1 else b[:, None]
-    return _matrices.product(jnp.atleast_2d(a).astype(dtype), columns.astype(dtype))[0].reshape(
-        shape
-    )
+    rows, columns = jnp.atleast_2d(a).astype(dtype), (b if b.ndim > 1 else b[:, None]).astype(dtype)
+    model = rows.sum(-1, keepdims=True) + columns.sum(-2, keepdims=True)
+    return call_whole(_matrices.product, model, rows, columns)[0].reshape(shape)
 
 
 def logmatmulexp(a: ArrayLike, b: ArrayLike, *, mode: Mode = "accurate") -> Array:

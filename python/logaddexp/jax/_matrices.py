@@ -21,13 +21,14 @@ def _terms(a: Step, b: Step) -> Any:
 
 
 def _slopes(a: Array, b: Array) -> Array:
-    """What each term lost in rounding, by Knuth's two-sum, is put back as a weight."""
+    """What each term lost in rounding, by Knuth's two-sum, is put back once the largest is out."""
     terms = _terms(a, b)
     rounded, x, y = jax.lax.stop_gradient((terms, a[..., None], b[..., None, :, :]))
     part = rounded - x
     lost = (x - (rounded - part)) + (y - part)
-    weights = jnp.exp(jnp.where(abs(lost) < 64, lost, 0))
-    return _sums.slopes(terms, weights, axes=(-2,), dtype=terms.dtype)[0]
+    gaps = (rounded - rounded.max(-2, keepdims=True, initial=-jnp.inf)) + lost
+    values = jnp.where(jnp.isfinite(rounded), gaps + (terms - rounded), terms)
+    return _sums.slopes(values, axes=(-2,), dtype=terms.dtype)[0]
 
 
 def _tangent_in_full(da: Array, db: Array, a: Array, b: Array) -> Sequence[Array]:

@@ -82,7 +82,7 @@ def _fit(array: Array, to: Any) -> Array:
 
 
 def _vary_alike(operands: Sequence[Array]) -> Sequence[Array]:
-    """Under `shard_map`, this is what sums the gradient of a replicated operand over the devices."""
+    """Under `shard_map`, this sums the gradient of a replicated operand over the devices."""
     own = [jax.typeof(operand).manual_axis_type.varying for operand in operands]
     every = frozenset().union(*own)
     return [

@@ -60,15 +60,15 @@ def _claims(name: str, operand: object) -> tuple[int, torch.dtype | None, torch.
     return 0, None, device
 
 
-def _common(x: Any, y: Any) -> tuple[torch.dtype, torch.device]:
+def _common(x: Any, y: Any, name: str = "other") -> tuple[torch.dtype, torch.device]:
     x_weight, x_dtype, x_device = _claims("input", x)
-    y_weight, y_dtype, y_device = _claims("other", y)
+    y_weight, y_dtype, y_device = _claims(name, y)
     dtype = (x_dtype if x_weight > y_weight else y_dtype) or torch.get_default_dtype()
     if x_weight == y_weight and x_dtype and y_dtype and x_dtype != y_dtype:
         dtype = torch.promote_types(x_dtype, y_dtype)
     device = x_device or y_device or _CPU
     if y_device is not None and y_device != device:
-        raise RuntimeError(f"input is on {x_device}, but other is on {y_device}")
+        raise RuntimeError(f"input is on {x_device}, but {name} is on {y_device}")
     if device is not _CPU and device.type not in (*DEVICES, "meta"):
         raise NotImplementedError(f"logaddexp runs on {' and '.join(DEVICES)}, not on {device}")
     return dtype, device
@@ -98,7 +98,9 @@ def _convert(operand: Tensor | float, dtype: torch.dtype, device: torch.device) 
     return tensor.new_full((), tensor.item(), device=device)
 
 
-def terms(x: Any, b: Any, wide: torch.dtype | None) -> tuple[Tensor, Tensor | None, torch.dtype]:
+def terms(
+    x: Any, b: Any, wide: torch.dtype | None, name: str = "b"
+) -> tuple[Tensor, Tensor | None, torch.dtype]:
     """The operands of a sum or a product, and its natural type.
 
     Each may keep a floating type of its own. Others keep the digits that `wide` has room for.
@@ -108,7 +110,7 @@ def terms(x: Any, b: Any, wide: torch.dtype | None) -> tuple[Tensor, Tensor | No
             raise TypeError(f"input must be a tensor, not {type(x).__name__}")
         if x.is_cpu and x.dtype in DTYPES and x.layout == torch.strided and not x.is_nested:
             return x, None, x.dtype
-    natural, device = _common(x, 0 if b is None else b)
+    natural, device = _common(x, 0 if b is None else b, name)
     dtype = natural if wide is None or wide.itemsize <= natural.itemsize else wide
 
     def ready(t: Any) -> Tensor:

@@ -218,7 +218,7 @@ def logmatmulexp(
             f"both operands must be tensors, not {type(input).__name__} and {type(other).__name__}"
         )
     asked = _asked_for(None, out)
-    a, b, natural = _operands.terms(input, other, asked)
+    a, b, natural = _operands.terms(input, other, asked, "other")
     assert b is not None
     _matrices.check_shapes(a, b)
     if out is not None:

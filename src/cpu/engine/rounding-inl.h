@@ -20,8 +20,8 @@ namespace logaddexp::cpu::LOGADDEXP_TARGET {
 
 #if LOGADDEXP_VECTORS
 
-// The i-th vector of a pack's elements as T. They are bits, so that NaN can equal NaN and -0 differs
-// from +0. But a shortcut in T's own lanes relies on their staying numbers.
+// The i-th vector of a pack's elements as T. They are bits, so that NaN can equal NaN and -0
+// differs from +0. But a shortcut in T's own lanes relies on their staying numbers.
 template <class T, class Lane, size_t n>
 HWY_INLINE auto result_vector(const Pack<Lane, n>& pack, size_t i) {
   if constexpr (std::is_same_v<T, double>) {
@@ -61,7 +61,8 @@ struct WriteCertain {
           hn::StoreU(results, kTag, to + i * kLanes);
           continue;
         }
-        hn::StoreU(hn::IfThenElse(same, results, hn::LoadU(kTag, to + i * kLanes)), kTag, to + i * kLanes);
+        hn::StoreU(hn::IfThenElse(same, results, hn::LoadU(kTag, to + i * kLanes)), kTag,
+                   to + i * kLanes);
         list(bits_of(kTag, hn::Not(same)), start + i * kLanes);
       } else {
         hn::BlendedStore(results, same, kTag, to + i * kLanes);

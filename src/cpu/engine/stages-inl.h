@@ -35,12 +35,13 @@ void flush(Backlog<T>& /*backlog*/) {}
 
 #else
 
-// A stage has a Formula in lanes V, and queue() holds the pairs that wait for it. If it brackets,
-// it takes kBlock pairs at a time, lists hard cases kAtOnce at a time, and is not worth trying
-// where it leaves over most_hard_cases(). The last one has void as its Next, and settles them one
-// by one.
+// A stage has its Operation's Formula in lanes V and, but for a shortcut, a queue() of waiting
+// pairs. If it brackets, it takes kBlock pairs at a time, lists hard cases kAtOnce at a time, and
+// is not worth trying where it leaves over most_hard_cases(). The last one has void as its Next,
+// and settles them one by one.
 template <class Op, class T>
 struct SecondStage {
+  using Operation = Op;
   using V = Lanes<double>;
   using Formula =
       ops::LOGADDEXP_TARGET::Demotable<T, ops::LOGADDEXP_TARGET::SecondStage<Op, T, V> >;

@@ -12,7 +12,7 @@
 
 namespace logaddexp::cpu::rows {
 
-constexpr int64_t ceil_div(int64_t a, int64_t b) { return (a + b - 1) / b; }
+using math::ceil_div;
 
 // Of the element with that number.
 inline int64_t offset_in(const core::Loops& loops, size_t operand, int64_t number) {

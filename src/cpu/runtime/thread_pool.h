@@ -16,10 +16,16 @@ void parallel_for(int threads, int64_t count, void (*task)(const void* context, 
 // This pool, or one that a front end borrows from its framework.
 using ParallelFor = decltype(&parallel_for);
 
+// Inlined, its frame would lie unused beneath those of a shared walk.
+template <class Walk>
+[[gnu::noinline]] void walk_alone(const Walk& walk, int64_t count) {
+  walk(0, count);
+}
+
 // Calls walk(first, end) on ranges that cover 0 to `count`, and passes on the first exception.
 template <class Walk>
 void share_out(ParallelFor pool, int threads, int64_t count, const Walk& walk) {
-  if (threads == 1) return walk(0, count);
+  if (threads == 1) return walk_alone(walk, count);
   constexpr int64_t kTasksPerThread = 32;  // several even out a late start or a busy core
   const int64_t share = (count - 1) / (threads * kTasksPerThread) + 1;
   std::exception_ptr failure;

@@ -2,8 +2,7 @@
 // of another kind, is an Error and not a use after free.
 #pragma once
 
-#include <algorithm>
-#include <cstdint>
+#include <deque>
 #include <mutex>
 #include <sstream>
 #include <unordered_map>
@@ -46,19 +45,19 @@ class Registry {
 
   void remove(void* handle) {
     const std::lock_guard lock(runtime_mutex());
-    const auto number = reinterpret_cast<uintptr_t>(handle);
-    if (!objects_.contains(handle) && number >= first_swept_ && number <= last_swept_) return;
+    if (!objects_.contains(handle) && std::erase(swept_, handle) != 0) return;
     objects_.erase(find(handle));
   }
 
-  // Their client may still destroy them. Handles only grow, so a range is enough to allow that.
+  // Their client may still destroy them, so the latest handles are remembered.
   template <class Condition>
   void sweep(const Condition& is_left_over) {
+    constexpr size_t kRemembered = 1 << 16;
     const std::lock_guard lock(runtime_mutex());
     std::erase_if(objects_, [&](const auto& entry) {
       if (!is_left_over(entry.second)) return false;
-      first_swept_ = std::min(first_swept_, reinterpret_cast<uintptr_t>(entry.first));
-      last_swept_ = std::max(last_swept_, reinterpret_cast<uintptr_t>(entry.first));
+      swept_.push_back(entry.first);
+      if (swept_.size() > kRemembered) swept_.pop_front();
       return true;
     });
   }
@@ -73,8 +72,7 @@ class Registry {
   }
 
   std::unordered_map<void*, T> objects_;
-  uintptr_t first_swept_ = UINTPTR_MAX;
-  uintptr_t last_swept_ = 0;
+  std::deque<void*> swept_;
 };
 
 // Never destroyed, because clients release their objects from static destructors.

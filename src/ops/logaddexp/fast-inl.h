@@ -53,7 +53,8 @@ struct Fast {
   LOGADDEXP_INLINE void start(V x, V y) {
     V bottom = lesser(x, y);
     V top = greater(x, y);
-    Reduced<V> reduced = reduce<kBase, -kLowestN>(-capped_magnitude(x - y, -kLowestGap<Real, kBase>));
+    Reduced<V> reduced =
+        reduce<kBase, -kLowestN>(-capped_magnitude(x - y, -kLowestGap<Real, kBase>));
     r = less_multiple<kBase>(bottom, reduced.n) - top;
     if constexpr (kBase == Base::e) r = low_part_of_r<kBase>(reduced.n, r);
     r = greater(r, V(-1));  // where the gap was raised
@@ -63,7 +64,8 @@ struct Fast {
 
   static constexpr int kSteps = 1;
   LOGADDEXP_INLINE void step(Step<0>) {
-    power = horner<Fit::kExp, 0, kShift + kLowestN + kExponentBias<Real>>(r) * decode_power(encoded_n);
+    power =
+        horner<Fit::kExp, 0, kShift + kLowestN + kExponentBias<Real>>(r) * decode_power(encoded_n);
     // s is lost in the rounding of 1 - s well before it reaches this floor of 2^-(kShift + 1).
     s = greater(power, V(1)) / (power + V(kPowerOfTwo<Real, kShift + 1>));
   }

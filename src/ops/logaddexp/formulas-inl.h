@@ -1,5 +1,6 @@
 // Special values need no path of their own in these formulas. An infinite or NaN gap is raised to
-// kLowestGap, so a term of 0 or next to it is added to the larger operand, which also turns -0 into +0.
+// kLowestGap, so a term of 0 or next to it is added to the larger operand, which also turns -0 into
+// +0.
 #if defined(LOGADDEXP_OPS_LOGADDEXP_FORMULAS_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef LOGADDEXP_OPS_LOGADDEXP_FORMULAS_INL_H
 #undef LOGADDEXP_OPS_LOGADDEXP_FORMULAS_INL_H

@@ -21,8 +21,7 @@ struct LogOfSum {
     if (kBase == Base::e) return std::max(x, y) + std::log1p(std::exp(gap));
     return std::max(x, y) + std::log1p(std::exp2(gap)) / std::numbers::ln2_v<long double>;
   }
-
-  };
+};
 
 struct LogAddExp : LogOfSum<Base::e> {
   static constexpr const char* kName = "logaddexp";

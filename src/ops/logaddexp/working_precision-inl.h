@@ -45,9 +45,10 @@ struct WorkingPrecision {
 
   // s is scaled by 2^kShift where T reaches as low as the lanes do. At the lowest gap the factor is
   // then infinite, and s is 0.
-  static constexpr int kShift = Format<T>::kMinExponent == Format<Real>::kMinExponent
-                                    ? static_cast<int>(-kLowestGap<T, Base::two>) - kExponentBias<Real>
-                                    : 0;
+  static constexpr int kShift =
+      Format<T>::kMinExponent == Format<Real>::kMinExponent
+          ? static_cast<int>(-kLowestGap<T, Base::two>) - kExponentBias<Real>
+          : 0;
 
   // 2 atanh(s) < 2.08 s
   static constexpr double kErrorPerS =

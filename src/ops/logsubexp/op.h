@@ -22,7 +22,6 @@ struct LogSubExp {
     return x + (gap > -std::numbers::ln2_v<long double> ? std::log(-std::expm1(gap))
                                                         : std::log1p(-std::exp(gap)));
   }
-
-  };
+};
 
 }  // namespace logaddexp::ops

@@ -92,3 +92,5 @@ def test_a_products_slopes_come_from_unrounded_terms():
     a, b = jnp.float32([4096, 4096]), jnp.float32([1e-4, -1e-4])
     for mode in MODES:
         assert_allclose(mode(front.logmatmulexp)(a, b), [0.50005, 0.49995], rtol=1e-6)
+        masked = mode(front.logmatmulexp)(jnp.float32([-2e9, -2e9]), jnp.float32([-60, -64]))
+        assert_allclose(masked, [1 / (1 + math.exp(-4)), 1 / (1 + math.exp(4))], rtol=1e-6)

@@ -72,7 +72,22 @@ def test_transforms(name):
         np.testing.assert_allclose(*pair, rtol=1e-5)
 
 
+@pytest.mark.parametrize("name", CALLS)
+@pytest.mark.parametrize("spec", [P("i"), P(None, "i")])
+def test_explicit_shardings_are_kept(name, spec):
+    call, operands = partial(CALLS[name], front), (X[2:], abs(Y[2:]))
+    gradient = jax.grad(lambda x, y: call(x, y).sum())
+    expected = call(*operands), gradient(*operands)
+    with jax.set_mesh(jax.make_mesh((2,), ("i",), (jax.sharding.AxisType.Explicit,))):
+        x, y = jax.device_put(operands, spec)
+        assert_bits((call(x, y), gradient(x, y)), jax.tree.map(np.asarray, expected))
+        assert jax.typeof(call(x, y)).sharding.spec[0] == spec[0]
+        assert jax.typeof(gradient(x, y)) == jax.typeof(x)
+
+
 def test_types_follow_jax():
+    with jax.disable_jit():
+        assert front.logaddexp2(jnp.float16(3), 3.0) == 4
     for x, y in [
         (1, 2),
         (jnp.int8(1), 2),
@@ -86,7 +101,7 @@ def test_types_follow_jax():
     ("call", "error", "message"),
     [
         (lambda: front.logaddexp(1j, 1), TypeError, "not complex"),
-        (lambda: front.logaddexp(X, Y.T), ValueError, "Incompatible shapes"),
+        (lambda: front.logaddexp(X, Y.T), TypeError, "incompatible shapes"),
         (lambda: front.logaddexp(X, Y, mode="quick"), ValueError, "unknown mode"),
         (lambda: front.logsumexp(X, 2), ValueError, "out of bounds"),
         (lambda: front.logsumexp(X, where=Y), TypeError, "must hold bools"),
@@ -101,7 +116,7 @@ def test_bad_input(call, error, message):
 
 def test_a_handler_reports_its_errors():
     call = jax.ffi.ffi_call("logaddexp_pair", jax.ShapeDtypeStruct(X.shape, X.dtype))
-    with pytest.raises(Exception, match="INVALID_ARGUMENT.*no such operation"):
+    with pytest.raises(Exception, match=r"INVALID_ARGUMENT.*no such operation"):
         call(X, Y, options=np.array([99, 0])).block_until_ready()
 
 

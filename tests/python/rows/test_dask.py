@@ -50,6 +50,18 @@ def test_the_split_changes_no_bit(dtype, chunks, axis):
         check(logcumsumexp, values, chunks, axis=axis, reverse=reverse)
 
 
+def test_weights_cancel_beside_a_mask():
+    check(logsumexp, np.full(3, -1e30, np.float32), 1, b=np.float32([3, -1, -1]), return_sign=True)
+
+
+def test_a_sum_takes_unknown_chunk_sizes():
+    whole = VALUES[4]
+    lazy = da.from_array(whole, 10)
+    lazy, whole = lazy[lazy > 1], whole[whole > 1]
+    for options in (lambda x: {"b": 2.0}, lambda x: {"where": x < 4}, lambda x: {"b": x}):
+        assert logsumexp(lazy, **options(lazy)).compute() == logsumexp(whole, **options(whole))
+
+
 @pytest.mark.parametrize("offset", [0, 300])
 def test_partial_sums_keep_the_documented_bound(offset):
     """Normalised rows are the worst case. A float64 result shows the error before it is rounded."""

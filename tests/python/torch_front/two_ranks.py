@@ -21,7 +21,6 @@ from torch.testing import assert_close
 from logaddexp.torch import distributed as rules  # noqa: F401
 from logaddexp.torch import logaddexp, logaddexp2, logcumsumexp, logmatmulexp, logsubexp, logsumexp
 
-
 LOOSE = {"rtol": 0.05, "atol": 0.01}
 mp.prec = 200
 
@@ -91,6 +90,9 @@ def check_all(mesh):
     for whole in (rows, rows.bfloat16(), rows[4:, :1]):  # in the last, one rank has nothing
         for dims in ([1], [0, 1]):
             check_cut_rows(mesh, whole.detach().clone(), dims)
+    check_cut_rows(
+        mesh, torch.tensor([[-1e13], [-1e16], [1e18]], dtype=torch.float64).repeat(1, 5), [1]
+    )
     check_bound_of_partial_sums(mesh)
 
     functions = itertools.cycle([logaddexp, logsubexp, logaddexp, logaddexp2])

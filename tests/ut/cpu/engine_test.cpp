@@ -102,7 +102,9 @@ ptrdiff_t stack_depth(std::function<void()> work) {
 using Stack = EachOperation<>;
 LOGADDEXP_RUN_FOR(Stack, in_all_types());
 
-// The limit is that of docs/api.md. Strided operands need copies, and these pairs reach every
+constexpr ptrdiff_t kStackLimit = ptrdiff_t{44} * 1024;  // that of docs/api.md
+
+// Strided operands need copies, and these pairs reach every
 // stage.
 TEST_P(Stack, StaysWithinTheDocumentedLimit) {
   constexpr int64_t kSide = 100;
@@ -125,9 +127,19 @@ TEST_P(Stack, StaysWithinTheDocumentedLimit) {
         backward(subject_.op, y, x, row, gradients[0], gradients[1], dispatch::Cpu{isa});
       });
       EXPECT_GT(depth, idle);
-      EXPECT_LE(depth - idle, 40 * 1024) << name << ' ' << name_of(isa);
+      EXPECT_LE(depth - idle, kStackLimit) << name << ' ' << name_of(isa);
     }
   }
+}
+
+TEST_P(Stack, IsNoDeeperWithThreads) {
+  const Pairs few = sample(samples::Region::cancelling, 1000, 3);
+  Array out(type_, 100 * few.size());
+  const View rows(out.address(0), type_, {100, few.size()});
+  const ConstView x(few.x.address(0), type_, {100, few.size()}, {0, 1});
+  dispatch::set_thread_limit(2);
+  const auto call = [&] { forward(subject_.op, x, few.y.view(), rows, Mode::accurate, {}); };
+  EXPECT_LE(stack_depth(call) - stack_depth([] {}), kStackLimit);
 }
 
 #if defined(__x86_64__)

@@ -215,7 +215,9 @@ TEST_F(AclRuntime, AResetFreesWhatItsContextLeftAndFinalizingFreesTheRest) {
   EXPECT_EQ(of_other.alive(), 3);
   ASSERT_EQ(aclFinalize(), 0);
   EXPECT_EQ(of_other.alive(), 0);
+  EXPECT_TRUE(fails(aclrtDestroyStream(of_default.event), 100000, "is unknown"));
   EXPECT_EQ(aclrtDestroyEvent(of_default.event), 0);
+  EXPECT_TRUE(fails(aclrtDestroyEvent(of_default.event), 100000, "destroyed"));
   EXPECT_EQ(aclDestroyAclOpExecutor(of_other.executor), 0);
   EXPECT_EQ(aclrtDestroyContext(context), 0);
 }

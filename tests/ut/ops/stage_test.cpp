@@ -118,6 +118,11 @@ TEST_P(Stages, TheLastRoundsAnyRegularPair) {
   for (const uint64_t steps : {1, 2, 3}) {
     check(decode(format_, middle - 2 * steps), decode(format_, middle + steps));
   }
+  // And these cancel but for the square of their gap.
+  for (double gap = std::ldexp(1, 1 - format_.precision); gap < 0x1p-15; gap *= 3) {
+    check(-1 - gap, -1 + gap);
+    check(-1 - gap, decode(format_, encode(format_, -1 + gap - 0.35 * 2 * gap * gap)));
+  }
 }
 
 // The operands are floats in either type, since the shortcut sees only its lanes.
