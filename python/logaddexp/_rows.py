@@ -263,24 +263,22 @@ def logcumsumexp(
     dtype: DTypeLike | None = None,
     out: Array | None = None,
     mode: Mode = "accurate",
-) -> Array:
+) -> Any:
     """The logsumexp of each prefix along the axis, or in `reverse` of each suffix.
 
     With no axis the array is flattened first. Both modes round correctly.
     """
     is_fast(mode)
-    result: Array
     values: Any = a if _is_lazy(a) else np.asarray(a)
     result_type = _result_type(_floating(values.dtype), dtype, out)
     if not isinstance(values, np.ndarray):
         from logaddexp import _dask
 
         _check_lazy(result_type, out)
-        result = _dask.logcumsumexp(values, axis, reverse, result_type)
-        return result
+        return _dask.logcumsumexp(values, axis, reverse, result_type)
     if axis is None or not values.ndim:
         values = values.reshape(-1)
-    result = scan(
+    return scan(
         readable(values, result_type),
         0 if axis is None else axis,
         reverse,
@@ -288,7 +286,6 @@ def logcumsumexp(
         dtype is not None,
         out,
     )
-    return result
 
 
 def logmatmulexp(
