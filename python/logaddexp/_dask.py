@@ -68,7 +68,7 @@ def logsumexp(
     return (result, np.sign(totals["weight"]).astype(dtype)) if is_signed else result
 
 
-def _scan_from(chunk: Array, start: Array, axis: int, to: np.dtype[Any]) -> Array:
+def _scan_from(chunk: Array, start: Array, axis: int, to: np.dtype[Any]) -> Any:
     terms = np.concatenate([start, chunk], axis)
     return np.delete(_rows.logcumsumexp(terms, axis, out=np.empty(terms.shape, to)), 0, axis)
 
