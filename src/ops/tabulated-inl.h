@@ -80,21 +80,23 @@ struct Tabulated {
           {gap.high - (encoded_n - V(kStepRounder)), tail_of<Tail>(gap.low, V(0))});
     }
 
-    Extended<V, Tail> step = look_up_step<0>(kPowerSteps, to_bits(encoded_n) & Bits(255U));
-    value.tail = plus(value.tail, step.tail);
+    row = to_bits(encoded_n) & Bits(255U);
     V binade = from_bits(shift_left<52>(shift_right<8>(to_bits(encoded_n))));
     if constexpr (kIsScaled) {
       V least(kPowerOfTwo<double, kTermShift>);
       factor = unless_lowest<T, Op::kBase>(gap.high, lesser(binade, least));
       binade = greater(binade, least);
     }
-    power = Op::kIsSum ? step.head * binade : -(step.head * binade);
+    power = Op::kIsSum ? binade : -binade;
   }
 
   static constexpr int kSteps = 3;
 
   // From r to t. Where p is -1, it is left out of t and the 1 out of 1 + t, so nothing cancels.
   LOGADDEXP_INLINE void step(Step<0>) {
+    Extended<V, Tail> fraction = look_up_row<0>(kPowerSteps);
+    power = power * fraction.head;
+    value.tail = plus(value.tail, fraction.tail);
     Tail r = plus(value.tail, value.head);
     Tail rest = times_plus(times(r, r), exp_series(r), value.tail);
     value = extended_mul_add<Tail>(power, value.head, unless_cancelled(power));
@@ -108,15 +110,16 @@ struct Tabulated {
     V whole = one + value.head;
     if constexpr (!Op::kIsSum) whole = whole + high_part(value.tail);
     constexpr uint64_t kHalfStep = uint64_t{Op::kIsSum ? 257 : 256} << 35;
-    Bits index = shift_right<44>(to_bits(V(1) / whole) + Bits(kHalfStep));
-    V c = from_bits(shift_left<44>(index));
-    coarse = minus_log(index);
+    Bits top = shift_right<44>(to_bits(V(1) / whole) + Bits(kHalfStep));
+    V c = from_bits(shift_left<44>(top));
+    locate_c(top);
     Split<V> product = two_product(c, value.head);
     value = {mul_sub(c, one, V(1)) + product.high, times_plus(value.tail, c, product.low)};
   }
 
   // From z to the term.
   LOGADDEXP_INLINE void step(Step<2>) {
+    Extended<V, Tail> coarse = minus_log_of_c();
     Tail z = plus(value.tail, value.head);
     Tail square = times(z, z);
     Split<V> lead = fast_two_sum(coarse.head, value.head);
@@ -165,36 +168,45 @@ struct Tabulated {
   }
 
   V larger;
-  V power;                   // p 2^kShift
-  V factor;                  // takes the term of the raised t to the true one, times 2^kTermShift
-  Extended<V, Tail> value;   // r, t, z and the term in turn
-  Extended<V, Tail> coarse;  // -log(c)
-  V size;                    // A + B, and the term's share
+  V power;                  // p 2^kShift; at first just its power of two
+  V factor;                 // takes the term of the raised t to the true one, times 2^kTermShift
+  Extended<V, Tail> value;  // r, t, z and the term in turn
+  Bits row;                 // of the table that the next step reads
+  V minus_k;                // a difference's c is 2^k times one from the table
+  V size;                   // A + B, and the term's share
 
  private:
   template <int kWhichLow>
-  LOGADDEXP_INLINE static Extended<V, Tail> look_up_step(const double* table, Bits index) {
+  LOGADDEXP_INLINE Extended<V, Tail> look_up_row(const double* table) const {
     V head;
     V high;
     V lows[2] = {V(0), V(0)};
-    look_up_pair(table, index, head, high);
-    if constexpr (kIsSplit) look_up_pair(kStepLows, index, lows[0], lows[1]);
+    look_up_pair(table, row, head, high);
+    if constexpr (kIsSplit) look_up_pair(kStepLows, row, lows[0], lows[1]);
     return {head, tail_of<Tail>(high, lows[kWhichLow])};
   }
 
-  // Given the highest 20 bits of c 2^-kShift. A difference's c is 2^k times one from the table.
-  LOGADDEXP_INLINE static Extended<V, Tail> minus_log(Bits index) {
+  // Given the highest 20 bits of c 2^-kShift.
+  LOGADDEXP_INLINE void locate_c(Bits top) {
     if constexpr (Op::kIsSum) {
-      return look_up_step<1>(kLogSteps, index - Bits((kExponentBias<double> - 1 - kShift) << 8));
+      row = top - Bits((kExponentBias<double> - 1 - kShift) << 8);
+    } else {
+      Bits below = top - Bits(1U);
+      row = (below & Bits(255U)) + Bits(1U);
+      minus_k = V(0x1p52 + kExponentBias<double> - 1 - kShift) -
+                from_bits(shift_right<8>(below) | to_bits(V(0x1p52)));
+    }
+  }
+
+  LOGADDEXP_INLINE Extended<V, Tail> minus_log_of_c() const {
+    Extended<V, Tail> entry = look_up_row<1>(kLogSteps);
+    if constexpr (Op::kIsSum) {
+      return entry;
     } else {
       constexpr double kLn2[] = {Triples::kShortLn2[0], Triples::kShortLn2[1],
                                  Triples::kShortLn2[2]};
-      Bits below = index - Bits(1U);
-      Extended<V, Tail> step = look_up_step<1>(kLogSteps, (below & Bits(255U)) + Bits(1U));
-      V minus_k = V(0x1p52 + kExponentBias<double> - 1 - kShift) -
-                  from_bits(shift_right<8>(below) | to_bits(V(0x1p52)));
-      return {mul_add(minus_k, V(kLn2[0]), step.head),
-              times_plus(tail_of<Tail>(V(kLn2[1]), V(kLn2[2])), minus_k, step.tail)};
+      return {mul_add(minus_k, V(kLn2[0]), entry.head),
+              times_plus(tail_of<Tail>(V(kLn2[1]), V(kLn2[2])), minus_k, entry.tail)};
     }
   }
 

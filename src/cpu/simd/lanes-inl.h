@@ -230,7 +230,7 @@ HWY_INLINE Pack<T, n> shift_right(const Pack<T, n>& a) {
 
 // The pairs at every second index. Plain loads beat the gather instructions on most processors.
 template <class Tag>
-HWY_INLINE hn::Vec<Tag> load_pairs(Tag tag, const double* table, const uint64_t* index) {
+HWY_INLINE hn::Vec<Tag> load_pairs(Tag tag, const double* table, const volatile uint64_t* index) {
   constexpr size_t kLanes = hn::MaxLanes(Tag());
   if constexpr (kLanes == 2) {
     return hn::LoadU(tag, table + 2 * *index);
@@ -241,14 +241,15 @@ HWY_INLINE hn::Vec<Tag> load_pairs(Tag tag, const double* table, const uint64_t*
   }
 }
 
+// The indices should come from an earlier step, and so be in memory. Unless they are volatile, GCC
+// loads them as a vector and takes that apart, which costs a formula 10%.
 template <size_t n>
 HWY_INLINE void look_up_pair(const double* table, const Pack<uint64_t, n>& index,
                              Pack<double, n>& first, Pack<double, n>& second) {
   const hn::ScalableTag<double> tag;
 #pragma GCC unroll 8
   for (size_t i = 0; i < n; ++i) {
-    HWY_ALIGN uint64_t indices[hn::MaxLanes(tag)];
-    hn::Store(index.vectors[i], hn::ScalableTag<uint64_t>(), indices);
+    const auto* indices = reinterpret_cast<const volatile uint64_t*>(&index.vectors[i]);
     const auto even = load_pairs(tag, table, indices);
     const auto odd = load_pairs(tag, table, indices + 1);
     first.vectors[i] = hn::InterleaveLower(tag, even, odd);
