@@ -1,5 +1,7 @@
 """A test that takes `op`, `front` or `dtype` runs on every operation, front end or type."""
 
+import os
+
 import pytest
 import torch
 from front_ends import FLOATS, FRONT_ENDS
@@ -13,6 +15,12 @@ settings.register_profile(
     "seeded", derandomize=True, deadline=None, suppress_health_check=[HealthCheck.too_slow]
 )
 settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True, scope="session")
+def empty_compile_cache(tmp_path_factory):
+    """Inductor would reuse graphs from an older build, or for another width of vector."""
+    os.environ["TORCHINDUCTOR_CACHE_DIR"] = str(tmp_path_factory.mktemp("inductor"))
 
 
 @pytest.fixture(autouse=True, scope="module")

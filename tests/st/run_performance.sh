@@ -34,4 +34,8 @@ if (($# == 0)); then
 fi
 need_python bench torch
 PYTHONPATH+=:$PWD/examples
-exec python bench/cpu.py "$@"
+# Inductor would reuse graphs from an older build, or for another width of vector.
+TORCHINDUCTOR_CACHE_DIR=$(mktemp -d)
+export TORCHINDUCTOR_CACHE_DIR
+trap 'rm -rf "$TORCHINDUCTOR_CACHE_DIR"' EXIT
+python bench/cpu.py "$@"
