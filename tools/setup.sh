@@ -25,10 +25,12 @@ need_packages() {
     say "no apt-get here; assuming that the equivalents of these are installed: $*"
     return
   fi
-  local package missing=()
+  local package wanted missing=()
   for package; do
-    dpkg-query -W -f='${Status}\n' "$package" 2>/dev/null | grep -q 'ok installed' ||
-      missing+=("$package")
+    # A bare name would also match the copy for another architecture.
+    [[ $package == *:* ]] && wanted=${package#*:} || wanted=$(dpkg --print-architecture)
+    dpkg-query -W -f='${Status} ${Architecture}\n' "$package" 2>/dev/null |
+      grep -qE "ok installed ($wanted|all)$" || missing+=("$package")
   done
   ((${#missing[@]} > 0)) || return 0
   say "installing with apt-get: ${missing[*]}"
