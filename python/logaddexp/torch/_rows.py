@@ -94,6 +94,12 @@ def _narrowed(x: Tensor, dtype: torch.dtype | None) -> Tensor:
     return x if dtype is None or dtype.itemsize > x.dtype.itemsize else x.to(dtype)
 
 
+def _squeezed(x: Tensor, dims: list[int]) -> Tensor:
+    for dim in sorted(dims):  # PyTorch 2.10's DTensor takes only one at a time
+        x = x.squeeze(dim)
+    return x
+
+
 def _unweighted(x: Tensor, dims: list[int], keepdim: bool, dtype: torch.dtype, fast: bool) -> Any:
     if not is_dynamo_compiling():
         result = rows.sum(x, None, dims, keepdim, DTYPES.index(dtype), fast, True)
@@ -101,7 +107,7 @@ def _unweighted(x: Tensor, dims: list[int], keepdim: bool, dtype: torch.dtype, f
             return Logsumexp.apply((result, dims, keepdim), x) if x.requires_grad else result
     total = _sharded.logsumexp if _sharded.has_cut_rows(x, dims) else _sums.forward
     result = total(x, dims, dtype, fast)
-    return result if keepdim else result.squeeze(dims)
+    return result if keepdim else _squeezed(result, dims)
 
 
 def logsumexp(
@@ -147,7 +153,7 @@ def logsumexp(
     else:
         dims = _dims(dim, len(torch.broadcast_shapes(x.shape, weights.shape)))
         both = _sums.weighted(x, _narrowed(weights, dtype), dims, result_type)
-        result, sign = both if keepdim else (t.squeeze(dims) for t in both)
+        result, sign = both if keepdim else (_squeezed(t, dims) for t in both)
         sign = sign.detach()
         if not return_sign:
             result = result + torch.where(sign < 0, math.nan, torch.full_like(sign, -0.0))

@@ -57,6 +57,13 @@ def check(mesh, function, shapes, placements, wanted):
             assert_close(part.grad.full_tensor(), tensor.grad, rtol=3e-7, atol=0)
 
 
+def redistribute_has_second_derivatives(mesh):
+    x = distribute_tensor(torch.ones(2), mesh, [Shard(0)]).requires_grad_()
+    total = x.redistribute(mesh, [Replicate()]).square().sum()
+    (first,) = torch.autograd.grad(total, x, create_graph=True)
+    return torch.autograd.grad(first.sum(), x, allow_unused=True)[0] is not None
+
+
 def check_cut_rows(mesh, whole, dims):
     whole.requires_grad_()
     cut = distribute_tensor(whole.detach(), mesh, [Shard(1)]).requires_grad_()
@@ -69,6 +76,8 @@ def check_cut_rows(mesh, whole, dims):
     assert_bits(result, logsumexp(whole, dims))
     (expected,) = torch.autograd.grad(logsumexp(whole, dims).sum(), whole, create_graph=True)
     assert_close(gradient.full_tensor(), expected)
+    if not redistribute_has_second_derivatives(mesh):
+        return
     actual, expected = (
         torch.autograd.grad(g.square().sum(), x)[0] for g, x in ((gradient, cut), (expected, whole))
     )
@@ -115,6 +124,7 @@ def check_all(mesh):
             lambda x, y: logsumexp(x + y, 1, True) + y,
             lambda x, y: logsumexp(x + y, 0, True) + y,
             lambda x, y: logsumexp(x, 1, True, b=y) + y,
+            lambda x, y: logsumexp(x, 0, b=y) + y,
             lambda x, y: logcumsumexp(x + y, 1),
             lambda x, y: logmatmulexp(x, y.t()),
         ],
