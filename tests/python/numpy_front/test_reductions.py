@@ -151,6 +151,10 @@ def test_differences_have_no_identity_and_no_order_of_axes():
 @pytest.mark.parametrize("given", [np.float32, np.float64, bfloat16, np.int8])
 def test_a_dtype_of_bfloat16_casts_first(method, given):
     values = (4 * np.random.default_rng(0).standard_normal(50)).astype(given)
+    try:
+        getattr(np.logaddexp, method)(values, dtype=bfloat16)
+    except TypeError:
+        pytest.skip("this NumPy finds no such loop for its own ufunc either")
     result = getattr(logaddexp, method)(values, dtype=bfloat16)
     assert result.dtype == bfloat16
     assert float(np.ravel(result)[-1]) == rounded_sum(values.astype(bfloat16), bfloat16)
