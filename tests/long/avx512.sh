@@ -27,7 +27,9 @@ tests=$work/tests/ut/log_add_exp_ut
 filter='Settings.IsaIsTheExpectedOne:*_avx512:Queues.*:HardCases.*'
 filter+='-Values.Sampled*:*Large*:*LongSums*:Overlap.Random*:Derivatives.Random*'
 # Bochs rounds ties away from zero in converting to float16. Only gradients can tell.
-filter+=':Derivatives.*_float16_*:Rows.Scans*float64_*'
+filter+=':Derivatives.*_float16_*'
+# Its float64 fused multiply-add gives 0 for a product's rounding error when that is very small.
+filter+=':*float64*'
 on_skylake "$work/machine" "EXPECTED_ISA=avx512 '$tests' --gtest_color=no --gtest_filter='$filter'" \
   "$tests" "$PWD/tests/data/cases.csv"
 
