@@ -5,6 +5,7 @@ from typing import Any
 
 import dask.array as da
 import numpy as np
+from dask.graph_manipulation import bind
 
 from logaddexp import _rows, logaddexp
 from logaddexp._rows import Array
@@ -78,7 +79,6 @@ def logcumsumexp(a: Any, axis: int | None, reverse: bool, dtype: np.dtype[Any]) 
     (axis,) = _rows.axes_of(axis, values.ndim)
     if reverse:
         return da.flip(logcumsumexp(da.flip(values, axis), axis, False, dtype), axis)
-    # One sum after another, so that a chunk never waits in memory for later ones.
     sums = values.map_blocks(
         partial(_rows.logsumexp, axis=axis, keepdims=True, dtype=np.float64),
         chunks=[(1,) * len(sizes) if i == axis else sizes for i, sizes in enumerate(values.chunks)],
@@ -90,10 +90,12 @@ def logcumsumexp(a: Any, axis: int | None, reverse: bool, dtype: np.dtype[Any]) 
     starts = da.reductions.cumreduction(
         lambda x, axis, dtype=None: x, logaddexp, -np.inf, earlier, axis, np.float64
     )
+    # Chunks are computed anew once the starts are known, or they would pile up waiting for them.
+    again = bind(values, starts)
     every = tuple(range(values.ndim))
     return da.blockwise(
         partial(_scan_from, axis=axis, to=dtype),
-        *(every, values, every, starts, every),
+        *(every, again, every, starts, every),
         align_arrays=False,
         adjust_chunks={axis: values.chunks[axis]},
         meta=np.empty((0,) * values.ndim, dtype),

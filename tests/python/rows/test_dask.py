@@ -102,4 +102,9 @@ def test_two_workers_never_hold_the_whole_array():
         before = client.run(peaks)
         assert ends(size) == (np.float32(math.log(size)),) * 2
         assert len(before) == 2
-        assert all(peak - before[worker] < 128 for worker, peak in client.run(peaks).items())
+        assert max(peak - before[worker] for worker, peak in client.run(peaks).items()) < 64
+
+        held = da.zeros(9, chunks=2, dtype=np.float32).persist()  # cannot be computed anew
+        assert logcumsumexp(held).compute().tolist() == [
+            np.float32(math.log(n + 1)) for n in range(9)
+        ]
