@@ -5,7 +5,10 @@ from typing import Any
 
 import dask.array as da
 import numpy as np
-from dask.graph_manipulation import bind
+from dask._task_spec import DataNode, Task, TaskRef, convert_legacy_graph
+from dask.base import clone_key
+from dask.graph_manipulation import checkpoint
+from dask.highlevelgraph import HighLevelGraph
 
 from logaddexp import _rows, logaddexp
 from logaddexp._rows import Array
@@ -74,6 +77,29 @@ def _scan_from(chunk: Array, start: Array, axis: int, to: np.dtype[Any]) -> Any:
     return np.delete(_rows.logcumsumexp(terms, axis, out=np.empty(terms.shape, to)), 0, axis)
 
 
+def _first(value: Any, _: Any) -> Any:
+    return value
+
+
+def _computed_anew(array: Any, after: Any) -> Any:
+    """Dask's own `bind` leaves sliced and reshaped chunks depending on the originals."""
+    gate = checkpoint(after)
+    nodes = convert_legacy_graph(dict(array.dask))  # without the chunks that workers hold
+    names = {key: clone_key(key, gate.key) for key in array.dask}
+    copies = {}
+    for key, name in names.items():
+        node = nodes.get(key)
+        if node is None or isinstance(node, DataNode):
+            copies[name] = Task(name, _first, TaskRef(key), TaskRef(gate.key))
+        elif node.dependencies:
+            copies[name] = node.substitute({k: names.get(k, k) for k in node.dependencies}, name)
+        else:
+            copies[name] = Task(name, _first, node, TaskRef(gate.key))
+    name = clone_key(array.name, gate.key)
+    graph = HighLevelGraph.from_collections(name, copies, [array, gate])
+    return da.Array(graph, name, array.chunks, meta=array)
+
+
 def logcumsumexp(a: Any, axis: int | None, reverse: bool, dtype: np.dtype[Any]) -> Any:
     values = _cast(a.ravel() if axis is None or not a.ndim else a, dtype)
     (axis,) = _rows.axes_of(axis, values.ndim)
@@ -91,7 +117,7 @@ def logcumsumexp(a: Any, axis: int | None, reverse: bool, dtype: np.dtype[Any]) 
         lambda x, axis, dtype=None: x, logaddexp, -np.inf, earlier, axis, np.float64
     )
     # Chunks are computed anew once the starts are known, or they would pile up waiting for them.
-    again = bind(values, starts)
+    again = _computed_anew(values, after=starts)
     every = tuple(range(values.ndim))
     return da.blockwise(
         partial(_scan_from, axis=axis, to=dtype),

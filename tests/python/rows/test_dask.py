@@ -93,7 +93,7 @@ def test_two_workers_never_hold_the_whole_array():
 
         def ends(count):
             zeros = da.ones(count, chunks=1 << 20, dtype=np.float32).map_blocks(np.log)
-            return logsumexp(zeros).compute(), logcumsumexp(zeros).max().compute()
+            return logsumexp(zeros).compute(), logcumsumexp(zeros[::-1]).max().compute()
 
         def peaks():
             return int(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0]) >> 10
