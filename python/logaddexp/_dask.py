@@ -83,7 +83,7 @@ def _first(value: Any, _: Any) -> Any:
 
 def _computed_anew(array: Any, after: Any) -> Any:
     """Dask's own `bind` leaves sliced and reshaped chunks depending on the originals."""
-    gate = checkpoint(after)
+    gate: Any = checkpoint(after)
     nodes = convert_legacy_graph(dict(array.dask))  # without the chunks that workers hold
     names = {key: clone_key(key, gate.key) for key in array.dask}
     copies = {}
