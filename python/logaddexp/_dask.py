@@ -7,7 +7,7 @@ import dask.array as da
 import numpy as np
 from dask._task_spec import DataNode, Task, TaskRef, convert_legacy_graph
 from dask.base import clone_key
-from dask.graph_manipulation import checkpoint
+from dask.graph_manipulation import checkpoint, chunks
 from dask.highlevelgraph import HighLevelGraph
 
 from logaddexp import _rows, logaddexp
@@ -77,10 +77,6 @@ def _scan_from(chunk: Array, start: Array, axis: int, to: np.dtype[Any]) -> Any:
     return np.delete(_rows.logcumsumexp(terms, axis, out=np.empty(terms.shape, to)), 0, axis)
 
 
-def _first(value: Any, _: Any) -> Any:
-    return value
-
-
 def _computed_anew(array: Any, after: Any) -> Any:
     """Dask's own `bind` leaves sliced and reshaped chunks depending on the originals."""
     gate: Any = checkpoint(after)
@@ -90,11 +86,11 @@ def _computed_anew(array: Any, after: Any) -> Any:
     for key, name in names.items():
         node = nodes.get(key)
         if node is None or isinstance(node, DataNode):
-            copies[name] = Task(name, _first, TaskRef(key), TaskRef(gate.key))
+            copies[name] = Task(name, chunks.bind, TaskRef(key), TaskRef(gate.key))
         elif node.dependencies:
             copies[name] = node.substitute({k: names.get(k, k) for k in node.dependencies}, name)
         else:
-            copies[name] = Task(name, _first, node, TaskRef(gate.key))
+            copies[name] = Task(name, chunks.bind, node, TaskRef(gate.key))
     name = clone_key(array.name, gate.key)
     graph = HighLevelGraph.from_collections(name, copies, [array, gate])
     return da.Array(graph, name, array.chunks, meta=array)
