@@ -11,6 +11,7 @@
 #include <map>
 
 #include "dispatch/sequential_loop.h"
+#include "gil.h"
 
 namespace logaddexp::python {
 namespace {
@@ -31,7 +32,7 @@ void loop(char** data, const npy_intp* size, const npy_intp* steps, void* op) no
         .run(operand<const T>(data, steps, 0), operand<const T>(data, steps, 1),
              operand<T>(data, steps, 2), *size);
   } catch (const std::bad_alloc&) {
-    const nb::gil_scoped_acquire acquire;
+    const WithGil acquire;
     PyErr_NoMemory();
   }
 }

@@ -5,6 +5,7 @@
 #include <optional>
 #include <vector>
 
+#include "../gil.h"
 #include "access.h"
 #include "dispatch/dispatch.h"
 #include "dlpack.h"
@@ -66,12 +67,12 @@ class Host {
     if (largest.device.is_cuda) {  // a launch blocks while the stream's queue is full
       Workspace workspace(*access_, largest);
       const dispatch::Gpu gpu{current_stream(largest.device), &workspace, largest.device.index};
-      const nb::gil_scoped_release release;
+      const WithoutGil release;
       return work(gpu);
     }
     // Short calls keep the GIL, since taking it back can cost more than they do.
     if (largest.size() < 4096) return work(cpu_);
-    const nb::gil_scoped_release release;
+    const WithoutGil release;
     work(cpu_);
   }
 

@@ -4,6 +4,7 @@
 #include <memory_resource>
 #include <vector>
 
+#include "../gil.h"
 #include "access.h"
 
 namespace logaddexp::python::torch {
@@ -15,7 +16,7 @@ class Workspace final : public std::pmr::memory_resource {
 
  private:
   void* do_allocate(size_t bytes, size_t /*alignment*/) override {
-    const nb::gil_scoped_acquire acquire;
+    const WithGil acquire;
     const auto doubles = static_cast<int64_t>((bytes + sizeof(double) - 1) / sizeof(double));
     return tensors_.emplace_back(access_.empty(model_, {{doubles}, {1}}, DType::float64)).data;
   }
