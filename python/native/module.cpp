@@ -9,12 +9,10 @@
 namespace logaddexp::python {
 namespace {
 
-// An ArgumentError is a plain ValueError, and every kind can be caught as one.
+// An ArgumentError is a plain ValueError.
 void bind_errors(nb::module_& module) {
   const nb::exception<OverlapError> overlap(module, "OverlapError", PyExc_ValueError);
-  const nb::exception<DeviceError> device(
-      module, "DeviceError",
-      nb::make_tuple(nb::handle(PyExc_RuntimeError), nb::handle(PyExc_ValueError)));
+  const nb::exception<DeviceError> device(module, "DeviceError", PyExc_RuntimeError);
 }
 
 void bind_operations(nb::module_& module) {
