@@ -1,8 +1,9 @@
-// Sums, scans and products on NumPy's arrays, which logaddexp/_rows.py has checked and converted.
+// Sums, scans and products on NumPy's arrays, which the Python package has checked and converted.
 
 #include <optional>
 
 #include "dispatch/dispatch.h"
+#include "gil.h"
 #include "numpy.h"
 
 namespace logaddexp::python {
@@ -33,7 +34,7 @@ std::optional<Kind> view_unless_none(nb::handle object) {
 // Short calls keep the GIL, since taking it back can cost more than they do.
 template <class Work>
 void run(const Dims& shape, const Work& work) {
-  std::optional<nb::gil_scoped_release> release;
+  std::optional<WithoutGil> release;
   if (PyArray_MultiplyList(shape.begin(), static_cast<int>(shape.size())) >= 4096)
     release.emplace();
   work();
@@ -41,18 +42,34 @@ void run(const Dims& shape, const Work& work) {
 
 Base base_of(bool is_two) { return is_two ? Base::two : Base::e; }
 
-void sum(nb::handle values, nb::handle weights, nb::handle mask, nb::handle axes, nb::handle out,
-         nb::handle sign, bool fast, bool base2, double initial) {
+// Calls add(terms).
+template <class Add>
+void run_on_terms(nb::handle values, nb::handle weights, nb::handle mask, nb::handle axes,
+                  const Add& add) {
   const ConstView x = view_of(values);
   const auto b = view_unless_none<ConstView>(weights);
   const auto where = view_unless_none<ConstView>(mask);
   const Dims along = dims_of(axes);
+  const core::Terms terms{x, b ? &*b : nullptr, where ? &*where : nullptr, along};
+  run(core::shape_of(terms), [&] { add(terms); });
+}
+
+void sum(nb::handle values, nb::handle weights, nb::handle mask, nb::handle axes, nb::handle out,
+         nb::handle sign, bool fast, bool base2, double initial) {
   const View results = view_of(out);
   const auto signs = view_unless_none<View>(sign);
-  const core::Terms terms{x, b ? &*b : nullptr, where ? &*where : nullptr, along};
-  run(core::shape_of(terms), [&] {
+  run_on_terms(values, weights, mask, axes, [&](const core::Terms& terms) {
     dispatch::sum(terms, results, signs,
                   {fast ? Mode::fast : Mode::accurate, base_of(base2), initial}, dispatch::Cpu{});
+  });
+}
+
+// `out` is dense, with a last axis for the five doubles of each row's sum.
+void partial_sum(nb::handle values, nb::handle weights, nb::handle mask, nb::handle axes,
+                 nb::handle out) {
+  const View shifts = view_of(out[nb::make_tuple(nb::ellipsis(), 0)]);
+  run_on_terms(values, weights, mask, axes, [&](const core::Terms& terms) {
+    dispatch::partial_sum(terms, shifts, dispatch::Cpu{});
   });
 }
 
@@ -72,7 +89,7 @@ nb::tuple product_shape(nb::handle a, nb::handle b) {
 
 void product(nb::handle a, nb::handle b, nb::handle out) {
   const View views[] = {view_of(a), view_of(b), view_of(out)};
-  const nb::gil_scoped_release release;
+  const WithoutGil release;
   dispatch::product(views[0], views[1], views[2], Mode::accurate, dispatch::Cpu{});
 }
 
@@ -81,6 +98,7 @@ void product(nb::handle a, nb::handle b, nb::handle out) {
 void bind_arrays(nb::module_& module) {
   const auto any = nb::arg().none();
   module.def("sum_rows", sum, any, any, any, any, any, any, nb::arg(), nb::arg(), nb::arg());
+  module.def("partial_sum_rows", partial_sum, any, any, any, any, any);
   module.def("scan_rows", scan);
   module.def("product_shape", product_shape,
              nb::sig("def product_shape(a: object, b: object, /) -> tuple[int, ...]"));

@@ -8,6 +8,7 @@ add_library(
   engine/tiling.cpp
   rows/kernels.cpp
   rows/matrices.cpp
+  rows/partial_sum.cpp
   rows/product.cpp
   rows/product_gradients.cpp
   rows/scan.cpp

@@ -66,6 +66,10 @@ void sum(const core::Terms& terms, const View& out, const std::optional<View>& s
   run(core::Job::sum, *on_heap<core::sum_rows>(terms, out, address_of(sign)), fold, device);
 }
 
+void partial_sum(const core::Terms& terms, const View& shifts, const Cpu& cpu) {
+  cpu::rows::partial_sum(*on_heap<core::sum_rows>(terms, shifts, nullptr), cpu);
+}
+
 void sum_backward(const ConstView& grad, const core::Terms& terms,
                   const std::optional<View>& grad_values, const std::optional<View>& grad_weights,
                   const Device& device) {

@@ -44,6 +44,8 @@ void backward(const Operation& op, const ConstView& grad, const ConstView& x, co
 using cpu::rows::Fold;
 void sum(const core::Terms& terms, const View& out, const std::optional<View>& sign,
          const Fold& fold, const Device& device);
+// Five consecutive doubles for each row, as in ops::row::PartialSum. `shifts` views the first.
+void partial_sum(const core::Terms& terms, const View& shifts, const Cpu& cpu);
 void sum_backward(const ConstView& grad, const core::Terms& terms,
                   const std::optional<View>& grad_values, const std::optional<View>& grad_weights,
                   const Device& device);

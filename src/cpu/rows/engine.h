@@ -24,6 +24,9 @@ void scan(const core::Rows& rows, Base base, double initial, const Context& cont
 inline constexpr int64_t kFewTerms = 47;
 bool try_few_terms(const double* values, int64_t size, Base base, void* out, DType type, Isa isa);
 
+// In base e. Each of the results is the first double of an ops::row::PartialSum, which is written.
+void partial_sum(const core::Rows& rows, const Context& context);
+
 // In base e.
 void sum_gradients(const core::Rows& given, const Context& context);
 void scan_gradient(const core::Rows& rows, const Context& context);

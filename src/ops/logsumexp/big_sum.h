@@ -15,6 +15,15 @@ struct Rounded {
   bool is_certain;  // or else it is the best guess
 };
 
+// The sum base^shift (lead + high + low). A special value is in the shift.
+struct PartialSum {
+  double shift;
+  double lead = 0;
+  double high = 0;
+  double low = 0;
+  double size = 0;  // what the rounding errors are relative to
+};
+
 template <int kLimbs>
 class BigSum {
  public:
@@ -94,6 +103,23 @@ class BigSum {
     return is_known(total, 56);
   }
 
+  // False if the sum is too uncertain.
+  LOGADDEXP_RARE bool condense(PartialSum& result) const {
+    const Number total = exact_ + rest_;
+    if (has_nan_ || std::isnan(special_)) {
+      result = {NAN, 1};
+    } else if (special_ != 0) {
+      result = {HUGE_VAL, special_ < 0 ? -1.0 : 1.0};
+    } else if (shift_ == -HUGE_VAL || total.is_zero()) {
+      result = {-HUGE_VAL, 1};
+      return shift_ == -HUGE_VAL || size_.is_zero();
+    } else {
+      result = in_doubles(total);
+      return is_known(total, 100);
+    }
+    return true;
+  }
+
  private:
   using Math = BigMath<kLimbs>;
   using Size = math::BigFloat<1>;
@@ -118,6 +144,26 @@ class BigSum {
       return {Number::from(1).scaled(static_cast<int>(whole)), true, false};
     }
     return {Math::power(base_, gap, rough), false, false};
+  }
+
+  // The shift takes an exponent that would not leave room for three doubles. If it is too large for
+  // that, the exponent is too small to change the logarithm.
+  LOGADDEXP_RARE PartialSum in_doubles(const Number& total) const {
+    constexpr int kRange = 800;
+    constexpr math::Precision kDouble{53, -1022};
+    double shift = shift_;
+    Number exact = exact_;
+    Number rest = rest_;
+    if (total.exponent < -kRange || total.exponent > kRange) {
+      shift += total.exponent * (base_ == Base::e ? LnOf2::kHigh : 1);
+      exact = total * power(shift_, shift, HUGE_VAL).value;
+      exact.exponent = math::greater(-kRange, math::lesser(exact.exponent, kRange));
+      rest = Number{};
+    }
+    const double lead = (exact + rest).rounded(kDouble);
+    rest = (exact - Number::from(lead)) + rest;
+    const double high = rest.rounded(kDouble);
+    return {shift, lead, high, (rest - Number::from(high)).rounded(kDouble), math::magnitude(lead)};
   }
 
   struct Estimate {

@@ -119,6 +119,14 @@ LOGADDEXP_RARE Normaliser exact_normaliser(const Row& row, const Start& start) {
   return second;
 }
 
+template <class Row>
+LOGADDEXP_RARE PartialSum exact_partial_sum(const Row& row, const Start& start) {
+  PartialSum result{};
+  if (!Prefix<kFewLimbs>(start).up_to(row, row.length()).condense(result))
+    merged_sum<kAllLimbs>(row, start).condense(result);
+  return result;
+}
+
 // Rewrites each of the first `end` results that row.is_marked(i), with row.write(i, result).
 template <int kMostLimbs = kAllLimbs, class Row>
 LOGADDEXP_RARE void exact_scan(const Row& row, int64_t end, const Start& start,
