@@ -1,6 +1,7 @@
 """Correctly rounded arithmetic on logarithms for NumPy. See also logaddexp.torch and .jax."""
 
 from contextlib import suppress
+from numbers import Integral
 from typing import NamedTuple
 
 from logaddexp import _native, _ufuncs, fast
@@ -47,4 +48,6 @@ def info() -> Info:
 
 def set_num_threads(count: int) -> None:
     """Limits the threads that one call uses. 0 restores the default."""
+    if not isinstance(count, Integral):
+        raise TypeError(f"count must be an integer, not {type(count).__name__}")
     _native.set_num_threads(count)

@@ -1,124 +1,169 @@
-"""Sums and scans of Dask arrays, chunk by chunk. Partial results are carried in float64."""
+"""Sums and scans of Dask arrays, chunk by chunk. Each chunk is computed once."""
 
+import math
 from functools import partial
 from typing import Any
 
 import dask.array as da
 import numpy as np
-from dask._task_spec import DataNode, Task, TaskRef, convert_legacy_graph
-from dask.base import clone_key
-from dask.graph_manipulation import checkpoint, chunks
+from dask.base import tokenize
 from dask.highlevelgraph import HighLevelGraph
 
-from logaddexp import _rows, logaddexp
-from logaddexp._rows import Array
-
-_PARTIAL = np.dtype([("log", np.float64), ("weight", np.float64)])  # the sum is weight e^log
-
-
-def _partial_sum(a: Array, b: Array | None, where: Any, axes: tuple[int, ...], mode: Any) -> Array:
-    total = partial(_rows.logsumexp, axis=axes, keepdims=True, where=where, dtype=np.float64)
-    log, sign = (total(a, mode=mode), 1) if b is None else total(a, b=b, return_sign=True)
-    result = np.empty(log.shape, _PARTIAL)
-    result["log"], result["weight"] = log, sign
-    # A huge value, such as a mask, would swallow weights that have yet to cancel.
-    if b is not None and (is_huge := np.isfinite(log) & (abs(log) >= 1024)).any():
-        with np.errstate(all="ignore"):
-            rest, _ = total(a - log, b=b, return_sign=True)
-            result["weight"] *= np.where(is_huge, np.exp(rest), 1)
-    return result
+from logaddexp import _arguments, _containers, _partial, _rows, _weights
+from logaddexp._arguments import DType, Mode, Shape
+from logaddexp._containers import Array
+from logaddexp._partial import PartialSum
 
 
-def _merge(partials: Array, axis: tuple[int, ...], keepdims: bool) -> Array:
-    merged = _partial_sum(partials["log"], partials["weight"], None, axis, "accurate")
-    return merged if keepdims else merged.squeeze(axis)
+def _refuse(out: object) -> None:
+    if out is not None:
+        raise TypeError("out cannot take the lazy result of a Dask array")
 
 
-def _round(totals: Array, to: np.dtype[Any], is_signed: bool) -> Array:
-    """As sums of one term, since `astype` may round twice."""
-    log, weight = (np.expand_dims(totals[name], -1) for name in ("log", "weight"))
-    out = np.empty(totals.shape, to)
-    _rows.logsumexp(log, -1, weight, return_sign=is_signed, out=out)
-    return out
+def _lazy(operand: Any, read: Any = _containers.read) -> Any:
+    if _containers.is_lazy(operand):
+        return operand
+    values, kept = read(operand)
+    whole = values if kept is None else np.ma.array(values, mask=~kept)
+    return da.from_array(whole, -1 if whole.dtype == object else "auto", asarray=False)
 
 
-def _cast(array: Any, dtype: np.dtype[Any]) -> Any:
-    return array if _rows.can_hold(dtype, array.dtype) else array.astype(dtype)
+def _meta(rank: int, dtype: Any) -> Array:
+    return np.empty((0,) * rank, dtype)
+
+
+def _is_known(*shapes: Shape) -> bool:
+    return not any(math.isnan(extent) for shape in shapes for extent in shape)
+
+
+def _sum_of_chunk(a: Array, b: Any, where: Any, axes: tuple[int, ...], to: DType) -> PartialSum:
+    return _partial.of(_rows.terms_of(a, axes, b, where, to)[0])
+
+
+def _sum_of_rows(a: Array, b: Any, where: Any, axes: tuple[int, ...], **options: Any) -> Any:
+    return _rows.logsumexp(a, axes, b, where=where, **options)
+
+
+def _unchanged(part: PartialSum, **_: Any) -> PartialSum:
+    return part
+
+
+def _merge(parts: Any, **_: Any) -> PartialSum:
+    """Dask nests them in a list for each axis."""
+    return _partial.merge(list(map(_merge, parts))) if isinstance(parts, list) else parts
+
+
+def _select(results: Any, index: int | None) -> Any:
+    return results if index is None else results[index]
 
 
 def logsumexp(
-    a: Any, axis: Any, b: Any, keepdims: bool, is_signed: bool, where: Any, dtype: Any, mode: Any
+    a: Any,
+    axis: Any,
+    b: Any,
+    keepdims: bool,
+    is_signed: bool,
+    where: Any,
+    dtype: Any,
+    out: object,
+    mode: Mode,
 ) -> Any:
-    values = _cast(da.atleast_1d(a), dtype)
-    b = None if b is None else _cast(da.asarray(b), dtype)
-    shape = values.shape if b is None else da.core.broadcast_shapes(values.shape, b.shape)
+    _refuse(out)
+    values = da.atleast_1d(_lazy(a))
+    shape, natural = values.shape, _arguments.floating("a", values.dtype, a)
+    if b is not None:
+        weights = b if _containers.is_lazy(b) else _weights.read(b)[0]
+        natural = _weights.promoted(a, values.dtype, b, weights)
+        if _is_known(shape, weights.shape):
+            _arguments.shape_of_terms(shape, weights.shape)
+        shape = da.core.broadcast_shapes(shape, weights.shape)
+        b = b if type(b) in _weights.NUMBERS else _lazy(b, _weights.read)
     if where is not None:
-        where = da.asarray(where)
-        if where.dtype != bool:
-            raise TypeError(f"where must hold bools, not {where.dtype}")
-        if not np.isnan([*shape, *where.shape]).any():
-            where = da.broadcast_to(where, shape)
-    axes, every = _rows.axes_of(axis, len(shape)), tuple(range(len(shape)))
-    indices = [None if x is None else every[len(every) - x.ndim :] for x in (values, b, where)]
-    partials = da.blockwise(
-        partial(_partial_sum, axes=axes, mode=mode),
-        every,
-        *(each for pair in zip((values, b, where), indices, strict=True) for each in pair),
-        adjust_chunks=dict.fromkeys(axes, 1),
-        meta=np.empty((0,) * len(shape), _PARTIAL),
+        where = _lazy(where)
+        own = where.shape if _is_known(shape, where.shape) else (1,) * where.ndim
+        _arguments.check_where(where.dtype, own, shape)
+    chosen = _arguments.result_type(natural, dtype, None)
+    axes, every = _arguments.axes_of(axis, len(shape)), tuple(range(len(shape)))
+
+    operands = [values, b, where]
+    indices = [every[len(every) - x.ndim :] if _containers.is_lazy(x) else None for x in operands]
+    if not _arguments.has_kernel(chosen):  # there is no partial sum of such a type
+        operands = [
+            x if own is None else x.rechunk({own.index(i): -1 for i in axes if i in own})
+            for x, own in zip(operands, indices, strict=True)
+        ]
+    pairs = [each for pair in zip(operands, indices, strict=True) for each in pair]
+    each_chunk = partial(
+        da.blockwise, adjust_chunks=dict.fromkeys(axes, 1), meta=_meta(len(shape), object)
     )
-    totals = da.reduction(partials, _merge, _merge, axes, keepdims, _PARTIAL, combine=_merge)
-    result = totals.map_blocks(_round, dtype, is_signed, meta=np.empty((0,) * totals.ndim, dtype))
-    return (result, np.sign(totals["weight"]).astype(dtype)) if is_signed else result
+    results = each_chunk(partial(_sum_of_chunk, axes=axes, to=chosen), every, *pairs)
+    if all(results.numblocks[i] == 1 for i in axes):
+        options = {"keepdims": True, "return_sign": is_signed, "dtype": chosen, "mode": mode}
+        results = each_chunk(partial(_sum_of_rows, axes=axes, **options), every, *pairs)
+    else:
+        meta = _meta(len(shape), object)
+        totals = da.reduction(
+            results, _unchanged, _merge, axes, True, object, concatenate=False, meta=meta
+        )
+        results = totals.map_blocks(_partial.finish, chosen, is_signed, meta=meta)
+
+    def select(index: int | None, to: DType) -> Any:
+        result = results.map_blocks(_select, index, meta=_meta(len(shape), to))
+        return result if keepdims else result.squeeze(axes)
+
+    if is_signed:
+        return select(0, _meta(0, chosen).real.dtype), select(1, chosen)
+    return select(None, chosen)
 
 
-def _scan_from(chunk: Array, start: Array, axis: int, to: np.dtype[Any]) -> Any:
-    terms = np.concatenate([start, chunk], axis)
-    return np.delete(_rows.logcumsumexp(terms, axis, out=np.empty(terms.shape, to)), 0, axis)
+def _terms_in(chunk: Array, dtype: DType) -> Array:
+    values, kept = _containers.read(chunk)
+    return _containers.filled(_arguments.readable(values, dtype), kept)
 
 
-def _computed_anew(array: Any, after: Any) -> Any:
-    """Dask's own `bind` leaves sliced and reshaped chunks depending on the originals."""
-    gate: Any = checkpoint(after)
-    nodes = convert_legacy_graph(dict(array.dask))  # without the chunks that workers hold
-    names = {key: clone_key(key, gate.key) for key in array.dask}
-    copies = {}
-    for key, name in names.items():
-        node = nodes.get(key)
-        if node is None or isinstance(node, DataNode):
-            copies[name] = Task(name, chunks.bind, TaskRef(key), TaskRef(gate.key))
-        elif node.dependencies:
-            copies[name] = node.substitute({k: names.get(k, k) for k in node.dependencies}, name)
-        else:
-            copies[name] = Task(name, chunks.bind, node, TaskRef(gate.key))
-    name = clone_key(array.name, gate.key)
-    graph = HighLevelGraph.from_collections(name, copies, [array, gate])
-    return da.Array(graph, name, array.chunks, meta=array)
+def _total_of(chunk: Array, axis: int, dtype: DType) -> Array:
+    return _partial.without_weights(_terms_in(chunk, dtype), axis)
 
 
-def logcumsumexp(a: Any, axis: int | None, reverse: bool, dtype: np.dtype[Any]) -> Any:
-    values = _cast(a.ravel() if axis is None or not a.ndim else a, dtype)
-    (axis,) = _rows.axes_of(axis, values.ndim)
-    if reverse:
-        return da.flip(logcumsumexp(da.flip(values, axis), axis, False, dtype), axis)
-    sums = values.map_blocks(
-        partial(_rows.logsumexp, axis=axis, keepdims=True, dtype=np.float64),
-        chunks=[(1,) * len(sizes) if i == axis else sizes for i, sizes in enumerate(values.chunks)],
-        meta=np.empty((0,) * values.ndim),
-    )
-    before = (slice(None),) * axis
-    nothing = da.full_like(sums[(*before, slice(1))], -np.inf)
-    earlier = da.concatenate([nothing, sums[(*before, slice(-1))]], axis)
-    starts = da.reductions.cumreduction(
-        lambda x, axis, dtype=None: x, logaddexp, -np.inf, earlier, axis, np.float64
-    )
-    # Chunks are computed anew once the starts are known, or they would pile up waiting for them.
-    again = _computed_anew(values, after=starts)
-    every = tuple(range(values.ndim))
-    return da.blockwise(
-        partial(_scan_from, axis=axis, to=dtype),
-        *(every, again, every, starts, every),
-        align_arrays=False,
-        adjust_chunks={axis: values.chunks[axis]},
-        meta=np.empty((0,) * values.ndim, dtype),
-    )
+def _join(first: Array, second: Array, axis: int) -> Array:
+    return _partial.without_weights(np.concatenate([first, second], axis), axis)
+
+
+def _scan_from(start: Array, chunk: Array, axis: int, reverse: bool, dtype: DType) -> Any:
+    order = (*[slice(None)] * axis, slice(None, None, -1 if reverse else 1))
+    terms = np.concatenate([start, _terms_in(chunk, dtype)[order]], axis)
+    results = _rows.logcumsumexp(terms, axis, out=np.empty(terms.shape, dtype))
+    return np.split(results, [start.shape[axis]], axis)[1][order]
+
+
+def logcumsumexp(a: Any, axis: int | None, reverse: bool, dtype: Any, out: object) -> Any:
+    """Each chunk is scanned from the sum of those before it, as in Dask's own `cumsum`."""
+    _refuse(out)
+    chosen = _arguments.result_type(_arguments.floating("a", a.dtype, a), dtype, None)
+    values = a.ravel() if axis is None or not a.ndim else a
+    axis = 0 if axis is None else _arguments.axis_of(axis, values.ndim)
+    if not _arguments.has_kernel(chosen):  # there is no partial sum of such a type
+        values = values.rechunk({axis: -1})
+    scan = partial(_rows.logcumsumexp, axis=axis, reverse=reverse, dtype=chosen)
+    scan_from = partial(_scan_from, axis=axis, reverse=reverse, dtype=chosen)
+    total_of, join = partial(_total_of, axis=axis, dtype=chosen), partial(_join, axis=axis)
+
+    token = tokenize(values, axis, reverse, chosen)
+    name, steps = f"logcumsumexp-{token}", range(values.numblocks[axis])[:: -1 if reverse else 1]
+    tasks: dict[Any, Any] = {}
+    for others in np.ndindex(values.numblocks[:axis] + values.numblocks[axis + 1 :]):
+        start = None
+        for step in steps:
+            place = (*others[:axis], step, *others[axis:])
+            chunk = (values.name, *place)
+            tasks[(name, *place)] = (scan, chunk) if start is None else (scan_from, start, chunk)
+            if step == steps[-1]:
+                break
+            total = (f"logcumsumexp-total-{token}", *place)
+            tasks[total] = (total_of, chunk)
+            if start is not None:
+                joined = (f"logcumsumexp-start-{token}", *place)
+                tasks[joined], total = (join, start, total), joined
+            start = total
+    graph = HighLevelGraph.from_collections(name, tasks, [values])
+    return da.Array(graph, name, values.chunks, meta=_meta(values.ndim, chosen))

@@ -1,51 +1,65 @@
-"""A sum's `reduce` and `accumulate`, which take the place of the ufunc's own.
+"""The methods that take the place of a ufunc's own.
 
-NumPy hands a ufunc's loop one run at a time, and rounds in between. These see the whole array.
+NumPy hands a ufunc's loop one run at a time, rounds in between, and ignores masks. These see the
+whole array. What they have no kernel for, or cannot make sense of, they leave to NumPy.
 """
 
 import math
 from types import MethodType
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from logaddexp import _rows
+from logaddexp import _kernels, _slots
+from logaddexp._arguments import (
+    DType,
+    axes_of,
+    axis_of,
+    floating,
+    has_kernel,
+    is_floating,
+    mask_of,
+    native,
+    readable,
+    widened_for,
+)
+from logaddexp._containers import Array, filled, is_lazy, is_overridden, read, without_mask
 
-_OPTIONS: dict[np.ufunc, tuple[bool, bool]] = {}  # base 2, and fast
+
+class Options(NamedTuple):
+    is_sum: bool  # or else a difference
+    base2: bool
+    fast: bool
 
 
-def install(ufunc: np.ufunc, *, base2: bool, fast: bool) -> None:
-    _OPTIONS[ufunc] = base2, fast
-    getattr(ufunc, "__dict__", {}).update(
-        reduce=MethodType(reduce, ufunc), accumulate=MethodType(accumulate, ufunc)
-    )
+_OPTIONS: dict[np.ufunc, Options] = {}
+_NO_VALUE: Any = np._NoValue
 
 
-def _is_overridden(*operands: Any) -> bool:
-    ordinary = np.ndarray.__array_ufunc__
-    return any(getattr(type(x), "__array_ufunc__", ordinary) is not ordinary for x in operands)
+def install(ufunc: np.ufunc, options: Options) -> None:
+    _OPTIONS[ufunc] = options
+    for method in (reduce, accumulate, reduceat, at, outer):
+        setattr(ufunc, method.__name__, MethodType(method, ufunc))
 
 
-def _prepare(ufunc: np.ufunc, array: Any, dtype: Any, out: Any, where: Any = True) -> Any:
+def _prepare(ufunc: np.ufunc, array: Any, dtype: Any, out: Any) -> Any:
     """The values, the result's type and `out`; or None for a call that is left to NumPy."""
     if type(out) is tuple and len(out) == 1:
         (out,) = out
     out = None if out is ... else out
-    if _is_overridden(array, out, where):
+    if is_overridden(array, out):
         return None
-    if out is not None and not isinstance(out, np.ndarray):
-        return None
-    if out is not None and not _rows.has_kernel(out.dtype.newbyteorder("=")):
+    if out is not None and not (isinstance(out, np.ndarray) and has_kernel(native(out.dtype))):
         return None
     values = np.asarray(array)
     chosen = values.dtype if dtype is None else np.dtype(dtype)
     if dtype is None and chosen.kind in "biu":
         chosen = ufunc.resolve_dtypes((chosen, chosen, None))[2]
-    chosen = (chosen if dtype is not None else _rows.widened_for(out, chosen)).newbyteorder("=")
-    is_real = values.dtype.kind in "biuf" or _rows.has_kernel(values.dtype)
-    if not (values.ndim and is_real and _rows.has_kernel(chosen)):
+    chosen = native(chosen if dtype is not None else widened_for(out, chosen))
+    is_real = values.dtype.kind in "biuf" or has_kernel(native(values.dtype))
+    if not (values.ndim and is_real and has_kernel(chosen)):
         return None
-    return _rows.readable(values, chosen), chosen, out
+    return readable(values, chosen), chosen, out
 
 
 def _wrap(array: Any, result: Any, out: Any) -> Any:
@@ -55,11 +69,26 @@ def _wrap(array: Any, result: Any, out: Any) -> Any:
 
 
 def reduce(self: np.ufunc, /, array: Any, *arguments: Any, **keywords: Any) -> Any:
-    """As numpy.ufunc.reduce, with one rounding."""
+    """As numpy.ufunc.reduce, with one rounding. A masked element is dropped."""
+    array = without_mask(array)
     result = _reduce(self, array, *arguments, **keywords)
     if result is None:
+        if isinstance(keywords.get("where"), np.ma.MaskedArray):
+            keywords["where"] = keywords["where"].filled(False)
         return np.ufunc.reduce(self, array, *arguments, **keywords)
     return np.asanyarray(result) if keywords.get("out") is ... else result
+
+
+def _difference(
+    values: Array, mask: Array | None, axis: int, initial: Array | None
+) -> _kernels.Terms:
+    """The first term, or `initial`, with a weight of 1, and the others with -1."""
+    if initial is not None:
+        first = np.broadcast_to(initial, (*values.shape[:axis], 1, *values.shape[axis + 1 :]))
+        values = np.concatenate([first, filled(values, mask)], axis, dtype=initial.dtype)
+    signs = np.full([values.shape[axis]] + [1] * (values.ndim - axis - 1), -1, np.float32)
+    signs[0] = 1
+    return values, signs, None, values.shape, (axis,)
 
 
 def _reduce(
@@ -69,43 +98,82 @@ def _reduce(
     dtype: Any = None,
     out: Any = None,
     keepdims: bool = False,
-    initial: Any = -math.inf,
+    initial: Any = _NO_VALUE,
     where: Any = True,
 ) -> Any:
-    prepared = None if where is None else _prepare(ufunc, array, dtype, out, where)
+    prepared = None if where is None or is_lazy(where) else _prepare(ufunc, array, dtype, out)
     if prepared is None:
         return None
-    values, chosen, out = prepared
-    if initial is None or initial is np._NoValue:
-        if initial is None and (where is not True or not values.size):
-            return None  # there may be no first element to start from
-        initial = -math.inf
-    base2, fast = _OPTIONS[ufunc]
-    start = float(np.array(initial, chosen))
-    result = _rows.add_up(
-        values,
-        None,
-        where,
-        axis,
-        keepdims,
-        chosen,
-        dtype is not None,
-        out,
-        fast=fast,
-        base2=base2,
-        initial=start,
-    )
+    (values, chosen, out), (is_sum, base2, fast) = prepared, _OPTIONS[ufunc]
+    mask, axes = mask_of(where, values.shape), axes_of(axis, values.ndim)
+    has_initial = initial is not None and initial is not _NO_VALUE
+    has_start = has_initial or (is_sum and initial is _NO_VALUE)
+    if not (has_start or (mask is None and values.size)) or not (is_sum or len(axes) == 1):
+        return None
+    first = np.array(without_mask(initial), chosen) if has_initial else None
+    if is_sum:
+        terms: _kernels.Terms = values, None, mask, values.shape, axes
+    else:
+        terms = _difference(values, mask, axes[0], first)
+    start = float(first) if is_sum and first is not None else -math.inf
+    is_fixed = dtype is not None
+    result = _kernels.add_up(terms, keepdims, chosen, is_fixed, out, fast, False, base2, start)
     return _wrap(array, result, out)
+
+
+def _remainders(
+    ufunc: np.ufunc, values: Array, axis: int, dtype: DType, is_fixed: bool, out: Array | None
+) -> Any:
+    """The first element less the scan of the others, in float64, so that no error builds up."""
+    first, others = np.split(values.astype(float), [1], axis)
+    taken = _kernels.scan(others, axis, False, others.dtype, True, None)
+    left = np.concatenate([first, ufunc(first, taken)], axis)
+    return _kernels.into(out, left.shape, dtype, is_fixed, lambda x: np.copyto(x, left), values)
 
 
 def accumulate(
     self: np.ufunc, /, array: Any, axis: Any = 0, dtype: Any = None, out: Any = None
 ) -> Any:
-    """As numpy.ufunc.accumulate, with one rounding for each result."""
+    """As numpy.ufunc.accumulate, with no error that builds up. A masked element is dropped."""
+    array = without_mask(array)
     only = axis[0] if type(axis) is tuple and len(axis) == 1 else axis
-    prepared = _prepare(self, array, dtype, out) if isinstance(only, (int, np.integer)) else None
+    if only is None and np.ndim(array) == 1:
+        only = 0
+    prepared = None if only is None or type(only) is tuple else _prepare(self, array, dtype, out)
     if prepared is None:
         return np.ufunc.accumulate(self, array, axis, dtype, out)
-    values, chosen, out = prepared
-    result = _rows.scan(values, int(only), False, chosen, dtype is not None, out, _OPTIONS[self][0])
-    return _wrap(array, result, out)
+    (values, chosen, out), (is_sum, base2, _) = prepared, _OPTIONS[self]
+    along, is_fixed = axis_of(only, values.ndim, "an integer"), dtype is not None
+    if is_sum:
+        return _wrap(array, _kernels.scan(values, along, False, chosen, is_fixed, out, base2), out)
+    return _wrap(array, _remainders(self, values, along, chosen, is_fixed, out), out)
+
+
+def reduceat(self: np.ufunc, /, array: Any, *arguments: Any, **keywords: Any) -> Any:
+    """As numpy.ufunc.reduceat. A masked element is dropped."""
+    return np.ufunc.reduceat(self, without_mask(array), *arguments, **keywords)
+
+
+def at(self: np.ufunc, a: Any, indices: Any, b: Any, /) -> None:
+    """As numpy.ufunc.at, with one rounding for each element of `a`. A masked term is dropped."""
+    b = without_mask(b)
+    if not isinstance(a, np.ndarray) or is_overridden(a):
+        return np.ufunc.at(self, a, indices, b)
+    terms, kept = read(b)
+    if not is_floating(a.dtype) or a.dtype.kind == "c":
+        raise TypeError(f"a has the type {a.dtype}, but the results are real floating numbers")
+    if floating("b", terms.dtype, b).kind == "c":
+        raise TypeError(f"b must hold real numbers, not {terms.dtype}")
+    if not a.flags.writeable:
+        raise ValueError("a is read-only")
+    if type(indices) is int and terms.dtype == a.dtype and kept is None:  # no slot repeats
+        return np.ufunc.at(self, a, indices, terms)
+    _slots.reduce_into(self, np.asarray(a), indices, filled(terms, kept))
+
+
+def outer(self: np.ufunc, a: Any, b: Any, /, **keywords: Any) -> Any:
+    """As numpy.ufunc.outer, for which Dask would look up NumPy's function of the same name."""
+    if not is_lazy(a, b):
+        return np.ufunc.outer(self, a, b, **keywords)
+    a, b = (x if is_lazy(x) else np.asanyarray(x) for x in (a, b))
+    return self(a[(..., *[None] * b.ndim)], b, **keywords)

@@ -7,6 +7,7 @@ import numba
 import numpy as np
 from llvmlite import binding
 from numba import types
+from numba.core.errors import TypingError
 from numba.extending import overload
 from numba.np import numpy_support
 
@@ -33,6 +34,8 @@ def _teach(ufunc: np.ufunc, symbol: str) -> None:
         if not all(isinstance(getattr(each, "dtype", each), _REAL) for each in (x, y)):
             return None
         if isinstance(out, types.Array):
+            if not isinstance(out.dtype, (types.Float, types.Complex)):
+                raise TypingError(f"{ufunc.__name__} cannot write its results to {out.dtype}")
             return lambda x, y, out=None: elementwise(x, y, out)
         if out is not None:
             return None

@@ -18,8 +18,6 @@ def make(name: str, module: str, *, fast: bool) -> np.ufunc:
     """The operation's ufunc, to be kept under that name in `module`."""
     operation = _native.OPERATIONS[name]
     ufunc = operation.make_ufunc(fast, _bfloat16_type())
-    # Tells pickle where to look. Before NumPy 2.2 a ufunc has no attributes; pickle searches.
-    getattr(ufunc, "__dict__", {}).update(__module__=module, __qualname__=name)
-    if operation.is_sum:
-        _methods.install(ufunc, base2=operation.ln_base != 1, fast=fast)
+    vars(ufunc).update(__module__=module, __qualname__=name)  # where pickle looks for it
+    _methods.install(ufunc, _methods.Options(operation.is_sum, operation.ln_base != 1, fast))
     return ufunc

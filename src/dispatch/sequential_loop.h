@@ -7,6 +7,7 @@
 #include <functional>
 #include <memory>
 #include <new>
+#include <vector>
 
 #include "core/float_environment.h"
 #include "cpu/runtime/thread_count.h"
@@ -37,10 +38,10 @@ class SequentialLoop {
     const Hazard worst = std::max(hazard(x, out, size), hazard(y, out, size));
 
     if (out.step == 0) {
-      if (!op_.is_sum || x.first != out.first || x.step != 0 || share_range(y, out, size)) {
+      if (x.first != out.first || x.step != 0 || share_range(y, out, size)) {
         return one_by_one(x, y, out, size);
       }
-      reduce(y, out, size);
+      op_.is_sum ? reduce(y, out, size) : subtract_all(y, out, size);
     } else if (worst == Hazard::none) {
       at_once(x, y, out, size);
     } else if (worst == Hazard::overwritten_after_use) {
@@ -80,6 +81,16 @@ class SequentialLoop {
     }
     sum({ConstView(y.first, size, y.step), nullptr, nullptr, 0}, {out.first, {}}, std::nullopt,
         fold, cpu_);
+  }
+
+  // From out[0], as one sum with weights.
+  void subtract_all(Input y, Output out, int64_t size) const {
+    std::vector<T> values(size + 1, out[0]);
+    for (int64_t i = 0; i < size; ++i) values[i + 1] = y[i];
+    std::vector<float> signs(size + 1, -1);
+    signs[0] = 1;
+    const ConstView weights(signs);
+    sum({values, &weights, nullptr, 0}, {out.first, {}}, std::nullopt, {mode_, op_.base}, cpu_);
   }
 
   static bool share_range(Input in, Output out, int64_t size) {

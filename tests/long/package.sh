@@ -38,6 +38,6 @@ PYTHON
 
 python -m build --outdir dist "$root" >/dev/null # the sdist, then a wheel from the sdist
 check dist/*.whl
-check dist/*.whl 'numpy==2.0.*' # the oldest supported
+check dist/*.whl 'numpy==2.2.*' # the oldest supported
 check "$root"
 check "git+file://$root"

@@ -77,6 +77,38 @@ print(len(os.sched_getaffinity(0)), time.process_time() < 60)
 def test_a_bad_thread_count_is_refused():
     with pytest.raises(ValueError, match="cannot use -1 threads"):
         logaddexp.set_num_threads(-1)
+    with pytest.raises(TypeError, match="count must be an integer, not float"):
+        logaddexp.set_num_threads(2.0)
+
+
+def test_a_device_failure_is_a_runtime_error_alone():
+    assert logaddexp._native.DeviceError.__bases__ == (RuntimeError,)
+
+
+@pytest.mark.parametrize("front", ["numpy", "torch"])
+def test_python_exits_while_daemon_threads_are_in_calls(front):
+    code = f"""
+import threading, time, {front}
+import logaddexp{".torch" * (front == "torch")} as ours
+x = {front}.zeros((128, 128))
+def loop(started, function, *operands):
+    while True:
+        function(*operands)
+        started.set()
+for call in [
+    (ours.logaddexp, x, x), (ours.logsumexp, x, 0),
+    (ours.logcumsumexp, x, 0), (ours.logmatmulexp, x, x),
+]:
+    started = threading.Event()
+    threading.Thread(target=loop, args=(started, *call), daemon=True).start()
+    started.wait()
+class Slow:  # so that each thread asks for the GIL during the exit
+    def __del__(self, sleep=time.sleep):
+        sleep(0.2)
+time.slow = Slow()
+"""
+    run = python(code)
+    assert (run.returncode, run.stderr) == (0, "")
 
 
 @pytest.mark.parametrize("name", ["LOGADDEXP_ISA", "LOGADDEXP_NUM_THREADS"])

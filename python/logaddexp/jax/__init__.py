@@ -10,7 +10,7 @@ from jax.typing import ArrayLike, DTypeLike
 from numpy.lib.array_utils import normalize_axis_index, normalize_axis_tuple
 
 from logaddexp import _native
-from logaddexp._rows import Axes, Mode, has_kernel, is_fast
+from logaddexp._arguments import Axes, Mode, has_kernel, is_fast
 from logaddexp.jax import _matrices, _pairs, _scans, _sums
 from logaddexp.jax._sharding import call_whole
 

@@ -3,7 +3,7 @@
 from torch import Tensor
 from torch.compiler import is_dynamo_compiling
 
-from logaddexp._rows import Mode
+from logaddexp._arguments import Mode
 from logaddexp.torch import _call, _operators
 from logaddexp.torch._rows import logcumsumexp, logmatmulexp, logsumexp
 

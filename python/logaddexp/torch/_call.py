@@ -11,7 +11,7 @@ from torch.overrides import (
     has_torch_function_variadic,
 )
 
-from logaddexp._rows import Mode, is_fast
+from logaddexp._arguments import Mode, is_fast
 from logaddexp.torch import _operands, _out
 from logaddexp.torch._pairwise import Pairwise
 

@@ -35,10 +35,12 @@ for function, *operands in [
     for ours, numpys in zip(function(*operands), function.py_func(*operands), strict=True):
         np.testing.assert_array_equal(ours, numpys)
         assert np.ndim(ours) == 0 or ours.dtype == numpys.dtype
-try:
-    every(1j, 1)
-except numba.TypingError:
-    print(len(every.stats.cache_hits) + len(into.stats.cache_hits))
+for function, *operands, text in [
+    (every, 1j, 1, "complex128"), (into, p, p, p.astype("i8"), "cannot write its results to int64")
+]:
+    with np.testing.assert_raises_regex(numba.TypingError, text):
+        function(*operands)
+print(len(every.stats.cache_hits) + len(into.stats.cache_hits))
 """
 
 

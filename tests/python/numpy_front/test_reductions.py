@@ -1,6 +1,5 @@
 """The ufuncs' reduce and accumulate."""
 
-import itertools
 import math
 import pickle
 
@@ -9,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from ml_dtypes import bfloat16
-from reference import LOGADDEXP, LOGADDEXP2, rounded_sum
+from reference import LOGADDEXP, LOGADDEXP2, rounded_sum, ulp
 
 from logaddexp import logaddexp, logaddexp2, logsubexp, set_num_threads
 
@@ -17,7 +16,6 @@ inf, nan = math.inf, math.nan
 
 
 pytestmark = pytest.mark.filterwarnings("error")
-needs_attributes = pytest.mark.skipif(not hasattr(logaddexp, "__dict__"), reason="NumPy 2.2")
 
 
 @pytest.mark.parametrize(("op", "ufunc"), [(LOGADDEXP, logaddexp), (LOGADDEXP2, logaddexp2)])
@@ -35,16 +33,15 @@ def test_a_far_term_decides_a_tie_in_base_2(far, expected):
     assert logaddexp2.reduce(a) == logaddexp2.accumulate(a)[-1] == expected
 
 
-@needs_attributes
 def test_no_axis_drifts():
     assert logaddexp.reduce(np.full((10**6, 2), -1000, "f")).tolist() == [np.float32(-986.1845)] * 2
     assert logaddexp.reduce(np.full((70_000, 2), -2, "e")).tolist() == [9.15625] * 2
     assert logaddexp.reduce(np.zeros((3000, 8, 8), "e"), (0, 2)).tolist() == [10.0859375] * 8
+    assert logaddexp.reduceat(np.full((70_000, 2), -2, "e"), [0]).tolist() == [[9.15625] * 2]
     every_second = np.arange(20_000) % 2 == 0
     assert logaddexp.reduce(np.zeros(20_000, "e"), where=every_second) == 9.2109375
 
 
-@needs_attributes
 @pytest.mark.parametrize("ufunc", [logaddexp, logaddexp2])
 def test_the_options_round_once(ufunc, dtype):
     a = np.random.default_rng(0).standard_normal((40, 9)).astype(dtype)
@@ -58,7 +55,6 @@ def test_the_options_round_once(ufunc, dtype):
         assert ufunc.accumulate(a, 0, wide)[-1].tolist() == ufunc.reduce(a, 0, wide).tolist()
 
 
-@needs_attributes
 def test_every_spelling_rounds_once():
     a = np.full((100_000, 2), -1000, "f")
     for out in (..., np.empty(2, ">f4")):
@@ -108,7 +104,6 @@ def test_the_methods_behave_like_numpys(call):
     np.testing.assert_allclose(result, expected, rtol=4 * np.finfo(result.dtype).eps, strict=True)
 
 
-@needs_attributes
 def test_reduce_does_not_depend_on_the_threads():
     a = np.random.default_rng(1).standard_normal(1_000_003) - math.log(1_000_003) - 0.5
     results = set()
@@ -131,12 +126,29 @@ def test_special_values_in_a_reduction(size, first, last, expected):
     np.testing.assert_equal([logaddexp.reduce(a), logaddexp.accumulate(a)[-1]], [expected] * 2)
 
 
-def test_differences_go_pair_by_pair(dtype):
+def test_differences_do_not_drift(dtype):
     a = np.append(9, np.random.default_rng(0).standard_normal(300)).astype(dtype)
-    expected = list(itertools.accumulate(a, logsubexp))
-    assert list(logsubexp.accumulate(a)) == expected
-    assert logsubexp.reduce(a) == expected[-1]
-    assert list(logsubexp.reduce(np.stack([a, a], axis=1))) == [expected[-1]] * 2
+    expected = rounded_sum(a, dtype, [1] + [-1] * 300)
+    columns = np.stack([a, a], axis=1)
+    assert logsubexp.reduce(a) == logsubexp.reduce(a[1:], initial=9) == expected
+    assert logsubexp.reduce(columns).tolist() == [expected] * 2
+    assert logsubexp.reduceat(columns, [0]).tolist() == [[expected] * 2]
+    assert logsubexp.reduce(a, where=a < 9, initial=9) == expected
+    remainders = logsubexp.accumulate(columns)
+    assert remainders[:2, 0].tolist() == [9, logsubexp(a[0], a[1])]
+    assert abs(float(remainders[-1, 0]) - expected) <= (
+        ulp(expected, float) if dtype is np.float64 else 0
+    )
+
+
+@pytest.mark.parametrize(
+    ("a", "expected"),
+    [([1, 0, 1], nan), ([1, -inf, 1], -inf), ([inf, 1, 2], inf), ([inf, 1, inf], nan),
+     ([-inf, -inf, -inf], -inf), ([-inf, -inf, 0], nan)],
+)  # fmt: skip
+def test_special_values_in_a_difference(a, expected):
+    results = logsubexp.reduce(a), logsubexp.accumulate(a)[-1], logsubexp.reduceat(a, [0])[0]
+    np.testing.assert_equal(results, (expected,) * 3)
 
 
 def test_differences_have_no_identity_and_no_order_of_axes():

@@ -10,14 +10,21 @@ import pytest
 from ml_dtypes import bfloat16
 from mpmath import mp
 from numpy.testing import assert_array_equal
+from reference import rounded_sum, ulp
 
-from logaddexp import logcumsumexp, logsumexp
+from logaddexp import _partial, fast, logaddexp, logcumsumexp, logmatmulexp, logsumexp
 
 RANDOM = np.random.default_rng(0)
 VALUES = (3 * RANDOM.standard_normal((7, 45))).astype(np.float32)
 VALUES[0, :20] = VALUES[1] = -np.inf
 VALUES[2, 5], VALUES[3, 30] = np.inf, np.nan
 WEIGHTS = RANDOM.integers(-1, 3, 45).astype(np.float32)
+
+
+@pytest.fixture(autouse=True)
+def condense_small_parts_too(monkeypatch):
+    """Or only large arrays would have a partial sum that is rounded."""
+    monkeypatch.setattr(_partial, "_SMALL_PART", 0)
 
 
 def refuse(*_, **__):
@@ -32,9 +39,8 @@ def check(function, values, chunks, **options):
         *(r if type(r) is tuple else [r] for r in (lazy, expected)), strict=True
     ):
         assert (ours.shape, ours.dtype) == (whole.shape, whole.dtype)
-        assert_array_equal(
-            ours.compute(scheduler="sync").astype(float), whole.astype(float), strict=True
-        )
+        computed = ours.compute(scheduler="sync")
+        assert_array_equal(computed.astype(complex), whole.astype(complex), strict=True)
 
 
 @pytest.mark.parametrize("chunks", [(3, 4), (7, 45), ((2, 0, 5), (44, 1))])
@@ -62,15 +68,129 @@ def test_a_sum_takes_unknown_chunk_sizes():
         assert logsumexp(lazy, **options(lazy)).compute() == logsumexp(whole, **options(whole))
 
 
-@pytest.mark.parametrize("offset", [0, 300])
+@pytest.mark.parametrize("offset", [0, 300, -1e9])
 def test_partial_sums_keep_the_documented_bound(offset):
-    """Normalised rows are the worst case. A float64 result shows the error before it is rounded."""
+    """Normalised rows are the worst case."""
     chunks, logits = 40, RANDOM.standard_normal(400)
-    values = (logits - math.log(np.exp(logits).sum()) + offset).astype(np.float32)
-    exact = mp.log(mp.fsum(mp.exp(float(v)) for v in values))
+    values = logits - math.log(np.exp(logits).sum()) + offset
+    exact = mp.log(mp.fsum(mp.exp(v) for v in values))
     lazy = da.from_array(values, len(values) // chunks)
-    for result in (logsumexp(lazy, dtype=float), logcumsumexp(lazy, dtype=float)[-1]):
-        assert abs(float(result) - exact) <= 2**-53 * (chunks + 1) * (abs(exact) + math.log(chunks))
+    half = ulp(exact, float) / 2
+    assert abs(float(logsumexp(lazy)) - exact) <= half + 2**-80
+    assert abs(float(logcumsumexp(lazy)[-1]) - exact) <= half + 2**-80 * (1 + exact**2)
+
+
+@pytest.mark.parametrize("chunks", [1, 2, 5])
+@pytest.mark.parametrize("gap", [-40, -700, -1e4])
+def test_a_small_rest_keeps_its_digits(gap, chunks):
+    values = np.append(gap + np.arange(11) / -3, 0.0)[[0, 1, 2, 3, 11, *range(4, 11)]]
+    lazy, exact = da.from_array(values, chunks), rounded_sum(values, float)
+    assert logsumexp(lazy).compute() == exact
+    assert logcumsumexp(lazy)[-1].compute() == exact
+
+
+@pytest.mark.parametrize("padding", [0, 9])
+@pytest.mark.parametrize(
+    ("values", "weights", "expected"),
+    [
+        ([0, 0, 0], [1, 2, -3], (-math.inf, 0)),
+        ([0, 0, -50, 0], [1, 2, 1, -3], (-50, 1)),
+        ([0, -1, 0, -1, 7, 7], [1, 1, -1, -1, 0.1, -0.1], (-math.inf, 0)),
+        ([1e300, 1e300, 1e300], [2, -3, 1], (-math.inf, 0)),
+        ([0, 0, 0], [2**62 + 1, -(2**62), -2], (0, -1)),
+        ([0, 0, 0], [1e308, 1e308, 1e308], (float(mp.log(3 * mp.mpf(1e308))), 1)),
+        ([0, math.inf, 0], [1, -1, 1], (math.inf, -1)),
+    ],
+)
+def test_weights_cancel_across_chunks(values, weights, expected, padding):
+    """Each chunk has one of the terms."""
+    a = np.pad(np.array(values, float)[:, None], [(0, 0), (0, padding)], constant_values=-np.inf)
+    lazy = logsumexp(da.from_array(a, (1, -1)), b=np.array(weights)[:, None], return_sign=True)
+    assert dask.compute(*lazy) == expected
+
+
+def test_terms_cancel_in_any_order():
+    values = RANDOM.standard_normal(5000)
+    order = RANDOM.permutation(10_000)
+    a, b = np.tile(values, 2)[order], np.repeat([1.0, -1.0], 5000)[order]
+    assert logsumexp(da.from_array(a, 700), b=b).compute() == -math.inf
+
+
+def test_small_arrays_and_short_rows_are_exact(monkeypatch):
+    monkeypatch.undo()
+    a, b = np.tile([0.0, -1, -800, 0, -1], 9), np.tile([1, 1, 1 / 8, -1, -1], 9)
+    assert logsumexp(da.from_array(a, 7), b=b).compute() == rounded_sum([-800], float, [9 / 8])
+    a = np.tile([[0.0], [0], [-800], [0]], 5000)
+    lazy = logsumexp(da.from_array(a, (1, -1)), 0, b=[[1], [2], [1], [-3]])
+    assert (lazy.compute() == -800).all()
+
+
+@pytest.mark.parametrize("chunks", [(3, 20), (7, 45)])
+def test_masked_chunks(chunks):
+    masked = np.ma.masked_invalid(VALUES)
+    weights = np.ma.array(np.where(WEIGHTS == 0, np.nan, WEIGHTS), mask=WEIGHTS == 0)
+    plain, lazy = masked.filled(-np.inf), da.ma.masked_invalid(da.from_array(VALUES, chunks))
+    where = np.ma.array(np.ones(45, bool), mask=WEIGHTS < 0)
+    for ours, expected in [
+        (logsumexp(lazy, 1), logsumexp(plain, 1)),
+        (logsumexp(lazy, 1, weights, where=where), logsumexp(plain, 1, WEIGHTS.clip(0))),
+        (logsumexp(masked, 1, da.from_array(weights, 9)), logsumexp(plain, 1, WEIGHTS)),
+        (logcumsumexp(lazy, 1, reverse=True), logcumsumexp(plain, 1, reverse=True)),
+        (logmatmulexp(lazy, lazy.T), logmatmulexp(plain, plain.T)),
+    ]:
+        assert_array_equal(dask.compute(ours)[0], expected, strict=True)
+
+
+@pytest.mark.parametrize("dtype", [np.complex64, np.longdouble, ">f4", np.int8])
+def test_other_types(dtype):
+    values = np.arange(24).reshape(4, 6).astype(dtype)
+    check(logsumexp, values, (3, 4), axis=1, b=1e-50)
+    check(logsumexp, values, (3, 4), axis=0, b=[1, -1, 1, 1, 1, 1], return_sign=True)
+    check(logcumsumexp, values, (3, 4), axis=1, reverse=True)
+
+
+def test_a_scan_computes_each_chunk_once():
+    seen = {}
+
+    def noise(block, block_id):
+        assert block_id not in seen
+        seen[block_id] = np.random.default_rng().normal(0, 9, block.shape).astype("f")
+        return seen[block_id]
+
+    lazy = da.zeros(80, chunks=10).map_blocks(noise, meta=np.empty(0, "f"))
+    result = logcumsumexp(lazy).compute()
+    assert_array_equal(result, logcumsumexp(np.concatenate([seen[i,] for i in range(8)])))
+
+
+def test_chained_scans_add_a_few_tasks_each():
+    lazy = da.zeros(8, chunks=2)
+    for _ in range(12):
+        lazy = logcumsumexp(lazy)
+    assert len(lazy.__dask_graph__()) <= 150
+
+
+@pytest.mark.parametrize("function", [logsumexp, logcumsumexp])
+def test_annotations_are_kept(function):
+    with dask.annotate(retries=3):
+        lazy = da.zeros(8, chunks=2) + 1
+    layers = function(lazy).dask.layers
+    makers = [layer for name, layer in layers.items() if name.startswith("add")]
+    assert [layer.annotations for layer in makers] == [{"retries": 3}]
+    assert sum(len(layer) for layer in layers.values()) < 25  # and there is no copy of them
+
+
+def test_outer_is_our_function(op, ufunc):
+    x, y = np.float32([[0, 1], [2, 3]]), np.float32([-20, -1e-3, -np.inf])
+    for lazy in (ufunc.outer(da.from_array(x, 1), y), ufunc.outer(x, da.from_array(y, 2))):
+        assert_array_equal(lazy.compute(), ufunc.outer(x, y), strict=True)
+    # A pair that sums to nearly 1, which NumPy's own functions get wrong.
+    x, y = np.float32([-0.25 * op.sign]), np.float32([-1.5 if op.ln_base == 1 else -2.65])
+    op.check(x[0], y[0], ufunc.outer(da.from_array(x), da.from_array(y)).compute().item(), "f")
+
+
+def test_ufuncs_of_one_name_have_their_own_tasks():
+    lazy = da.zeros(4)
+    assert len({f(lazy, 1).name for f in (logaddexp, fast.logaddexp, np.logaddexp)}) == 3
 
 
 def test_unfit_arguments_are_refused_at_once():
@@ -80,6 +200,12 @@ def test_unfit_arguments_are_refused_at_once():
             function(lazy, out=np.zeros(4))
         with pytest.raises(np.exceptions.AxisError):
             function(lazy, 1)
+        with pytest.raises(TypeError, match="axis must be an integer"):
+            function(lazy, 0.0)
+    with pytest.raises(ValueError, match="where has shape"):
+        logsumexp(lazy, where=da.ones((2, 4), dtype=bool))
+    with pytest.raises(ValueError, match="b has shape"):
+        logsumexp(lazy, b=[1, 2])
 
 
 def test_two_workers_never_hold_the_whole_array():
@@ -102,9 +228,14 @@ def test_two_workers_never_hold_the_whole_array():
         before = client.run(peaks)
         assert ends(size) == (np.float32(math.log(size)),) * 2
         assert len(before) == 2
-        assert max(peak - before[worker] for worker, peak in client.run(peaks).items()) < 64
+        assert max(peak - before[worker] for worker, peak in client.run(peaks).items()) < 128
 
-        held = da.zeros(9, chunks=2, dtype=np.float32).persist()  # cannot be computed anew
+        held = da.zeros(9, chunks=2, dtype=np.float32).persist()
         assert logcumsumexp(held).compute().tolist() == [
             np.float32(math.log(n + 1)) for n in range(9)
         ]
+
+        whole = VALUES[4:]
+        shuffled = da.from_array(whole, (1, -1)).rechunk((-1, 9), method="p2p")
+        scans = dask.compute(*(logcumsumexp(shuffled, 1, reverse=r) for r in (False, True)))
+        assert_array_equal(scans, [logcumsumexp(whole, 1, reverse=r) for r in (False, True)])

@@ -1,0 +1,133 @@
+"""Runs the kernels on plain arrays that they can read, and delivers their results."""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from logaddexp import _native, _numpy_arithmetic, _weights
+from logaddexp._arguments import DType, Shape, check_out, has_kernel, native
+from logaddexp._containers import MAX_RANK, Array
+
+# The values, the weights and the mask; the shape to which they broadcast; and the axes to sum.
+Terms = tuple[Array, Array | None, Array | None, Shape, tuple[int, ...]]
+
+
+def into(
+    out: Array | None,
+    shape: Shape,
+    dtype: DType,
+    is_fixed: bool,
+    write: Callable[[Array], None],
+    like: Array | None = None,
+) -> Any:
+    """Has write() fill `out` if it can, and otherwise a new array, in the memory order of `like`.
+
+    Unless the caller has fixed the type, the result is rounded straight to that of `out`.
+    """
+    if out is not None:
+        check_out(out, shape, dtype)
+        if not is_fixed and has_kernel(native(out.dtype)) and has_kernel(dtype):
+            dtype = native(out.dtype)
+        if out.dtype == dtype and out.flags.aligned and not hasattr(out, "mask"):
+            try:
+                write(np.asarray(out))
+            except _native.OverlapError:
+                pass
+            else:
+                return out
+    result = np.empty(shape, dtype) if like is None else np.empty_like(like, dtype)
+    write(result)
+    if out is None:
+        return result if shape else result[()]
+    out[...] = result  # which also unmasks it
+    return out
+
+
+def with_digits(terms: Terms) -> Terms:
+    """With a term for each digit of the integers that are weights, along a new first axis."""
+    values, weights, mask, shape, axes = terms
+    assert weights is not None
+    digits = _weights.in_digits(weights, len(shape))
+    return values, digits, mask, (len(digits), *shape), (0, *[axis + 1 for axis in axes])
+
+
+def has_integers(terms: Terms) -> bool:
+    return terms[1] is not None and terms[1].dtype.kind in "iuO"
+
+
+def in_rows(terms: Terms) -> tuple[Array, Array | None]:
+    """Each row's values and weights along a new first axis. A dropped term has a weight of 0."""
+    values, weights, mask, shape, axes = terms
+    if mask is not None:
+        weights = mask if weights is None else np.where(mask, weights, np.zeros_like(weights))
+    values = _numpy_arithmetic.in_rows(values, shape, axes)
+    return values, None if weights is None else _numpy_arithmetic.in_rows(weights, shape, axes)
+
+
+def add_up(
+    terms: Terms,
+    keepdims: bool,
+    dtype: DType,
+    is_fixed: bool,
+    out: Array | None,
+    fast: bool = False,
+    is_signed: bool = False,
+    base2: bool = False,
+    initial: float = -math.inf,
+) -> Any:
+    """The result, or if `is_signed`, which takes weights, the result and its sign."""
+    _, weights, _, whole, axes = terms
+    shape = tuple([1 if i in axes else n for i, n in enumerate(whole) if keepdims or i not in axes])
+    sign = np.empty(shape, dtype) if is_signed else None
+    has_digits = weights is not None and has_integers(terms)
+    if has_digits:
+        terms = with_digits(terms)
+
+    def write(result: Array) -> None:
+        values, weights, mask, _, axes = terms
+        signs = sign
+        if not has_kernel(dtype):
+            logarithms, units = _numpy_arithmetic.total(*in_rows(terms), is_signed)
+            result[...] = logarithms.reshape(shape)
+            if signs is not None:
+                signs[...] = units.reshape(shape)
+            return
+        if has_digits and keepdims:
+            result, signs = result[None], None if signs is None else signs[None]
+        _native.sum_rows(values, weights, mask, axes, result, signs, fast, base2, initial)
+
+    if sign is None:
+        return into(out, shape, dtype, is_fixed, write)
+    return into(out, shape, sign.real.dtype, is_fixed, write), sign[()]
+
+
+def scan(
+    a: Array,
+    axis: int,
+    reverse: bool,
+    dtype: DType,
+    is_fixed: bool,
+    out: Array | None,
+    base2: bool = False,
+) -> Any:
+    def write(result: Array) -> None:
+        if has_kernel(dtype):
+            return _native.scan_rows(a, axis, bool(reverse), result, base2)
+        step = -1 if reverse else 1
+        _numpy_arithmetic.prefixes(*(np.moveaxis(x, axis, 0)[::step] for x in (a, result)))
+
+    return into(out, a.shape, dtype, is_fixed, write, like=a)
+
+
+def product_shape(a: Array, b: Array) -> Shape:
+    if a.ndim == MAX_RANK or b.ndim == MAX_RANK:  # the terms have one more
+        name = "a" if a.ndim == MAX_RANK else "b"
+        raise ValueError(f"{name} has {MAX_RANK} axes, but a product takes {MAX_RANK - 1} at most")
+    return _native.product_shape(a.shape, b.shape)
+
+
+def product(a: Array, b: Array, dtype: DType, out: Array | None) -> Any:
+    multiply = _native.product if has_kernel(dtype) else _numpy_arithmetic.product
+    return into(out, product_shape(a, b), dtype, False, lambda result: multiply(a, b, result))

@@ -1,0 +1,117 @@
+"""Sums of parts of rows, for arrays that are cut into chunks or shards.
+
+A part's sum is not rounded to a logarithm. It is a few terms, weight e^value, that add up to it
+within about 2^-90 of the sum of the original terms' magnitudes. Integer weights of equal values add
+up exactly. `condense` makes one, `merge` joins several, and `finish` rounds the whole once.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from logaddexp import _kernels, _native
+from logaddexp._arguments import DType
+from logaddexp._containers import Array
+from logaddexp._kernels import Terms
+
+_FEW_TERMS = 4  # in a row. Condensing so few would save no memory
+_SMALL_PART = 4096  # terms in all its rows
+_LOG_OF_NOISE = -90 * math.log(2)
+
+
+@dataclass(frozen=True)
+class PartialSum:
+    """All in float64. Each row's terms lie along the first axis, which `size` lacks."""
+
+    values: Array
+    weights: Array
+    size: Array  # the logarithm of the magnitude to which rounding errors are relative
+
+
+def _along_first_axis(values: Array, weights: Array | None) -> Terms:
+    return values, weights, None, values.shape, (0,)
+
+
+def _is_small(shape: Sequence[int], axes: Sequence[int]) -> bool:
+    return math.prod(shape) <= _SMALL_PART or math.prod(shape[i] for i in axes) <= _FEW_TERMS
+
+
+def _without_first_axis(part: PartialSum) -> PartialSum:
+    return PartialSum(part.values[:, 0], part.weights[:, 0], part.size[0])
+
+
+def condense(terms: Terms) -> PartialSum:
+    """Three terms of one value for each row. The axes that are summed stay, with an extent of 1."""
+    values, weights, mask, shape, axes = terms
+    sums = np.empty([1 if i in axes else n for i, n in enumerate(shape)] + [5])
+    _native.partial_sum_rows(values, weights, mask, axes, sums)
+    members = np.moveaxis(sums, -1, 0)
+    shift, digits, size = members[0], members[1:4], members[4]
+    with np.errstate(all="ignore"):
+        return PartialSum(np.broadcast_to(shift, digits.shape), digits, shift + np.log(size))
+
+
+def of(terms: Terms) -> PartialSum:
+    """As `condense`, but a small part keeps its terms as they are, and so is exact."""
+    if _kernels.has_integers(terms):
+        return _without_first_axis(of(_kernels.with_digits(terms)))
+    if not _is_small(*terms[3:]):
+        return condense(terms)
+    values, weights = _kernels.in_rows(terms)
+    weights = np.broadcast_to(1.0, values.shape) if weights is None else weights.astype(float)
+    return PartialSum(values.astype(float), weights, np.broadcast_to(-np.inf, values.shape[1:]))
+
+
+def merge(parts: Sequence[PartialSum]) -> PartialSum:
+    values = np.concatenate([part.values for part in parts])
+    weights = np.concatenate([part.weights for part in parts])
+    size = np.max([part.size for part in parts], 0)
+    if _is_small(values.shape, [0]):
+        return PartialSum(values, weights, size)
+    # The largest value stays apart, so that a small rest keeps all its digits.
+    top = np.where(weights == 0, -np.inf, values).argmax(0, keepdims=True)
+    top_value, top_weight = np.take_along_axis(values, top, 0), np.take_along_axis(weights, top, 0)
+    np.put_along_axis(weights, top, 0, 0)
+    rest = _without_first_axis(condense(_along_first_axis(values, weights)))
+    return PartialSum(
+        np.concatenate([top_value, rest.values]),
+        np.concatenate([top_weight, rest.weights]),
+        np.maximum(size, rest.size),
+    )
+
+
+def finish(total: PartialSum, dtype: DType, is_signed: bool) -> Any:
+    """The logarithm, or that of the magnitude and the sign. What is only rounding noise is 0."""
+    terms = _along_first_axis(total.values, total.weights)
+    result, sign = map(np.asarray, _kernels.add_up(terms, False, dtype, True, None, is_signed=True))
+    if (total.weights < 0).any():
+        precise, _ = _kernels.add_up(terms, False, np.dtype(float), True, None, is_signed=True)
+        is_noise = precise < total.size + _LOG_OF_NOISE
+        result[is_noise], sign[is_noise] = -np.inf, 0
+    if is_signed:
+        return result, sign
+    with np.errstate(invalid="ignore"):
+        result[sign < 0] = np.nan
+    return result
+
+
+@np.errstate(all="ignore")
+def without_weights(values: Array, axis: int) -> Array:
+    """At most three float64 values along the axis, with the same logsumexp. A scan starts so.
+
+    They are one of the largest values, most of the rest, and what that leaves of the rest.
+    """
+    if values.shape[axis] <= 3:
+        return values.astype(float)
+    whole = condense((values, None, None, values.shape, (axis,)))
+    shift, (lead, high, low) = whole.values[0], whole.weights
+    log_of_rest = np.log(lead - 1 + high)
+    most = np.nextafter(shift + (log_of_rest - 2.0**-48 * (1 + abs(log_of_rest))), -np.inf)
+    has_rest = np.isfinite(shift) & np.isfinite(most)
+    weights = np.stack([lead - 1, high, low, np.full_like(low, -1)]) * has_rest
+    left = condense(_along_first_axis(np.stack([shift, shift, shift, most]), weights))
+    last = left.values[0, 0] + np.log(left.weights.sum(0)[0])
+    return np.concatenate([shift, np.where(has_rest, most, -np.inf), last], axis)
