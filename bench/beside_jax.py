@@ -1,7 +1,6 @@
 """The rows for logaddexp.jax, beside JAX's own functions. Both are jitted."""
 
 from collections.abc import Callable, Iterator
-from importlib.util import find_spec
 from typing import Any
 
 import numpy as np
@@ -9,8 +8,6 @@ from cases import SIDE, Case, N
 
 
 def jax_cases() -> Iterator[Case]:
-    if find_spec("logaddexp.jax") is None:  # the other build in a comparison may be older
-        return
     import jax
     import jax.numpy as jnp
 

@@ -13,8 +13,6 @@ from rows import row_cases
 from timing import Call
 from torch import Tensor
 
-import logaddexp
-
 
 def call(work: str, x: Tensor, y: Tensor | float, **keywords: Tensor) -> Case:
     def make(add: Callable[..., Tensor]) -> Call:
@@ -101,5 +99,4 @@ def cases(only: str = "") -> Iterator[Case]:
         yield from (case for case in jax_cases() if only in case.work)
     if not any(word in only for word in ("sumexp", "matmul", "hard", "JAX")):
         yield from (case for case in chain(throughput_cases(), call_cases()) if only in case.work)
-    if hasattr(logaddexp, "logsumexp"):  # the other build in a comparison may be older
-        yield from (make() for work, make in row_cases() if only in work)
+    yield from (make() for work, make in row_cases() if only in work)

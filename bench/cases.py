@@ -210,6 +210,5 @@ def throughput_cases() -> Iterator[Case]:
     yield from forward_cases()
     yield from autograd_cases()
     yield from numpy_cases()
-    if hasattr(logaddexp, "logsubexp"):  # the other build in a comparison may be older
-        for case in logsubexp_cases():
-            yield replace(case, work=f"logsubexp {case.work}", peer="formula")
+    for case in logsubexp_cases():
+        yield replace(case, work=f"logsubexp {case.work}", peer="formula")
