@@ -20,7 +20,11 @@ if(nvcc_release LESS 12)
   return()
 endif()
 
-if(NOT CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
+# CMake itself reads CUDAARCHS only the first time that it configures a folder.
+if(NOT CMAKE_CUDA_ARCHITECTURES)
+  set(CMAKE_CUDA_ARCHITECTURES $ENV{CUDAARCHS})
+endif()
+if(NOT CMAKE_CUDA_ARCHITECTURES)
   set(CMAKE_CUDA_ARCHITECTURES 75-real 80-real 90) # the last with PTX, for later GPUs
 endif()
 enable_language(CUDA)
