@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.22)
 project(
   logaddexp
-  VERSION 0.2.0
+  VERSION 0.3.0
   DESCRIPTION "Fast, correctly rounded log(e^x + e^y) on tensors"
   LANGUAGES CXX)
 

@@ -22,8 +22,10 @@ target_include_directories(logaddexp PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_D
 target_link_libraries(logaddexp PRIVATE logaddexp_dispatch)
 # The pool's threads run this code until the process ends, so dlclose() must not unmap it.
 target_link_options(logaddexp PRIVATE LINKER:-z,nodelete LINKER:--exclude-libs,ALL)
-set_target_properties(logaddexp PROPERTIES VERSION ${PROJECT_VERSION}
-                                           SOVERSION ${PROJECT_VERSION_MAJOR})
+# Before 1.0, each minor version may change the binary interface.
+set_target_properties(
+  logaddexp PROPERTIES VERSION ${PROJECT_VERSION}
+                       SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 install(TARGETS logaddexp EXPORT logaddexp-targets)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/logaddexp TYPE INCLUDE)
 

@@ -1,6 +1,7 @@
 find_package(GTest REQUIRED)
 find_library(MPFR_LIBRARY mpfr REQUIRED)
 find_path(MPFR_INCLUDE_DIR mpfr.h REQUIRED)
+find_path(EIGEN_INCLUDE_DIR Eigen/Core PATH_SUFFIXES eigen3 REQUIRED)
 
 # all_formulas.h includes every operation's formulas, so that no test has to list them.
 list(TRANSFORM operations REPLACE ".+" "#include \"ops/\\0/formulas-inl.h\"\n" OUTPUT_VARIABLE formulas)
@@ -14,7 +15,15 @@ target_link_libraries(logaddexp_reference PRIVATE ${MPFR_LIBRARY})
 
 add_subdirectory(ut)
 add_subdirectory(st)
-add_subdirectory(structure)
+
+add_test(NAME layers COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/structure/layers_test.sh)
+add_test(NAME containers COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/structure/containers_test.sh
+                                 ${CMAKE_CXX_COMPILER} ${EIGEN_INCLUDE_DIR})
+get_property(languages GLOBAL PROPERTY ENABLED_LANGUAGES)
+if(CUDA IN_LIST languages)
+  add_test(NAME reconfigure COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/reconfigure_test.sh
+                                    ${PROJECT_SOURCE_DIR} ${CMAKE_CUDA_COMPILER})
+endif()
 
 add_test(NAME install COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/install_test.sh ${PROJECT_SOURCE_DIR}
                               ${PROJECT_BINARY_DIR} ${CMAKE_CXX_COMPILER})

@@ -32,7 +32,7 @@ for pair in aclnn_example:logaddexp-acl cpp_example:logaddexp; do
   "by-pkg-config/$example" | diff expected.txt -
 done
 
-# scalar.h is C, and a program that asks for the first release is served.
+# scalar.h is C.
 cat >pair.c <<'C'
 #include <logaddexp/scalar.h>
 int main(void) { return lae_logaddexp2(3, 3) != 4 || lae_fast_logaddexp2f(3, 3) != 4; }
@@ -40,9 +40,3 @@ C
 "$compiler" -x c -std=c89 -pedantic-errors pair.c -o pair "${flags[@]}" \
   -Wl,-rpath,"$(pkg-config --variable=libdir logaddexp)"
 ./pair
-ls "$(pkg-config --variable=libdir logaddexp)"/liblogaddexp{,_acl}.so.0
-mkdir first-release
-printf '%s\n' 'cmake_minimum_required(VERSION 3.22)' 'project(first CXX)' \
-  'find_package(logaddexp 0.1 REQUIRED)' >first-release/CMakeLists.txt
-cmake -S first-release -B first-release -DCMAKE_PREFIX_PATH="$work/moved" \
-  -DCMAKE_CXX_COMPILER="$compiler"

@@ -57,7 +57,7 @@ need_python() {
 }
 
 need_build_tools() { need_packages g++ make cmake libhwy-dev; }
-need_test_tools() { need_packages libgtest-dev libgmock-dev libmpfr-dev pkgconf; }
+need_test_tools() { need_packages libgtest-dev libgmock-dev libmpfr-dev libeigen3-dev pkgconf; }
 
 # configure <folder> [CMake options]
 configure() { cmake -S . -B "$@" --log-level=WARNING >/dev/null; }

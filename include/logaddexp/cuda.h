@@ -33,25 +33,16 @@ LOGADDEXP_API void logsubexp(const ConstView& x, const ConstView& y, const View&
 // A sum over broadcast axes has the same bits in every run, but not always the CPU's.
 LOGADDEXP_API void logaddexp_backward(const ConstView& grad, const ConstView& x, const ConstView& y,
                                       const std::optional<View>& grad_x,
-                                      const std::optional<View>& grad_y, Stream stream);
-LOGADDEXP_API void logaddexp_backward(const ConstView& grad, const ConstView& x, const ConstView& y,
-                                      const std::optional<View>& grad_x,
                                       const std::optional<View>& grad_y, Stream stream,
-                                      Workspace workspace);
-LOGADDEXP_API void logaddexp2_backward(const ConstView& grad, const ConstView& x,
-                                       const ConstView& y, const std::optional<View>& grad_x,
-                                       const std::optional<View>& grad_y, Stream stream);
+                                      Workspace workspace = nullptr);
 LOGADDEXP_API void logaddexp2_backward(const ConstView& grad, const ConstView& x,
                                        const ConstView& y, const std::optional<View>& grad_x,
                                        const std::optional<View>& grad_y, Stream stream,
-                                       Workspace workspace);
-LOGADDEXP_API void logsubexp_backward(const ConstView& grad, const ConstView& x, const ConstView& y,
-                                      const std::optional<View>& grad_x,
-                                      const std::optional<View>& grad_y, Stream stream);
+                                       Workspace workspace = nullptr);
 LOGADDEXP_API void logsubexp_backward(const ConstView& grad, const ConstView& x, const ConstView& y,
                                       const std::optional<View>& grad_x,
                                       const std::optional<View>& grad_y, Stream stream,
-                                      Workspace workspace);
+                                      Workspace workspace = nullptr);
 
 // `fast` gives the results of `accurate`.
 LOGADDEXP_API void logsumexp(const ConstView& x, const Dims& axes, const View& out, Stream stream,

@@ -138,7 +138,8 @@ LOGADDEXP_API void logcumsumexp_backward(const ConstView& grad, const ConstView&
                                          Direction direction = Direction::forward);
 
 // out[..., i, j] is the logsumexp over k of a[..., i, k] + b[..., k, j], with the shapes of NumPy's
-// matmul. It is correctly rounded if no view is of float64, and the same in both modes.
+// matmul. A float64 result is within 2^-40 of the true one, relatively, and a narrower one is
+// correctly rounded. Both modes give the same results.
 LOGADDEXP_API void logmatmulexp(const ConstView& a, const ConstView& b, const View& out,
                                 Mode mode = Mode::accurate);
 LOGADDEXP_API void logmatmulexp_backward(const ConstView& grad, const ConstView& a,

@@ -9,6 +9,10 @@
 #include <string>
 #include <type_traits>
 
+#ifdef __cpp_lib_ranges
+#include "logaddexp/containers.h"
+#endif
+
 #define LOGADDEXP_API __attribute__((visibility("default")))
 
 namespace logaddexp {
@@ -87,7 +91,8 @@ class Dims {
 
   void push_back(int64_t value) {
     if (size_ == kMaxRank) {
-      throw ArgumentError("the rank is above the limit of " + std::to_string(size_));
+      throw ArgumentError("a shape or list of axes is longer than the limit of " +
+                          std::to_string(size_));
     }
     values_[size_++] = value;
   }
@@ -136,11 +141,32 @@ struct BasicView {
   BasicView(T* first, const Dims& extents, const Dims& steps = {})
       : BasicView(first, detail::dtype_of(first), extents, steps) {}
 
-  // A span, vector or array, as a tensor of rank 1. A temporary counts as const, so a temporary
-  // span can be an output and a temporary vector cannot.
-  template <class Range,
-            class = detail::IfElementPointer<decltype(std::data(std::declval<Range>())), Void>>
-  BasicView(Range&& range) : BasicView(std::data(range), Dims(std::size(range))) {}
+#ifdef __cpp_lib_ranges
+  // A span, vector or array, as a tensor of rank 1. A temporary span can be an output, and a
+  // temporary vector cannot.
+  template <class T, class = detail::IfElementPointer<detail::PointerOf<T>, Void>>
+  requires detail::Sequence<std::remove_reference_t<T>> BasicView(T&& sequence)
+      : BasicView(std::ranges::data(sequence), Dims(std::ranges::size(sequence))) {}
+
+  // An Eigen vector, row or column has rank 1, and a matrix or block has rank 2.
+  template <class T, class = detail::IfElementPointer<detail::EigenPointerOf<T>, Void>>
+  requires detail::EigenLike<std::remove_cvref_t<T>> BasicView(T&& object)
+      : BasicView(object.data(), {object.rows(), object.cols()},
+                  {object.rowStride(), object.colStride()}) {
+    if constexpr (std::remove_cvref_t<T>::IsVectorAtCompileTime) {
+      shape = object.size();
+      strides = object.innerStride();
+    }
+  }
+
+  template <class T>
+  requires detail::Unreadable<std::remove_cvref_t<T>, BasicView> BasicView(T&& /*container*/) {
+    static_assert(sizeof(T) == 0,
+                  "logaddexp cannot tell where this container's elements lie. Write "
+                  "View(pointer, shape, strides), or ConstView for an input, with the strides in "
+                  "elements. For an Eigen expression, call .eval() first.");
+  }
+#endif
 
   template <class Other, std::enable_if_t<std::is_convertible_v<Other*, Void*>, int> = 0>
   BasicView(const BasicView<Other>& other)

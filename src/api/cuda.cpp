@@ -15,11 +15,6 @@ bool is_available() { return dispatch::has_gpu(); }
                        Stream stream, Workspace workspace) {                                     \
     dispatch::backward(dispatch::kOperation<ops::Op>, grad, x, y, grad_x, grad_y,                \
                        dispatch::Gpu{stream, workspace});                                        \
-  }                                                                                              \
-  void name##_backward(const ConstView& grad, const ConstView& x, const ConstView& y,            \
-                       const std::optional<View>& grad_x, const std::optional<View>& grad_y,     \
-                       Stream stream) {                                                          \
-    name##_backward(grad, x, y, grad_x, grad_y, stream, nullptr);                                \
   }
 
 LOGADDEXP_FOR_EACH_OPERATION(LOGADDEXP_DEFINE)

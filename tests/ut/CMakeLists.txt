@@ -4,6 +4,7 @@ add_executable(log_add_exp_ut ${sources})
 target_link_libraries(
   log_add_exp_ut PRIVATE logaddexp logaddexp_acl logaddexp_dispatch logaddexp_sim
                          logaddexp_reference GTest::gmock GTest::gtest_main)
+target_include_directories(log_add_exp_ut SYSTEM PRIVATE ${EIGEN_INCLUDE_DIR})
 target_compile_definitions(log_add_exp_ut PRIVATE TEST_DATA="${PROJECT_SOURCE_DIR}/tests/data")
 # Optimising the tests fully takes longer than it saves.
 target_compile_options(log_add_exp_ut PRIVATE -Og)

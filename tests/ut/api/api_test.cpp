@@ -4,7 +4,6 @@
 
 #include <array>
 #include <cstdlib>
-#include <span>
 #include <vector>
 
 #include "dispatch/dispatch.h"
@@ -37,7 +36,7 @@ struct Functions {
   void (*backward)(const ConstView&, const ConstView&, const ConstView&, Gradient, Gradient);
   void (*forward_on_gpu)(const ConstView&, const ConstView&, const View&, cuda::Stream, Mode);
   void (*backward_on_gpu)(const ConstView&, const ConstView&, const ConstView&, Gradient, Gradient,
-                          cuda::Stream);
+                          cuda::Stream, cuda::Workspace);
   double (*plain_double[2])(double, double);  // with no mode, and in C
   float (*plain_float[2])(float, float);
   double (*fast_double)(double, double);
@@ -125,7 +124,8 @@ TEST_P(Public, CudaWithoutAGpuOrOnHostMemoryIsAClearError) {
         dispatch::has_cuda_back_end() ? "CUDA could not find a GPU" : "no CUDA back end", call);
   };
   EXPECT_TRUE(is_refused([&] { f_.forward_on_gpu(x_, y_, out_, nullptr, Mode::accurate); }));
-  EXPECT_TRUE(is_refused([&] { f_.backward_on_gpu(x_, x_, y_, out_, std::nullopt, nullptr); }));
+  EXPECT_TRUE(
+      is_refused([&] { f_.backward_on_gpu(x_, x_, y_, out_, std::nullopt, nullptr, nullptr); }));
   EXPECT_EQ(out_[0], 7);
 }
 
@@ -145,17 +145,6 @@ static_assert(std::is_base_of_v<std::invalid_argument, Error>);
 
 // logaddexp2(x, x) is x + 1 exactly, which makes expected values plain to see.
 
-TEST(Api, TakesSpansVectorsAndArrays) {
-  const std::array<double, 3> x{1, 2, 3};
-  const std::vector<double> y{1, 2, 3};
-  std::vector<double> out(4);
-  logaddexp2(x, y, std::span(out).first(3));
-  EXPECT_EQ(out, (std::vector<double>{2, 3, 4, 0}));
-}
-
-static_assert(std::is_convertible_v<std::vector<float>, ConstView>);
-static_assert(!std::is_convertible_v<std::vector<float>, View>, "the result would be lost");
-static_assert(!std::is_convertible_v<const std::vector<float>&, View>);
 static_assert(!std::is_convertible_v<std::vector<double>, Dims>);
 
 TEST(Api, RankZeroIsOneElement) {
