@@ -11,6 +11,16 @@ namespace {
 
 constexpr std::array<const char*, 4> kNames{"a", "b", "grad_a", "grad_b"};
 
+// The terms have one axis more than an operand.
+void check_matrices(const char* name, const Dims& shape) {
+  element_count(name, shape);
+  if (!shape.empty() && shape.size() < Dims::kMaxRank) return;
+  throw ArgumentError(
+      std::string(name) + " has " + std::to_string(shape.size()) +
+      " axes, but a matrix product needs an axis in each operand, and takes at most " +
+      std::to_string(Dims::kMaxRank - 1));
+}
+
 Dims batch_of(const Dims& shape) {
   Dims batch;
   for (size_t axis = 0; axis + 2 < shape.size(); ++axis) batch.push_back(shape[axis]);
@@ -52,14 +62,16 @@ ConstView as_result(const char* name, ConstView out, const Dims& a, const Dims& 
 }  // namespace
 
 Dims product_shape(const Dims& a, const Dims& b) {
-  element_count("a", a);
-  element_count("b", b);
-  if (a.empty() || b.empty()) throw ArgumentError("a matrix product needs an axis in each operand");
-  if (a[a.size() - 1] != b[b.size() == 1 ? 0 : b.size() - 2]) {
+  check_matrices("a", a);
+  check_matrices("b", b);
+  const int64_t columns = a[a.size() - 1];
+  const int64_t rows = b[b.size() == 1 ? 0 : b.size() - 2];
+  if (columns != rows) {
     throw ArgumentError("shapes " + to_string(a) + " and " + to_string(b) +
-                        " cannot be multiplied");
+                        " cannot be multiplied: a's rows have length " + std::to_string(columns) +
+                        ", but b's columns have length " + std::to_string(rows));
   }
-  Dims shape = broadcast(batch_of(a), batch_of(b));
+  Dims shape = broadcast(batch_of(a), batch_of(b), "the batch axes of a and b: ");
   if (a.size() > 1) shape.push_back(a[a.size() - 2]);
   if (b.size() > 1) shape.push_back(b[b.size() - 1]);
   return shape;

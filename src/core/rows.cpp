@@ -4,6 +4,7 @@
 #include <bitset>
 #include <optional>
 #include <string>
+#include <tuple>
 
 #include "core/dtype.h"
 #include "core/shape.h"
@@ -131,11 +132,12 @@ bool Rows::is_broadcast(size_t operand) const {
 Dims shape_of(const Terms& terms) {
   element_count("x", terms.values.shape);
   Dims shape = terms.values.shape;
-  for (const auto& [name, view] :
-       {std::pair("weights", terms.weights), std::pair("where", terms.mask)}) {
+  for (const auto& [name, context, view] :
+       {std::tuple("weights", "the values and their weights: ", terms.weights),
+        std::tuple("where", "the terms and `where`: ", terms.mask)}) {
     if (view == nullptr) continue;
     element_count(name, view->shape);
-    shape = broadcast(shape, view->shape);
+    shape = broadcast(shape, view->shape, context);
     element_count("the broadcast of the operands", shape);
   }
   return shape;

@@ -29,7 +29,7 @@ int64_t element_count(const char* name, const Dims& shape) {
   return empty ? 0 : count;
 }
 
-Dims broadcast(const Dims& x, const Dims& y) {
+Dims broadcast(const Dims& x, const Dims& y, const char* context) {
   Dims shape = x.size() >= y.size() ? x : y;
   const Dims& shorter = x.size() >= y.size() ? y : x;
   for (size_t axis = 0; axis < shorter.size(); ++axis) {
@@ -37,7 +37,8 @@ Dims broadcast(const Dims& x, const Dims& y) {
     if (extent == 1) {
       extent = shorter[axis];
     } else if (shorter[axis] != 1 && shorter[axis] != extent) {
-      throw ArgumentError("shapes " + to_string(x) + " and " + to_string(y) + " do not broadcast");
+      throw ArgumentError(context + ("shapes " + to_string(x)) + " and " + to_string(y) +
+                          " do not broadcast");
     }
   }
   return shape;

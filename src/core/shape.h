@@ -13,7 +13,8 @@ std::string to_string(const Dims& dims);
 // Refuses negative extents and counts that overflow.
 int64_t element_count(const char* name, const Dims& shape);
 
-Dims broadcast(const Dims& x, const Dims& y);
+// A message starts with `context`, which names the operands where a call has more than two.
+Dims broadcast(const Dims& x, const Dims& y, const char* context = "");
 
 // `strides` itself, or the row-major strides if it is empty. The shape passed element_count().
 Dims strides_or_dense(const char* name, const Dims& shape, const Dims& strides);

@@ -11,6 +11,7 @@ add_library(
   rows/partial_sum.cpp
   rows/product.cpp
   rows/product_gradients.cpp
+  rows/product_near_zero.cpp
   rows/scan.cpp
   rows/scan_derivatives.cpp
   rows/sum.cpp

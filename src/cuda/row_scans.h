@@ -140,10 +140,14 @@ void scan(const core::Rows& rows, Device& device) {
     device.launch(ForEach<SettleRow>{segments.index.count, {segments}});
 }
 
+LOGADDEXP_INLINE Parts scaled(Parts carry, double factor) {
+  return {product(carry.small, factor), product(carry.large, factor)};
+}
+
 // What a segment makes of the carry of a derivative: factor * carry + addend.
 struct Affine {
   double factor;
-  double addend;
+  Parts addend;
 };
 
 // Multiplies by the Jacobian, or from the end by its transpose. A first launch finds each segment's
@@ -172,17 +176,20 @@ struct SweepSegment {
         next < segments.count ? share<true>(shift, segments.before[next].shift) : 1;
 
     double factor = handover;
-    double carry = writes && carries != nullptr ? carries[i].addend : 0;
-    if (is_backward) carry = product(carry, handover);
+    Parts carry = writes && carries != nullptr ? carries[i].addend : Parts{};
+    if (is_backward) carry = scaled(carry, handover);
     for (int64_t k = 0; k < size; ++k) {
       const int64_t j = is_backward ? size - 1 - k : k;
-      const double own = row.read(core::kVector, first + j);
-      const double result = is_backward ? pull_back(carry, own, steps[j], sums[j])
-                                        : push_forward(carry, own, steps[j], sums[j]);
-      if (writes) row.write(first + j, result);
+      const auto multiply = [&](double& own_carry, double element) {
+        return is_backward ? pull_back(own_carry, element, steps[j], sums[j])
+                           : push_forward(own_carry, element, steps[j], sums[j]);
+      };
+      const Parts own = Parts::of(row.read(core::kVector, first + j));
+      const Parts result{multiply(carry.small, own.small), multiply(carry.large, own.large)};
+      if (writes) row.write(first + j, result.whole(!is_backward));
       factor = product(factor, steps[j].kept);
     }
-    if (!writes) carries[i] = {factor, is_backward ? carry : product(carry, handover)};
+    if (!writes) carries[i] = {factor, is_backward ? carry : scaled(carry, handover)};
   }
 
   Segments segments;
@@ -193,10 +200,11 @@ struct SweepSegment {
 
 struct JoinCarries {
   LOGADDEXP_INLINE void operator()(int64_t row) const {
-    double carry = 0;
+    Parts carry{};
     for (int64_t k = 0; k < per_row; ++k) {
       Affine& own = carries[(is_backward ? per_row - 1 - k : k) * rows + row];
-      const double next = product(own.factor, carry) + own.addend;
+      const Parts kept = scaled(carry, own.factor);
+      const Parts next{kept.small + own.addend.small, kept.large + own.addend.large};
       own.addend = carry;
       carry = next;
     }

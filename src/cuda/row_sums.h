@@ -8,6 +8,7 @@
 
 #include "cuda/row.h"
 #include "cuda/sum_kernel.h"
+#include "ops/logsumexp/products-inl.h"
 
 namespace logaddexp::cuda::rows {
 
@@ -51,12 +52,14 @@ struct PowerTerms {
       return;
     }
     double sign = 1;
-    const bool is_certain =
-        row.settle(0, index.is_weighted ? weighted_bracket<Stage>(sum, setting, sign)
-                                        : Stage::bracket(sum, setting));
+    const Bracket<double> ends = index.is_weighted ? weighted_bracket<Stage>(sum, setting, sign)
+                                                   : Stage::bracket(sum, setting);
+    const bool is_certain = row.settle(0, ends);
     if constexpr (kIsLast) {
-      if (!is_certain) {
-        const Rounded exact = exact_sum<kLimbs>(row, first, row.precision());
+      const bool is_tolerant = index.is_product && index.dtype[core::kResult] == DType::float64;
+      if (!is_certain || (is_tolerant && !is_close_enough(ends.first, sum, index.length))) {
+        const Rounded exact =
+            exact_sum<kLimbs>(row, first, row.precision(), is_tolerant ? kProductTolerance : 0);
         sign = exact.sign;
         row.write(0, sign < 0 && !setting.is_signed ? kNaN : exact.value);
       }
@@ -70,14 +73,15 @@ struct PowerTerms {
   Normaliser* normalisers;
 };
 
-inline bool runs_along(const core::Rows& rows) {
-  return rows.across.size == 1 ||
-         rows.along.axes[0].stride[core::kValues] <= rows.across.axes[0].stride[core::kValues];
+inline SumGrid grid_of(const core::Rows& rows) {
+  const bool runs_along = rows.across.size == 1 || rows.along.axes[0].stride[core::kValues] <=
+                                                       rows.across.axes[0].stride[core::kValues];
+  return {rows.across.size, rows.along.size, runs_along, true};
 }
 
 template <class Device>
 void add_up(const core::Rows& rows, Normaliser* normalisers, Device& device) {
-  const SumGrid grid(rows.across.size, rows.along.size, runs_along(rows), true);
+  const SumGrid grid = grid_of(rows);
   const int64_t merges = ceil_div(grid.terms, grid.slices * grid.along) + grid.slices + 64;
   const auto setting = [&](Stage stage) {
     Setting own = setting_of(stage, Base::e, rows.is_weighted, rows.dtype[core::kResult],
@@ -109,8 +113,16 @@ void sum(const core::Rows& rows, Device& device) {
   add_up(rows, nullptr, device);
 }
 
+LOGADDEXP_INLINE double gradient_of(const Normaliser& row, const Row& terms, int64_t i,
+                                    size_t gradient) {
+  const auto both = weighted_gradients(terms.value(i), terms.weight(i), row.shift, row.exponent,
+                                       row.factor, terms.read(core::kVector, i));
+  return gradient == core::kResult ? both.of_value : both.of_weight;
+}
+
 // For a SumKernel whose sums are a gradient's elements. They have one term each, unless its operand
-// is broadcast.
+// is broadcast. A RowSum is what gradient_of() needs to know of a row.
+template <class RowSum>
 struct GradientTerms : PlainTerms {
   static constexpr size_t kRowNumber = core::kMask;
 
@@ -143,10 +155,7 @@ struct GradientTerms : PlainTerms {
   LOGADDEXP_INLINE Row start(int64_t element) const { return {index, element}; }
 
   LOGADDEXP_INLINE double fetch(const Row& terms, int64_t i) const {
-    const Normaliser own = normalisers[terms.offset(kRowNumber, i)];
-    const auto both = weighted_gradients(terms.value(i), terms.weight(i), own.shift, own.exponent,
-                                         own.factor, terms.read(core::kVector, i));
-    return gradient == core::kResult || index.is_product ? both.of_value : both.of_weight;
+    return gradient_of(sums[terms.offset(kRowNumber, i)], terms, i, gradient);
   }
 
   LOGADDEXP_INLINE static double term(double fetched) { return fetched; }
@@ -158,20 +167,24 @@ struct GradientTerms : PlainTerms {
 
   RowIndex index;
   size_t gradient;
-  const Normaliser* normalisers;
+  const RowSum* sums;
 };
+
+template <class RowSum, class Device>
+void write_gradients(const core::Rows& rows, const RowSum* sums, Device& device) {
+  for (const size_t gradient : {core::kResult, core::kSecond}) {
+    if (!rows.has(gradient)) continue;
+    const core::Rows elements = GradientTerms<RowSum>::regrouped(rows, gradient);
+    launch_sums<int64_t>(GradientTerms<RowSum>{{}, RowIndex(elements), gradient, sums},
+                         grid_of(elements), device);
+  }
+}
 
 template <class Device>
 void sum_gradients(const core::Rows& rows, Device& device) {
   auto* const normalisers = allocate<Normaliser>(device, rows.across.size);
   add_up(rows, normalisers, device);
-  for (const size_t gradient : {core::kResult, core::kSecond}) {
-    if (!rows.has(gradient)) continue;
-    const core::Rows elements = GradientTerms::regrouped(rows, gradient);
-    const SumGrid grid(elements.across.size, elements.along.size, runs_along(elements), true);
-    launch_sums<int64_t>(GradientTerms{{}, RowIndex(elements), gradient, normalisers}, grid,
-                         device);
-  }
+  write_gradients(rows, normalisers, device);
 }
 
 }  // namespace logaddexp::cuda::rows

@@ -1,5 +1,6 @@
 #include "dispatch/dispatch.h"
 
+#include <cmath>
 #include <cstdint>
 #include <memory>
 
@@ -22,6 +23,8 @@ void run(core::Job job, const core::Rows& rows, const Fold& fold, const Device& 
   check(fold.mode);
   if (const Cpu* const cpu = std::get_if<Cpu>(&device))
     return cpu::rows::run(job, rows, fold, *cpu);
+  if (fold.base != Base::e || fold.initial != -HUGE_VAL || rows.has(core::kMask))
+    throw ArgumentError("a sum or scan on a GPU cannot take base 2, `initial` or `where`");
   cuda::run(job, rows, std::get<Gpu>(device));
 }
 

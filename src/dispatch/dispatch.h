@@ -40,7 +40,7 @@ void backward(const Operation& op, const ConstView& grad, const ConstView& x, co
               const std::optional<View>& grad_x, const std::optional<View>& grad_y,
               const Device& device);
 
-// Sums and scans of powers. A GPU has base e alone, no initial value and no mask.
+// Sums and scans of powers. A GPU refuses base 2, an initial value and a mask.
 using cpu::rows::Fold;
 void sum(const core::Terms& terms, const View& out, const std::optional<View>& sign,
          const Fold& fold, const Device& device);

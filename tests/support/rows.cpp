@@ -20,11 +20,12 @@ double value_of(const Row& row, size_t i) {
   return row.values[i] + (row.addends.empty() ? 0 : row.addends[i]);
 }
 
-// e^(what value_of() rounded away)
+// e^(what value_of() rounded away). Beyond 64 that counts only by its sign, and could overflow.
 void correction_of(const Row& row, size_t i, Real& factor) {
   Real rest(kExactSum, row.values[i]);
   mpfr_add_d(rest, rest, row.addends.empty() ? 0 : row.addends[i], MPFR_RNDN);
   mpfr_sub_d(rest, rest, value_of(row, i), MPFR_RNDN);
+  if (mpfr_cmpabs_ui(rest, 64) > 0) mpfr_set_d(rest, mpfr_cmp_d(rest, 0) < 0 ? -64 : 64, MPFR_RNDN);
   mpfr_exp(factor, rest, MPFR_RNDN);
 }
 
@@ -120,6 +121,27 @@ double round_sum(const Format& format, double top, Real& term, double factor) {
   mpfr_add_d(result, result, top, MPFR_RNDN);
   const double value = round_to(format, result);
   return std::isinf(decode(format, encode(format, value))) ? value * kInfinity : value;
+}
+
+// For each term of a row with addends, sets `power` to e^(term - top) and calls visit().
+template <class Visit>
+void for_each_power(const Row& row, Real& top, Real& power, const Visit& visit) {
+  Real term(kExactSum);
+  const auto take = [&](size_t i) {
+    mpfr_set_d(term, row.values[i], MPFR_RNDN);
+    mpfr_add_d(term, term, row.addends[i], MPFR_RNDN);
+  };
+  mpfr_set_d(top, -kInfinity, MPFR_RNDN);
+  for (size_t i = 0; i < row.values.size(); ++i) {
+    take(i);
+    mpfr_max(top, top, term, MPFR_RNDN);
+  }
+  for (size_t i = 0; i < row.values.size(); ++i) {
+    take(i);
+    mpfr_sub(term, term, top, MPFR_RNDN);
+    mpfr_exp(power, term, MPFR_RNDN);
+    visit();
+  }
 }
 
 // The value whose power brings the row's result up to target + offset, or -inf if it is past that.
@@ -233,6 +255,26 @@ double error_of(const Row& row, double estimate) {
   mpfr_sub_d(error, error, estimate, MPFR_RNDN);
   mpfr_add(error, error, term, MPFR_RNDN);
   return mpfr_get_d(error, MPFR_RNDN);
+}
+
+std::vector<long double> shares(const Row& row) {
+  Real top(kExactSum);
+  Real power(80);
+  std::vector<long double> all;
+  long double sum = 0;
+  for_each_power(row, top, power, [&] { sum += all.emplace_back(mpfr_get_ld(power, MPFR_RNDN)); });
+  for (long double& share : all) share /= sum;
+  return all;
+}
+
+double logarithm_of_product(const Row& row) {
+  Real top(kExactSum);
+  Real power(1400);
+  Real sum(1400, 0);
+  for_each_power(row, top, power, [&] { mpfr_add(sum, sum, power, MPFR_RNDN); });
+  mpfr_log(sum, sum, MPFR_RNDN);
+  mpfr_add(sum, sum, top, MPFR_RNDN);
+  return mpfr_get_d(sum, MPFR_RNDN);
 }
 
 std::vector<long double> slopes(const Row& row) {

@@ -33,6 +33,13 @@ Signed rounded(const Format& format, const Row& row);
 // The true result less `estimate`, where both are finite.
 double error_of(const Row& row, double estimate);
 
+// For a row with addends, and in base e: each term's share of the sum. Some term is finite, and
+// none is above that.
+std::vector<long double> shares(const Row& row);
+
+// The logarithm of that sum, to about 2^-1400, rounded to float64.
+double logarithm_of_product(const Row& row);
+
 // The derivative by each weight. That by its value is the weight times this. The sum is finite and
 // not 0.
 std::vector<long double> slopes(const Row& row);

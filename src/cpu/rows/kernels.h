@@ -135,6 +135,16 @@ struct ProductRow {
   int64_t size;
 };
 
+// For each value of a line, e^value = (high + low) 2^exponent.
+struct PrecisePowers {
+  const double* high;
+  const double* low;
+  const double* exponent;
+};
+
+inline constexpr double kDominantTerm = -0.5;  // a sum near 1 has at most one term from here up
+inline constexpr int kPreciseScale = 400;      // 2^this keeps all parts of a tiny sum normal
+
 // Sizes are multiples of the granule, but for a ProductRow's. A shift is +inf if it met a NaN.
 struct ProductKernels {
   double (*largest)(const double* values, int64_t size);
@@ -143,14 +153,21 @@ struct ProductKernels {
   void (*exponentiate)(double* values, int64_t size, double shift, const double* shifts,
                        bool is_precise);
   void (*multiply)(const Multiplication&);
-  // Sums that are too small to trust, or special, get ends that differ.
-  void (*bracket)(const ProductRow&, const Setting&, bool is_precise, double* first,
-                  double* second);
+  // Sums that are too small to trust, or special, get ends that differ. So do float64 entries too
+  // near 0 for a sum with a relative error of `roundings` u, which is 0 for other types.
+  void (*bracket)(const ProductRow&, const Setting&, bool is_precise, double roundings,
+                  double* first, double* second);
   // The sums become grad / sum where they can be trusted, and `grad` 0; elsewhere the sums become
   // 0. Returns whether any of `grad` is left.
   bool (*divide)(const ProductRow&, double* grad);
   // Returns how many of the totals are above -inf, counting NaN.
   int64_t (*add)(const double* a, const double* b, int64_t size, double* totals);
+  // The same totals, less the largest if that is far from 0, since rounding would blur their gaps.
+  void (*centre)(const double* a, const double* b, int64_t size, double* totals);
+  // The sum of the products whose terms are not dominant, times 2^kPreciseScale, in three parts. It
+  // takes up to kLongestRun terms.
+  std::array<double, 3> (*precise_dot)(const PrecisePowers& a, const PrecisePowers& b,
+                                       const double* terms, int64_t first, int64_t end);
 };
 
 struct Kernels {

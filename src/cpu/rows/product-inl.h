@@ -7,8 +7,10 @@
 #endif
 
 #include <algorithm>
+#include <array>
 
 #include "cpu/rows/lanes-inl.h"
+#include "ops/logsumexp/products-inl.h"
 
 LOGADDEXP_BEGIN_TARGET();
 namespace logaddexp::cpu::rows::LOGADDEXP_TARGET {
@@ -90,7 +92,8 @@ HWY_INLINE V if_sound(V sum, V shift, V yes, V no) {
 }
 
 inline HWY_FLATTEN void bracket_products(const ProductRow& shared, const Setting& shared_setting,
-                                         bool is_precise, double* first, double* second) {
+                                         bool is_precise, double roundings, double* first,
+                                         double* second) {
   const ProductRow row = shared;
   const Setting setting = shared_setting;
   for (int64_t i = 0; i < row.size; i += kLanesOf<Wide>) {
@@ -98,6 +101,10 @@ inline HWY_FLATTEN void bracket_products(const ProductRow& shared, const Setting
     Sum<Wide> sum{Wide(row.shift) + load<Wide>(row.shifts + i), Wide(0), as_split(total), total};
     Bracket<Wide> ends =
         is_precise ? DoubleDouble::bracket(sum, setting) : Rough::bracket(sum, setting);
+    if (roundings != 0) {  // the shift was rounded too
+      Wide least = least_entry(magnitude(sum.shift) + Wide(roundings));
+      total = if_less_or_zero(least, magnitude(ends.first), total);
+    }
     store(if_sound(total, sum.shift, ends.first, Wide(-kInfinity)), first + i);
     store(if_sound(total, sum.shift, ends.second,
                    if_equal(sum.shift, Wide(-kInfinity), sum.shift, Wide(0))),
@@ -131,6 +138,69 @@ inline HWY_FLATTEN int64_t add_values(const double* a, const double* b, int64_t 
     count = count + unless_equal(total, Wide(-kInfinity), Wide(1));
   }
   return static_cast<int64_t>(sum_of_lanes(count));
+}
+
+// Rounding moves a total that matters by u (64 + |gap|) at most, unless they are centred.
+inline HWY_FLATTEN void centre(const double* a, const double* b, int64_t size, double* totals) {
+  Wide halves(-kInfinity);
+  for (int64_t i = 0; i < size; i += kLanesOf<Wide>) {
+    Wide x = load<Wide>(a + i);
+    Wide y = load<Wide>(b + i);
+    store(x + y, totals + i);
+    halves = greater(mul_add(x, Wide(0.5), y * Wide(0.5)), halves);
+  }
+  if (const double half = largest_lane(halves); magnitude(half) < 32 || half == -kInfinity) return;
+
+  using V = Lanes<double>;
+  Split<V> tops{V(-kInfinity), V(0)};
+  for (int64_t i = 0; i < size; i += kLanesOf<V>)
+    tops = higher(half_term(load<V>(a + i), load<V>(b + i)), tops);
+  V high(largest_lane(tops.high));
+  Split<V> top{high, V(largest_lane(if_equal(tops.high, high, tops.low, V(-kInfinity))))};
+  for (int64_t i = 0; i < size; i += kLanesOf<V>)
+    store(gap_between(half_term(load<V>(a + i), load<V>(b + i)), top), totals + i);
+}
+
+// A sum whose first two parts take no rounding. Over d terms the third loses 2 d^3 u^3 of the
+// whole.
+template <class V>
+struct TripleSum {
+  HWY_INLINE void add(V high, V low) {
+    Split<V> upper = two_sum(first, high);
+    Split<V> carried = two_sum(upper.low, low);
+    Split<V> middle = two_sum(second, carried.high);
+    first = upper.high;
+    second = middle.high;
+    third = third + (carried.low + middle.low);
+  }
+
+  V first;
+  V second;
+  V third;
+};
+
+// Terms below -800 add up to less than half of the least double.
+inline HWY_FLATTEN std::array<double, 3> precise_dot(const PrecisePowers& a, const PrecisePowers& b,
+                                                     const double* terms, int64_t first,
+                                                     int64_t end) {
+  using V = Lanes<double, 1>;
+  TripleSum<V> sums{V(0), V(0), V(0)};
+  for (int64_t i = first; i < end; i += kLanesOf<V>) {
+    V term = load<V>(terms + i);
+    V kept = if_less_or_zero(V(-800), term, if_less_or_zero(term, V(kDominantTerm), V(1)));
+    V exponent = unless_zero(kept, load<V>(a.exponent + i) + load<V>(b.exponent + i));
+    V scale = decode_power(exponent + V(kRounder<double> + kExponentBias<double> + kPreciseScale));
+    Split<V> power = times(Split<V>{load<V>(a.high + i), load<V>(a.low + i)},
+                           Split<V>{load<V>(b.high + i), load<V>(b.low + i)});
+    sums.add(unless_zero(kept, power.high * scale), unless_zero(kept, power.low * scale));
+  }
+  double firsts[kLanesOf<V>];
+  double seconds[kLanesOf<V>];
+  store(sums.first, firsts);
+  store(sums.second, seconds);
+  TripleSum<double> total{0, 0, sum_of_lanes(sums.third)};
+  for (int64_t i = 0; i < kLanesOf<V>; ++i) total.add(firsts[i], seconds[i]);
+  return {total.first, total.second, total.third};
 }
 
 }  // namespace logaddexp::cpu::rows::LOGADDEXP_TARGET

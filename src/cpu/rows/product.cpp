@@ -2,11 +2,14 @@
 // term by term.
 #include <algorithm>
 #include <cmath>
+#include <utility>
 #include <vector>
 
 #include "cpu/rows/engine.h"
 #include "cpu/rows/matrices.h"
+#include "cpu/rows/product_near_zero.h"
 #include "ops/logsumexp/exact.h"
+#include "ops/logsumexp/products-inl.h"
 
 namespace logaddexp::cpu::rows {
 namespace {
@@ -41,6 +44,8 @@ class Rounding {
     const int64_t depth = std::min(factors_.k, kDeepestProduct) + factors_.k / kDeepestProduct;
     setting_ = setting_of(Stage::rough, Base::e, false, type_, {factors_.k, depth + 1024, 0, 1});
     setting_ = for_product(setting_, type_);
+    if (type_ == DType::float64)
+      roundings_ = static_cast<double>(depth) + 2 * 2.2;  // with two powers
   }
 
   void run(Workspace& workspace, Slab slab) {
@@ -49,6 +54,9 @@ class Rounding {
     if (!is_thin()) multiply(workspace, slab);
     if (std::ranges::count(has_doubts_, 1) == 0) return;
     const Matrix& columns = factors_.columns(workspace);
+    const char* const b = factors_.lines.start(core::kWeights, 0);
+    if (type_ == DType::float64 && std::exchange(source_of_powers_, b) != b)
+      powers_of_b_ = std::vector<LinePowers>(factors_.m);
     factors_.for_each_block(workspace, factors_.n, [&](Workspace& own, int64_t first, int64_t end) {
       const Matrix scratch(own.kernels, 2, factors_.k);
       for (int64_t i = first; i < end; ++i) {
@@ -67,35 +75,59 @@ class Rounding {
       factors_.lines.for_each_panel(core::kResult, i, [&](const Panel& panel) {
         own.kernels.product.bracket(
             {row.sums + panel.first, row.shift, row.shifts + panel.first, panel.extents.steps},
-            setting_, factors_.is_precise, own.panels[0], own.panels[1]);
+            setting_, factors_.is_precise, roundings_, own.panels[0], own.panels[1]);
         uint16_t doubts[kLongestRun / 2];
         if (own.settle(panel, own.panels[0], own.panels[1], doubts) != 0) has_doubts_[i] = 1;
       });
     });
   }
 
-  void redo_row(Workspace& workspace, int64_t i, const Matrix& columns,
-                const Matrix& scratch) const {
+  void redo_row(Workspace& workspace, int64_t i, const Matrix& columns, const Matrix& scratch) {
     const Lines& lines = factors_.lines;
     lines.load(workspace, core::kValues, i, scratch[0], 0);
     char* const out = lines.start(core::kResult, i);
+    LinePowers powers_of_a;
     for (int64_t j = 0; j < factors_.m; ++j) {
       const int64_t at = j * lines.stride(core::kResult);
       if (!is_thin() && !std::isnan(math::read(out, type_, at))) continue;
       const Entry entry{scratch[0], columns[j], factors_.k};
-      if (settle(workspace, entry, scratch, out, at)) continue;
-      math::write(
-          out, type_, at,
-          exact_sum(entry, ops::row::Start{Base::e, false}, math::precision_of(type_)).value);
+      const int64_t terms =
+          workspace.kernels.product.add(entry.a, entry.b, scratch.width, scratch[1]);
+      if (terms == 0) {
+        math::write(out, type_, at, -HUGE_VAL);
+      } else if (type_ == DType::float64) {
+        math::write(out, type_, at,
+                    close_to(workspace, entry, scratch[1], powers_of_a, powers_of_b_[j]));
+      } else if (!settle(workspace, entry, scratch, terms, out, at)) {
+        math::write(out, type_, at, exactly(entry, 0));
+      }
     }
   }
 
-  // In the vector stages. The later ones help only if no value was rounded.
-  bool settle(Workspace& workspace, const Entry& entry, const Matrix& scratch, char* out,
-              int64_t at) const {
-    const int64_t terms =
-        workspace.kernels.product.add(entry.a, entry.b, scratch.width, scratch[1]);
-    if (terms == 0) return math::settle(out, type_, at, -HUGE_VAL, -HUGE_VAL);
+  double exactly(const Entry& entry, double tolerance) const {
+    return exact_sum(entry, ops::row::Start{Base::e, false}, math::precision_of(type_), tolerance)
+        .value;
+  }
+
+  // A float64 entry. Only one that is near 0 needs more than its rounded terms.
+  double close_to(Workspace& workspace, const Entry& entry, const double* terms, LinePowers& row,
+                  LinePowers& column) const {
+    const Setting setting = factors_.add_up(workspace, terms, Stage::table);
+    const Sums sums = workspace.sums(0);
+    double ends[3];
+    workspace.kernels.of(Stage::table).bracket(sums, 1, setting, &ends[0], &ends[1], &ends[2]);
+    const double largest = *sums.member(0);
+    if (ops::row::single_lane::is_close_enough(
+            ends[0], {largest, *sums.member(1), {*sums.member(2), 0}, 0}, entry.size))
+      return ends[0];
+    const std::optional<double> result =
+        near_zero(workspace.kernels, {entry.a, entry.b, terms, entry.size, largest}, row, column);
+    return result ? *result : exactly(entry, ops::row::kProductTolerance);
+  }
+
+  // A narrower entry, in the vector stages. The later ones help only if no value was rounded.
+  bool settle(Workspace& workspace, const Entry& entry, const Matrix& scratch, int64_t terms,
+              char* out, int64_t at) const {
     const auto try_stage = [&](Stage stage, bool are_exact) {
       const Setting setting = factors_.add_up(workspace, scratch[1], stage, are_exact);
       double first = 0;
@@ -108,7 +140,7 @@ class Rounding {
         // puts the result above it.
         first = terms == 1 ? largest : std::max(first, std::nextafter(largest, HUGE_VAL));
         if (terms == 1) second = largest;
-      } else if (!are_exact && type_ != DType::float64 && first == largest) {
+      } else if (!are_exact && first == largest) {
         first = std::nextafter(first, -HUGE_VAL);  // it may have been rounded up to a midpoint
       }
       return math::settle(out, type_, at, first, second);
@@ -120,8 +152,11 @@ class Rounding {
   Factors factors_;
   std::vector<char> has_doubts_;
   DType type_;
-  bool holds_operands_ = type_ != DType::float64;  // in a result that is correctly rounded
+  bool holds_operands_ = true;
   Setting setting_{};
+  double roundings_ = 0;
+  std::vector<LinePowers> powers_of_b_;  // of each column
+  const char* source_of_powers_ = nullptr;
 };
 
 }  // namespace

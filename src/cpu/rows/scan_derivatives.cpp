@@ -5,9 +5,21 @@
 
 #include "cpu/rows/engine.h"
 #include "cpu/rows/scan_schedule.h"
+#include "ops/logsumexp/derivatives-inl.h"
 
 namespace logaddexp::cpu::rows {
 namespace {
+
+using ops::row::single_lane::Parts;
+
+// By the bits, which compilers vectorise. NaN counts as large.
+bool has_large(const double* elements, int64_t size) {
+  constexpr uint64_t kSign = uint64_t{1} << 63;
+  const uint64_t to_sign = kSign - math::to_bits(Parts::kLeastLarge);
+  uint64_t any = 0;
+  for (int64_t i = 0; i < size; ++i) any |= (math::to_bits(elements[i]) & ~kSign) + to_sign;
+  return any >= kSign;
+}
 
 // Goes through a batch's panels, and can take up again before any that it has passed.
 class Sweep {
@@ -56,7 +68,24 @@ class Sweep {
   void multiply(const Panel& panel, decltype(Kernels::pull_back) kernel) {
     double* const vector = panels_.shifts;  // which have served
     workspace_.load(core::kVector, panel, vector);
-    kernel(panels_, panel.extents, vector, carries_);
+    const int64_t size = panel.extents.size();
+    if (large_.empty() && batch_.rows.dtype[core::kVector] == DType::float64 &&
+        has_large(vector, size))
+      large_.resize(extents_.width + extents_.size());
+    if (large_.empty()) {
+      kernel(panels_, panel.extents, vector, carries_);
+    } else {
+      double* const large = &large_[extents_.width];
+      for (int64_t i = 0; i < size; ++i) {
+        const Parts parts = Parts::of(vector[i]);
+        vector[i] = parts.small;
+        large[i] = parts.large;
+      }
+      kernel(panels_, panel.extents, vector, carries_);
+      kernel(panels_, panel.extents, large, large_.data());
+      const bool is_mean = kernel == workspace_.kernels.push_forward;
+      for (int64_t i = 0; i < size; ++i) vector[i] = Parts{vector[i], large[i]}.whole(is_mean);
+    }
     workspace_.store(core::kResult, panel, vector);
   }
 
@@ -67,6 +96,7 @@ class Sweep {
                       workspace_.panels[3]};
   double state_[2 * kMostLanes];  // the shifts, and then the sums
   double carries_[kMostLanes];
+  std::vector<double> large_;  // once there are large parts: their carries, and then a panel
 };
 
 void sweep_all(const core::Rows& rows, const Context& context, void (Sweep::*way)()) {

@@ -74,14 +74,19 @@ struct BigMath {
     return Number::normalised(Fraction{} - y, static_cast<int>(n), false);
   }
 
-  // 1 - e^-x for 0 < x < 2^-19, with a relative error under 2^(5 - kBits).
+  // 1 - e^-x for |x| < 2^-19, with a relative error under 2^(5 - kBits).
   LOGADDEXP_RARE static Number one_less_power(const Number& x) {
     Number series;
     for (int k = kBits / -x.exponent + 1; k >= 1; --k) {
       series = x - x * series;
-      series = Number::normalised(series.mantissa / k, series.exponent, false);
+      series = Number::normalised(series.mantissa / k, series.exponent, series.is_negative);
     }
     return series;
+  }
+
+  // e^x - 1, with a relative error under 2^(kLost + 21 - kBits). `rough` is close to x.
+  LOGADDEXP_RARE static Number power_less_one(const Number& x, double rough) {
+    return x.exponent <= -19 ? -one_less_power(-x) : power(Base::e, x, rough) - Number::from(1);
   }
 
   // log_base(1 + delta) for |delta| < 2^-19, with a relative error under 2^(5 - kBits).

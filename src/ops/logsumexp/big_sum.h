@@ -58,14 +58,24 @@ class BigSum {
     roughness_ = roughness_ + term.size().scaled(-bits);
   }
 
-  // The value high + low, which is a sum of two floats. If `low` is large, they are so far apart
-  // that it moves the result less than an ULP from the larger one, and can be left out.
+  // The value high + low, in base e, where `high` is that sum rounded.
   LOGADDEXP_RARE void add_pair(double high, double low) {
-    if (low == 0 || !(math::magnitude(low) < 64)) return add(high);
-    add_roughly(high, power(low, 0).value, kBits - Math::kLost - 1);
+    const double size = math::magnitude(low);
+    if (size < 0x1p-20) {  // a power of 1 stays exact, which a result near 0 needs
+      add(high);
+      add_roughly(high, Math::power_less_one(Number::from(low), low), kBits - Math::kLost - 1);
+    } else if (size < 64) {
+      add_roughly(high, power(low, 0).value, kBits - Math::kLost - 1);
+    } else {
+      // Other terms cannot move so large a value by an ULP. The odd one of the doubles around it
+      // rounds as it does to any narrower type. `low` is NaN beside an infinity.
+      const bool is_odd = std::isnan(low) || math::to_bits(high) % 2 == 1;
+      add(is_odd ? high : std::nextafter(high, low * HUGE_VAL));
+    }
   }
 
-  LOGADDEXP_RARE Rounded round(math::Precision to) const {
+  // A result within the relative `tolerance` counts as certain too.
+  LOGADDEXP_RARE Rounded round(math::Precision to, double tolerance = 0) const {
     if (has_nan_ || std::isnan(special_)) return {NAN, NAN, true};
     if (special_ != 0) return {HUGE_VAL, special_ < 0 ? -1.0 : 1.0, true};
     const Number total = exact_ + rest_;
@@ -83,7 +93,7 @@ class BigSum {
     if (term.value.exponent > -19) return {shift_ + c, sign, false};  // nothing is left but errors
     term.value = Math::log1p(base_, term.value);
     term.error = term.error + term.value.size().scaled(5 - kBits);
-    const Rounded result = rounded_sum(shift_, c, term, to);
+    const Rounded result = rounded_sum(shift_, c, term, to, tolerance);
     return {result.value, sign, result.is_certain && is_known(total, 20)};
   }
 
@@ -183,7 +193,7 @@ class BigSum {
   // Of a + b + term. Four times the error covers the logarithm's slope, and the error's own
   // roundings.
   LOGADDEXP_RARE static Rounded rounded_sum(double a, double b, const Estimate& term,
-                                            math::Precision to) {
+                                            math::Precision to, double tolerance) {
     const Number start = Number::from(a) + Number::from(b);
     const Size error = start.is_short() ? term.error : term.error + start.size().scaled(2 - kBits);
     double ends[3];
@@ -191,7 +201,9 @@ class BigSum {
       const Number margin = Number::from(error.is_zero() ? 0 : 4 * (i - 1)).scaled(error.exponent);
       ends[i] = (start + (term.value + margin)).rounded(to);
     }
-    return {ends[1], 1, math::to_bits(ends[0]) == math::to_bits(ends[2])};
+    return {ends[1], 1,
+            math::to_bits(ends[0]) == math::to_bits(ends[2]) ||
+                ends[2] - ends[0] < tolerance * math::magnitude(ends[1])};
   }
 
   LOGADDEXP_INLINE void add_inexact(const Number& term) {

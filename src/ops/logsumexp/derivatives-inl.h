@@ -102,6 +102,26 @@ LOGADDEXP_INLINE ScanStep<V> scan_step(V value, V before, V after) {
   return {one_if_equal(before, after, power), if_equal(before, after, power, V(1))};
 }
 
+// A carry adds up a row's tangents or cotangents, so it could overflow where no result does. The
+// products below are linear, and so the largest elements can go through apart, scaled down.
+struct Parts {
+  static constexpr double kLeastLarge = 0x1p900;
+  static constexpr double kScale = 0x1p100;
+
+  LOGADDEXP_INLINE static Parts of(double element) {
+    return magnitude(element) < kLeastLarge ? Parts{element, 0} : Parts{0, element / kScale};
+  }
+
+  // A tangent of the result is a mean of those given, so only rounding could make it overflow.
+  LOGADDEXP_INLINE double whole(bool is_mean) const {
+    const double sum = small + large * kScale;
+    return is_mean && std::isinf(sum) && std::isfinite(large) ? std::copysign(kLargest, sum) : sum;
+  }
+
+  double small;
+  double large;
+};
+
 // One element of the Jacobian's product with a tangent. The carry starts as 0.
 template <class V>
 LOGADDEXP_INLINE V push_forward(V& carry, V tangent, ScanStep<V> step, V sum) {

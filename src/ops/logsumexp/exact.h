@@ -1,6 +1,6 @@
 // The last three stages, which take a row one term at a time. A Row has length(), value(i),
 // weight(i), low(i), which is what a value lacks if it is a rounded sum, and
-// for_each_sorted(visit), which calls visit(value, weight) with equal values side by side.
+// for_each_sorted(visit), which calls visit(value, weight) from the largest value down.
 //
 // In base e, powers of distinct values are linearly independent. So once equal values are merged, a
 // sum is never 0 unless no term is left, and never on a midpoint unless its one weight is 1 or -1.
@@ -51,17 +51,21 @@ class Prefix {
   template <class Row>
   LOGADDEXP_INLINE const BigSum<kLimbs>& roughly_up_to(const Row& row, int64_t end) {
     double largest = -HUGE_VAL;
+    bool are_rounded = false;
     for (int64_t i = next_; i < end; ++i) {
       const double value = row.weight(i) == 0 ? -HUGE_VAL : row.value(i);
-      if (!(value < HUGE_VAL) || (value != -HUGE_VAL && row.low(i) != 0)) return up_to(row, end);
+      if (!(value < HUGE_VAL)) return up_to(row, end);
+      are_rounded |= value != -HUGE_VAL && row.low(i) != 0;
       largest = math::greater(value, largest);
     }
-    if (largest == -HUGE_VAL) return up_to(row, end);
-    FixedSum terms(largest);
+    if (largest == -HUGE_VAL || (are_rounded && math::magnitude(largest) >= 0x1p19))
+      return up_to(row, end);
+    const double shift = are_rounded ? largest + 0x1p-32 : largest;  // above each exact value
+    FixedSum terms(shift);
     for (; next_ < end; ++next_) {
-      if (row.weight(next_) != 0) terms.add(row.value(next_));
+      if (row.weight(next_) != 0) terms.add(row.value(next_), row.low(next_));
     }
-    sum_.add_roughly(largest, terms.total(), FixedSum::kGoodBits);
+    sum_.add_roughly(shift, terms.total(), FixedSum::kGoodBits);
     return sum_;
   }
 
@@ -87,25 +91,38 @@ LOGADDEXP_RARE BigSum<kMostLimbs> merged_sum(const Row& row, const Start& start)
   BigSum<kMostLimbs> sum(start.base);
   double current = start.initial;
   Number merged = Number::from(current == -HUGE_VAL ? 0 : 1);
+  // The largest term joins last. The others may all be too far below it to be seen, and then the
+  // sign of their own sum can still break a tie, or give a zero its sign.
+  double largest = -HUGE_VAL;
+  math::BigFloat<kMostLimbs> weight_of_largest;
+  const auto hand_in = [&] {
+    if (!weight_of_largest.is_zero()) return sum.add(current, shortened<kMostLimbs>(merged));
+    largest = current;
+    weight_of_largest = shortened<kMostLimbs>(merged);
+  };
   row.for_each_sorted([&](double value, double weight) {
     if (value != current) {
-      sum.add(current, shortened<kMostLimbs>(merged));
+      hand_in();
       current = value;
       merged = Number{};
     }
     merged = merged + Number::from(weight);
   });
-  sum.add(current, shortened<kMostLimbs>(merged));
+  hand_in();
+  sum.add(largest, weight_of_largest);
   return sum;
 }
 
+// Correctly rounded, or else within the relative `tolerance`.
 template <int kMostLimbs = kAllLimbs, class Row>
-LOGADDEXP_RARE Rounded exact_sum(const Row& row, const Start& start, math::Precision to) {
+LOGADDEXP_RARE Rounded exact_sum(const Row& row, const Start& start, math::Precision to,
+                                 double tolerance = 0) {
   if (start.fits_fixed_point()) {
-    const Rounded rough = Prefix<kFewLimbs>(start).roughly_up_to(row, row.length()).round(to);
+    const Rounded rough =
+        Prefix<kFewLimbs>(start).roughly_up_to(row, row.length()).round(to, tolerance);
     if (rough.is_certain) return rough;
   }
-  const Rounded first = Prefix<kFewLimbs>(start).up_to(row, row.length()).round(to);
+  const Rounded first = Prefix<kFewLimbs>(start).up_to(row, row.length()).round(to, tolerance);
   return first.is_certain ? first : merged_sum<kMostLimbs>(row, start).round(to);
 }
 

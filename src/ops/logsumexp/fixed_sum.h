@@ -16,19 +16,12 @@ class FixedSum {
   // The shift is finite, and no value is above it.
   LOGADDEXP_INLINE explicit FixedSum(double shift) : shift_(shift), fixed_shift_(fixed(shift)) {}
 
-  // e^(value - shift) = 2^(-n / 256) (1 - y), with y = 1 - e^-x and 0 <= x < 2^-8.5. Error, in
-  // units of 2^-127 of a mantissa that is over 1/2: 1 in the table, 3 in its product, and 2 in y.
-  LOGADDEXP_INLINE void add(double value) {
-    const Tables& table = tables();
-    const double steps = (shift_ - value) * (256 * Log2OfE::kHigh) - 0x1p-20;
+  // Adds e^(value + tail - shift). The tail is at most 2^-34 if the term matters.
+  LOGADDEXP_INLINE void add(double value, double tail = 0) {
+    const double steps = steps_in(shift_ - value);
     if (!(steps < 256 * 192)) return;
     const auto n = static_cast<uint32_t>(static_cast<int32_t>(steps));
-    const Word x = fixed_shift_ - fixed(value) - n * table.step - (Word{n} * table.step_low >> 64);
-    Word series = table.inverse_factorials[kTerms];
-    for (int k = kTerms - 1; k >= 2; --k)
-      series = table.inverse_factorials[k] - (times(x, series) >> kScale);
-    const Word y = x - (times(times(x, x), series) >> kScale);
-    const Word mantissa = table.powers[n % 256] - (times(table.powers[n % 256], y) >> kScale);
+    const Word mantissa = mantissa_of(fixed_shift_ - fixed(value) - fixed(tail), n);
 
     const uint32_t bits = n / 256 % 64;
     const Word high = mantissa >> bits;
@@ -43,6 +36,24 @@ class FixedSum {
     const auto sum = math::BigFloat<4>::normalised(
         totals_[0] + totals_[1].shifted(-64) + totals_[2].shifted(-128), 65, false);
     return {{{sum.mantissa.at[1], sum.mantissa.at[2], sum.mantissa.at[3]}}, sum.exponent, false};
+  }
+
+  // (high + low) 2^exponent, with the first factor between 1/2 and 1.
+  struct Power {
+    double high;
+    double low;
+    double exponent;
+  };
+
+  // e^value by itself, to u^2. It is NaN for a value beyond 2^20 in magnitude.
+  LOGADDEXP_INLINE static Power power_of(double value) {
+    if (!(math::magnitude(value) < 0x1p20)) return {NAN, 0, 0};
+    const auto n = static_cast<int64_t>(std::floor(steps_in(-value)));
+    const Word mantissa = mantissa_of(-fixed(value), n);
+    const auto high = static_cast<double>(static_cast<uint64_t>(mantissa >> 64));
+    const auto low =
+        static_cast<int64_t>((mantissa - (Word{static_cast<uint64_t>(high)} << 64)) >> 11);
+    return {high * 0x1p-63, static_cast<double>(low) * 0x1p-116, static_cast<double>(-(n >> 8))};
   }
 
  private:
@@ -81,6 +92,24 @@ class FixedSum {
   LOGADDEXP_INLINE static const Tables& tables() {
     static constexpr Tables kTables = make_tables();
     return kTables;
+  }
+
+  // How many times ln(2) / 256 goes into a gap. The estimate is never too high.
+  LOGADDEXP_INLINE static double steps_in(double gap) {
+    return gap * (256 * Log2OfE::kHigh) - 0x1p-20;
+  }
+
+  // e^-gap = 2^(-n / 256) (1 - y), with y = 1 - e^-x and 0 <= x < 2^-8.5. This leaves out the whole
+  // part of n / 256. Error, in units of 2^-127 of a mantissa that is over 1/2: 1 in the table, 3 in
+  // its product, and 2 in y.
+  LOGADDEXP_INLINE static Word mantissa_of(Word gap, int64_t n) {
+    const Tables& table = tables();
+    const Word x = gap - n * table.step - (static_cast<__int128>(n) * table.step_low >> 64);
+    Word series = table.inverse_factorials[kTerms];
+    for (int k = kTerms - 1; k >= 2; --k)
+      series = table.inverse_factorials[k] - (times(x, series) >> kScale);
+    const Word y = x - (times(times(x, x), series) >> kScale);
+    return table.powers[n & 255] - (times(table.powers[n & 255], y) >> kScale);
   }
 
   // The high half of the product, up to 3 too low.

@@ -85,8 +85,12 @@ inline Setting setting_of(Stage stage, Base base, bool is_weighted, DType out, E
       .of_result = is_split && out == DType::float64 ? 0x1p-103 : 4 * kU};
 }
 
+// The relative error of a float64 entry of a matrix product.
+inline constexpr double kProductTolerance = 0x1p-40;
+
 // For a matrix product, whose values or whose shift are sums, rounded to double. Each is then off
-// by u (|shift| + |gap|), and the shift is within the term of the result. float64 takes the centre.
+// by u (|shift| + |gap|), and the shift is within the term of the result. float64 takes the centre,
+// and products-inl.h says whether that is close enough.
 inline Setting for_product(Setting setting, DType out) {
   constexpr double kU = math::kUnit<double>;
   if (out == DType::float64) return {setting.radix};

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <vector>
 
+#include "dispatch/dispatch.h"
 #include "logaddexp/cuda.h"
 #include "logaddexp/logaddexp.h"
 #include "ut/throws.h"
@@ -66,6 +67,31 @@ TEST(RowApi, MatrixProducts) {
   EXPECT_THAT(gradient, Each(0));
 }
 
+TEST(RowApi, AProductsMessagesNameTheOperand) {
+  const float x[6] = {};
+  float out = 7;
+  const auto refuses = [&](const char* text, const Dims& a, const Dims& b) {
+    return throws<ArgumentError>(text, [&] { logmatmulexp({x, a}, {x, b}, {&out, {}}); });
+  };
+  EXPECT_TRUE(refuses("a's rows have length 2, but b's columns have length 3", {1, 2}, {3, 1}));
+  EXPECT_TRUE(refuses("batch axes of a and b: shapes [2] and [3]", {2, 1, 1}, {3, 1, 1}));
+  EXPECT_TRUE(refuses("a has 0 axes", {}, 1));
+  EXPECT_TRUE(refuses("b has 64 axes", 1, std::vector(64, 1)));
+  const Dims highest = std::vector(63, 1);
+  logmatmulexp({x, highest}, {x, highest}, {&out, highest});
+  EXPECT_EQ(out, 0);
+}
+
+TEST(RowApi, AGpuRefusesWhatItCannotCompute) {
+  const float x[] = {1, 2};
+  float out[2];
+  for (const dispatch::Fold& fold : {dispatch::Fold{.base = Base::two}, {.initial = 0}}) {
+    EXPECT_TRUE(throws<ArgumentError>("on a GPU cannot take", [&] {
+      dispatch::scan({x, 0, false}, out, fold, dispatch::Gpu{});
+    }));
+  }
+}
+
 TEST(RowApi, BadInputLeavesTheOutputUntouched) {
   float x[] = {1, 1, 1, 1};
   float out[] = {7, 7, 7, 7};
@@ -79,7 +105,7 @@ TEST(RowApi, BadInputLeavesTheOutputUntouched) {
   EXPECT_TRUE(throws<ArgumentError>("twice", [&] { logsumexp(matrix, {1, -1}, {out, 2}); }));
   EXPECT_TRUE(throws<ArgumentError>("out has shape [4], but needs [2]",
                                     [&] { logsumexp(matrix, 0, out); }));
-  EXPECT_TRUE(throws<ArgumentError>("do not broadcast", [&] {
+  EXPECT_TRUE(throws<ArgumentError>("their weights: shapes [2, 2] and [4] do not broadcast", [&] {
     logsumexp(matrix, x, 0, {out, 2});
   }));
   EXPECT_TRUE(throws<ArgumentError>("unknown mode", [&] {

@@ -25,8 +25,20 @@ class Products : public OnRows {
             layout.positions({batch_, rows, columns})};
   }
 
-  // Dense, masked with -inf or a stand-in, thousands apart, of every size, normalised, or special.
+  // In the type. The last is its lowest finite value.
+  std::vector<double> masks() const {
+    const double lowest = decode(format_, encode(format_, -HUGE_VAL) - 1);
+    std::vector<double> all;
+    for (const double mask : {-1e9, -1e18, -1e30, lowest})
+      all.push_back(decode(format_, encode(format_, std::max(mask, lowest))));
+    return all;
+  }
+
+  // Dense, masked with -inf or a finite value, thousands apart, of every size, masked with a value
+  // that hides its addend, normalised, or special.
+  static constexpr int kKinds = 8;
   void fill(Tensor& operand, int kind) {
+    const double mask = masks()[pick(random_, 0, 3)];
     for (const int64_t position : operand.positions) {
       const double normal = std::normal_distribution()(random_);
       const bool is_masked = pick(random_, 0, 2) != 0;
@@ -36,6 +48,7 @@ class Products : public OnRows {
                               is_masked ? -6e4 : 40 * normal,
                               3000 * normal,
                               std::ldexp(normal, static_cast<int>(pick(random_, -70, 10))),
+                              is_masked ? mask : normal,
                               -std::log(static_cast<double>(k_)) / 2,
                               pick(random_, 0, 40) == 0 ? rare[pick(random_, 0, 2)]
                               : is_masked               ? -HUGE_VAL
@@ -82,7 +95,7 @@ INSTANTIATE_TEST_SUITE_P(, Products, Products::all(), Products::name);
 
 TEST_P(Products, MeetTheirContract) {
   for (int trial = 0; trial < 18; ++trial) {
-    auto both = operands(trial, 7);
+    auto both = operands(trial, kKinds);
     Tensor& a = both.first;
     Tensor& b = both.second;
     Tensor out = tensor(batch_, n_, m_, false);
@@ -93,9 +106,8 @@ TEST_P(Products, MeetTheirContract) {
       for (const int64_t i : in_a) row.values.push_back(a.at(i));
       for (const int64_t i : in_b) row.addends.push_back(b.at(i));
       const double exact = rounded(format_, row).value;
-      const double bound = 0x1p-53 * (3 * std::abs(exact) + 600);
       const bool is_close = type_ == DType::float64 && std::isfinite(exact) &&
-                            std::abs(out.at(entry) - exact) < bound;
+                            std::abs(out.at(entry) - exact) < 0x1p-40 * std::abs(exact);
       expected.set(out.positions[entry], is_close ? out.at(entry) : exact);
     });
     ASSERT_TRUE(same(out.array, expected))
@@ -105,7 +117,7 @@ TEST_P(Products, MeetTheirContract) {
 
 TEST_P(Products, Gradients) {
   for (int trial = 0; trial < 18; ++trial) {
-    auto both = operands(trial, 5);
+    auto both = operands(trial, kKinds - 1);
     Tensor& a = both.first;
     Tensor& b = both.second;
     Tensor grad = tensor(batch_, n_, m_, true);
@@ -120,18 +132,16 @@ TEST_P(Products, Gradients) {
 
     std::map<int64_t, std::pair<long double, long double>> expected[2];  // each value, and its size
     for_each_entry([&](int64_t entry, const auto& in_a, const auto& in_b) {
-      std::vector<long double> terms(k_);
-      for (int64_t i = 0; i < k_; ++i)
-        terms[i] = static_cast<long double>(a.at(in_a[i])) + b.at(in_b[i]);
-      const long double top = std::ranges::max(terms);
-      long double sum = 0;
-      for (long double& term : terms) sum += term = term == top ? 1 : std::exp(term - top);
+      reference::Row row;
+      for (const int64_t i : in_a) row.values.push_back(a.at(i));
+      for (const int64_t i : in_b) row.addends.push_back(b.at(i));
+      std::vector<long double> slopes = shares(row);
+      if (std::isnan(slopes[0])) slopes.assign(k_, 1.0L / k_);  // every term is -inf
       for (int64_t i = 0; i < 2 * k_; ++i) {
         auto& [value, size] =
             expected[i % 2][gradients[i % 2].positions[(i % 2 == 0 ? in_a : in_b)[i / 2]]];
-        value += terms[i / 2] / sum * grad.at(entry);
-        size += terms[i / 2] / sum * std::abs(grad.at(entry)) *
-                (2000 + (std::isinf(top) ? 0 : 4 * std::abs(top)));
+        value += slopes[i / 2] * grad.at(entry);
+        size += 2000 * slopes[i / 2] * std::abs(grad.at(entry));
       }
     });
     for (int which = 0; which < 2; ++which) {
@@ -143,6 +153,32 @@ TEST_P(Products, Gradients) {
                                   std::ldexp(1.0, std::max(format_.min_exponent, -95));
         ASSERT_LE(std::abs(gradients[which].array[i] - value), bound)
             << trial << ' ' << which << ' ' << value;
+      }
+    }
+  }
+}
+
+TEST_P(Products, AMaskHidesNoAddendFromTheGradient) {
+  for (const double mask : masks()) {
+    const double half = mask / 2;
+    const std::vector<double> rows_and_columns[][2] = {
+        {{mask, 0}, {1, mask}},           {{0, 1}, {mask, mask}},
+        {{mask, 0}, {0.3, mask}},         {{mask, half}, {mask, mask}},
+        {{mask, mask}, {mask, mask}},     {{-mask, 0}, {0.5, -mask}},
+        {{-mask, -half}, {-mask, -mask}}, {{std::ldexp(-mask, -53) * 1.5, 0}, {mask, 0}}};
+    for (const auto& [row, column] : rows_and_columns) {
+      const Array a = Array::of(type_, row);
+      const Array b = Array::of(type_, column);
+      const Array one = Array::of(type_, {1});
+      Array gradients[] = {a, b};
+      backend_.multiply(core::Product({one.address(0), type_, {}}, a.view(), b.view(),
+                                      gradients[0].view(), gradients[1].view()),
+                        true);
+      const auto expected = reference::shares({{a[0], a[1]}, {}, false, {b[0], b[1]}});
+      const double unit = std::max(std::ldexp(1.0, -format_.precision), 0x1p-50);
+      for (int i = 0; i < 4; ++i) {
+        EXPECT_LE(std::abs(gradients[i / 2][i % 2] - expected[i % 2]), unit * expected[i % 2])
+            << a[0] << ' ' << a[1] << " by " << b[0] << ' ' << b[1];
       }
     }
   }

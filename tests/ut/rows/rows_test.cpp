@@ -255,6 +255,54 @@ TEST_P(Rows, DerivativesOfScans) {
   }
 }
 
+// Long enough for several panels and segments. The tiny elements come first, and must not suffer.
+TEST_P(Rows, DerivativesOfScansOverflowOnlyIfTheirValuesDo) {
+  constexpr int64_t kLength = 700;
+  const double largest = decode(format_, encode(format_, HUGE_VAL) - 1);
+  const double tiny = std::ldexp(1.0, format_.min_exponent + 12);
+  const double unit = std::max(std::ldexp(1.0, 1 - format_.precision), 8 * kLength * 0x1p-53);
+  const auto derivative = [&](Job job, const std::vector<double>& values,
+                              const std::vector<double>& elements) {
+    const Array x = Array::of(type_, values);
+    const Array vector = Array::of(type_, elements);
+    const ConstView factor = vector.view();
+    Array out = x;
+    backend_.run(job, core::scan_rows({x.view(), 0, false}, &factor, "out", out.view()));
+    return out;
+  };
+
+  std::vector<double> values(kLength);
+  for (double& value : values) value = std::normal_distribution()(random_);
+  std::vector<double> elements(kLength, largest);
+  const Array means = derivative(Job::scan_tangent, values, elements);
+  for (int64_t i = 0; i < kLength; ++i) ASSERT_NEAR(means[i] / largest, 1, unit) << i;
+  std::fill_n(elements.begin(), 5, tiny);
+  EXPECT_NEAR(derivative(Job::scan_tangent, values, elements)[4] / tiny, 1, unit);
+
+  // The first value's gradient overflows. That of the second is a small share of each cotangent.
+  values.assign(kLength, -HUGE_VAL);
+  values[0] = 0;
+  values[1] = -8;
+  const Array gradient = derivative(Job::scan_gradient, values, std::vector(kLength, largest));
+  EXPECT_EQ(gradient[0], HUGE_VAL);
+  const auto share = static_cast<double>(reference::slopes({{0, -8}, {}})[1]);
+  EXPECT_NEAR(gradient[1] / largest / (kLength - 1) / share, 1, unit);
+  EXPECT_EQ(gradient[2], 0);
+}
+
+// The sum is 1 less a power that is far too small to see.
+TEST_P(Rows, FarTermsGiveAZeroItsSign) {
+  if (type_ == DType::float16) GTEST_SKIP() << "its values are never so far apart";
+  for (const double sign : {-1.0, 1.0}) {
+    const Array x = Array::of(type_, {-2e9, 0, -1e9, -3e9});
+    const Array weights = Array::of(type_, {-4 * sign, 1, sign, -sign});
+    const ConstView view = weights.view();
+    Array out(type_, 1);
+    backend_.run(Job::sum, core::sum_rows({x.view(), &view, nullptr, 0}, out.view(), nullptr));
+    EXPECT_TRUE(same(out, Array::of(type_, {sign * 0.0})));
+  }
+}
+
 TEST_P(Rows, TiedInfinitiesShareEqually) {
   for (const double value : {-HUGE_VAL, HUGE_VAL}) {
     const Array x = Array::of(type_, std::vector<double>(64, value));
