@@ -80,6 +80,12 @@ Handle create(aclError (*make)(void**), aclError (*destroy)(void*)) {
   return {handle, destroy};
 }
 
+Handle allocate(size_t bytes) {
+  void* data = nullptr;
+  if (bytes != 0) check(aclrtMalloc(&data, bytes, ACL_MEM_MALLOC_HUGE_FIRST));
+  return {data, aclrtFree};
+}
+
 // Values of either sign between 1/4 and 4.
 Handle random_buffer(const Type& type, std::mt19937& random) {
   const size_t width = aclDataTypeSize(type.id);
@@ -91,10 +97,9 @@ Handle random_buffer(const Type& type, std::mt19937& random) {
     const uint32_t bits = sign | (type.one - 2 * binade + draw % (4 * binade));
     std::memcpy(&bytes[at], &bits, width);  // hosts and NPUs are little-endian
   }
-  void* data = nullptr;
-  check(aclrtMalloc(&data, bytes.size(), ACL_MEM_MALLOC_HUGE_FIRST));
-  Handle buffer(data, aclrtFree);
-  check(aclrtMemcpy(data, bytes.size(), bytes.data(), bytes.size(), ACL_MEMCPY_HOST_TO_DEVICE));
+  Handle buffer = allocate(bytes.size());
+  check(aclrtMemcpy(buffer.get(), bytes.size(), bytes.data(), bytes.size(),
+                    ACL_MEMCPY_HOST_TO_DEVICE));
   return buffer;
 }
 
@@ -116,19 +121,19 @@ double seconds_per_call(const Type& type, const Case& shapes, const std::vector<
                         aclrtStream stream) {
   std::vector<Tensor> tensors;
   std::vector<aclOpExecutor*> executors;
+  uint64_t workspace_size = 0;  // the same for each call
   for (const Buffers& set : sets) {
     const aclTensor* const x = tensors.emplace_back(describe(type, shapes.x, set.x)).get();
     const aclTensor* const y = tensors.emplace_back(describe(type, shapes.y, set.y)).get();
     const aclTensor* const out = tensors.emplace_back(describe(type, shapes.out, set.out)).get();
-    uint64_t workspace_size = 0;
     check(aclnnLogAddExpGetWorkspaceSize(x, y, out, &workspace_size, &executors.emplace_back()));
-    if (workspace_size != 0) throw std::runtime_error("dense operands should need no workspace");
   }
+  const Handle workspace = allocate(workspace_size);
   const Handle start = create(aclrtCreateEvent, aclrtDestroyEvent);
   const Handle end = create(aclrtCreateEvent, aclrtDestroyEvent);
   check(aclrtRecordEvent(start.get(), stream));
   for (aclOpExecutor* const executor : executors)
-    check(aclnnLogAddExp(nullptr, 0, executor, stream));
+    check(aclnnLogAddExp(workspace.get(), workspace_size, executor, stream));
   check(aclrtRecordEvent(end.get(), stream));
   check(aclrtSynchronizeStream(stream));
   float milliseconds = 0;

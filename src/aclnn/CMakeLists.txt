@@ -11,6 +11,11 @@ target_compile_definitions(
                           aclnnLogAddExp2=simulated_phase_two_in_base_2)
 target_link_libraries(logaddexp_aclnn PRIVATE logaddexp_cann logaddexp_acl_runtime)
 
+# Only the CANN package links this. It is compiled here so that every build checks it.
+add_library(logaddexp_cann_builtins OBJECT builtins.cpp)
+set_target_properties(logaddexp_cann_builtins PROPERTIES CXX_STANDARD 17)
+target_link_libraries(logaddexp_cann_builtins PRIVATE logaddexp_acl_runtime)
+
 add_library(logaddexp_acl SHARED host.cpp settings.cpp)
 add_library(logaddexp::acl ALIAS logaddexp_acl)
 

@@ -6,10 +6,9 @@
 #include <string>
 
 #include "aclnn/operands.h"
-#include "aclnn_kernels/cast.h"
-#include "aclnn_kernels/contiguous.h"
 #include "aclnn_log_add_exp.h"
 #include "aclnnop/aclnn_logaddexp2.h"
+#include "cann/builtins.h"
 #include "cann/errors.h"
 #include "cann/log.h"
 #include "cann/status.h"
@@ -23,10 +22,20 @@ using namespace op;  // CANN's macros expect it
 namespace logaddexp::acl {
 namespace {
 
-OP_TYPE_REGISTER(LogAddExpInner);
-OP_TYPE_REGISTER(LogAddExpBaseTwo);
-OP_TYPE_REGISTER(LogAddExpFast);
-OP_TYPE_REGISTER(LogAddExpBaseTwoFast);
+// L0_DFX names the launch in profiles and dumps. It has to stand in a function of that name.
+#define LOGADDEXP_OPERATOR(Type)                                              \
+  OP_TYPE_REGISTER(Type);                                                     \
+  aclnnStatus Type(const aclTensor* x, const aclTensor* y, aclTensor* out,    \
+                   const aclIntArray* out_strides, aclOpExecutor* executor) { \
+    L0_DFX(Type, x, y, out, out_strides);                                     \
+    return ADD_TO_LAUNCHER_LIST_AICORE(Type, OP_INPUT(x, y), OP_OUTPUT(out),  \
+                                       OP_ATTR(out_strides));                 \
+  }
+LOGADDEXP_OPERATOR(LogAddExpInner)
+LOGADDEXP_OPERATOR(LogAddExpBaseTwo)
+LOGADDEXP_OPERATOR(LogAddExpFast)
+LOGADDEXP_OPERATOR(LogAddExpBaseTwoFast)
+#undef LOGADDEXP_OPERATOR
 
 // CANN has logged the cause of a null.
 template <class T>
@@ -55,6 +64,13 @@ op::Shape to_shape(const Dims& dims) {
   return shape;
 }
 
+// One by one: given two iterators, CANN's constructor leaves the vector uninitialised.
+op::Strides to_strides(const Dims& dims) {
+  op::Strides strides;
+  for (const int64_t stride : dims) strides.push_back(stride);
+  return strides;
+}
+
 // Row-major, and in the one format that kernels are compiled for.
 aclTensor* plain_view(const aclTensor* descriptor, const Tensor& tensor, aclOpExecutor* executor) {
   aclTensor* const view =
@@ -65,18 +81,23 @@ aclTensor* plain_view(const aclTensor* descriptor, const Tensor& tensor, aclOpEx
   return view;
 }
 
-// An axis of stride 0 gets extent 1, so that the kernel broadcasts it and no copy expands it.
-const aclTensor* dense_input(const aclTensor* descriptor, const Tensor& input, op::DataType type,
-                             aclOpExecutor* executor) {
-  const Tensor distinct = input.without_repeats();
-  const Dims strides = checked_strides(distinct);
-  const int64_t last = input.offset + core::reach_of(input.name, distinct.shape, strides).highest;
-  aclTensor* const view = plain_view(descriptor, distinct, executor);
-  view->SetViewStrides(op::Strides(strides.begin(), strides.end()));
+const aclTensor* row_major(const aclTensor* descriptor, const Tensor& input,
+                           aclOpExecutor* executor) {
+  const Dims strides = checked_strides(input);
+  aclTensor* const view = plain_view(descriptor, input, executor);
+  if (input.is_row_major()) return view;
+  view->SetViewStrides(to_strides(strides));
   // With the whole storage in view, CANN may see a slice, which it copies faster.
+  const int64_t last = input.offset + core::reach_of(input.name, input.shape, strides).highest;
   view->SetStorageShape(to_shape(Dims(std::max(last + 1, input.storage_size))));
-  const aclTensor* const dense = made(l0op::Contiguous(view, executor), "Contiguous");
-  return made(l0op::Cast(dense, type, executor), "Cast");
+  return made(queue_row_major_copy(view, executor), "Contiguous");
+}
+
+// An axis of stride 0 gets extent 1, so that the kernel broadcasts it and no copy expands it.
+const aclTensor* kernel_input(const aclTensor* descriptor, const Tensor& input, aclDataType type,
+                              aclOpExecutor* executor) {
+  const aclTensor* const dense = row_major(descriptor, input.without_repeats(), executor);
+  return input.type == type ? dense : made(queue_cast(dense, type, executor), "Cast");
 }
 
 // The kernel writes a strided output in place. It gets the strides as an attribute.
@@ -85,21 +106,15 @@ aclnnStatus queue_work(const Call& call, bool is_base_2, const aclTensor* x_desc
                        aclOpExecutor* executor) {
   const Tensor& result = call.operands[core::kOut];
   if (core::element_count(result.name, result.shape) == 0) return OK;
-  const op::DataType type = out_descriptor->GetDataType();
-  const aclTensor* x = dense_input(x_descriptor, call.operands[core::kX], type, executor);
-  const aclTensor* y = dense_input(y_descriptor, call.operands[core::kY], type, executor);
+  const aclTensor* x = kernel_input(x_descriptor, call.operands[core::kX], result.type, executor);
+  const aclTensor* y = kernel_input(y_descriptor, call.operands[core::kY], result.type, executor);
   aclTensor* out = plain_view(out_descriptor, result, executor);
   const Dims values = result.shape.empty() ? Dims(0) : checked_strides(result);
   const aclIntArray* strides =
       made(executor->AllocIntArray(values.begin(), values.size()), "AllocIntArray");
-
-#define LOGADDEXP_LAUNCH(Type) \
-  ADD_TO_LAUNCHER_LIST_AICORE(Type, OP_INPUT(x, y), OP_OUTPUT(out), OP_ATTR(strides))
-  if (call.mode == Mode::fast) {
-    return is_base_2 ? LOGADDEXP_LAUNCH(LogAddExpBaseTwoFast) : LOGADDEXP_LAUNCH(LogAddExpFast);
-  }
-  return is_base_2 ? LOGADDEXP_LAUNCH(LogAddExpBaseTwo) : LOGADDEXP_LAUNCH(LogAddExpInner);
-#undef LOGADDEXP_LAUNCH
+  const auto accurate = is_base_2 ? LogAddExpBaseTwo : LogAddExpInner;
+  const auto fast = is_base_2 ? LogAddExpBaseTwoFast : LogAddExpFast;
+  return (call.mode == Mode::fast ? fast : accurate)(x, y, out, strides, executor);
 }
 
 aclnnStatus make_executor(const Call& call, bool is_base_2, const aclTensor* x, const aclTensor* y,
@@ -112,6 +127,14 @@ aclnnStatus make_executor(const Call& call, bool is_base_2, const aclTensor* x, 
   executor.ReleaseTo(handle);
   *workspace_size = needed;
   return OK;
+}
+
+// CANN would check the workspace too, but then destroy the executor, which the client may try
+// again.
+void check_phase_two(const void* workspace, uint64_t workspace_size,
+                     const aclOpExecutor* executor) {
+  non_null(executor, "executor");
+  if (workspace_size != 0) non_null(workspace, "workspace");
 }
 
 // For a catch block.
@@ -144,7 +167,7 @@ aclnnStatus aclnnLogAddExpGetWorkspaceSize(const aclTensor* x, const aclTensor* 
 
 aclnnStatus aclnnLogAddExp(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor,
                            aclrtStream stream) try {
-  non_null(executor, "executor");
+  check_phase_two(workspace, workspaceSize, executor);
   L2_DFX_PHASE_2(aclnnLogAddExp);
   return CommonOpExecutorRun(workspace, workspaceSize, executor, stream);
 } catch (...) {
@@ -163,7 +186,7 @@ aclnnStatus aclnnLogAddExp2GetWorkspaceSize(const aclTensor* x, const aclTensor*
 
 aclnnStatus aclnnLogAddExp2(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor,
                             aclrtStream stream) try {
-  non_null(executor, "executor");
+  check_phase_two(workspace, workspaceSize, executor);
   L2_DFX_PHASE_2(aclnnLogAddExp2);
   return CommonOpExecutorRun(workspace, workspaceSize, executor, stream);
 } catch (...) {

@@ -30,9 +30,12 @@ struct Operator {
 constexpr Operator kLogAddExp{"aclnnLogAddExp", logaddexp};
 constexpr Operator kLogAddExp2{"aclnnLogAddExp2", logaddexp2};
 
+// With the padding that keeps the next copy aligned.
 uint64_t bytes_to_cast(const Tensor& input, const Tensor& out) {
+  constexpr uint64_t kAlignment = 512;
   if (input.type == out.type || core::element_count(out.name, out.shape) == 0) return 0;
-  return workspace_bytes(input.without_repeats().shape, out.type);
+  const uint64_t bytes = bytes_of_copy(input.without_repeats().shape, out.type);
+  return (bytes + kAlignment - 1) / kAlignment * kAlignment;
 }
 
 // Advances `workspace` past any copy that it makes.

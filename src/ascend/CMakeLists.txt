@@ -22,7 +22,8 @@ find_package(ASC REQUIRED HINTS $ENV{ASCEND_HOME_PATH}/lib64/cmake)
 include(sources.cmake)
 file(GLOB core_sources ${root}/src/core/*.cpp)
 file(GLOB cann_sources ${root}/src/cann/*.cpp)
-set(aclnn_sources ${root}/src/aclnn/ascend.cpp ${root}/src/aclnn/operands.cpp)
+set(aclnn_sources ${root}/src/aclnn/ascend.cpp ${root}/src/aclnn/builtins.cpp
+                  ${root}/src/aclnn/operands.cpp)
 set(host_sources ${LOGADDEXP_OP_HOST_SOURCES} ${core_sources})
 set(generated ${ASCEND_AUTOGEN_PATH})
 
@@ -37,29 +38,34 @@ npu_op_code_gen(
   COMPILE_OPTIONS -std=c++17 -I${root}/src -I${root}/include
   JOIN_OP_DEF True)
 
-# In its own folder, the public header would find our acl headers beside it instead of CANN's.
+# CANN also generates an aclnn call for each operator type. Those would bypass our checks, and it
+# ships every header that it finds here.
+file(GLOB generated_calls ${generated}/aclnn_*)
+file(REMOVE ${generated_calls})
+
+# In their own folder, the public headers would find our acl headers before CANN's.
 set(public ${PROJECT_BINARY_DIR}/public)
-configure_file(${root}/include/logaddexp-acl/aclnn_log_add_exp.h ${public}/aclnn_log_add_exp.h
-               COPYONLY)
+foreach(header aclnn_log_add_exp.h aclnnop/aclnn_logaddexp2.h)
+  configure_file(${root}/include/logaddexp-acl/${header} ${public}/${header} COPYONLY)
+  get_filename_component(folder op_api/include/${header} DIRECTORY)
+  npu_op_package_add(${PROJECT_NAME} FILES ${public}/${header} PACKAGE_PATH ${folder})
+endforeach()
 
 include_directories(${root}/src ${root}/include)
-file(GLOB generated_wrappers ${generated}/aclnn_*.cpp)
 npu_op_library(cust_optiling TILING ${host_sources})
 npu_op_library(cust_op_proto GRAPH ${host_sources} ${generated}/op_proto.cc)
-npu_op_library(cust_opapi ACLNN ${aclnn_sources} ${cann_sources} ${core_sources}
-               ${generated_wrappers})
-# l0op::Contiguous and l0op::Cast.
-target_link_libraries(cust_opapi PRIVATE ${ASCEND_CANN_PACKAGE_PATH}/lib64/libopapi_math.so)
+npu_op_library(cust_opapi ACLNN ${aclnn_sources} ${cann_sources} ${core_sources})
+target_link_libraries(cust_opapi PRIVATE ${CMAKE_DL_LIBS})
 # CANN keeps opdev/ under include/aclnn.
-target_include_directories(cust_opapi PRIVATE ${public} ${generated}
-                                              ${ASCEND_CANN_PACKAGE_PATH}/include/aclnn)
+target_include_directories(cust_opapi PRIVATE ${public} ${ASCEND_CANN_PACKAGE_PATH}/include/aclnn)
 npu_op_package_add(${PROJECT_NAME} LIBRARY cust_optiling cust_op_proto cust_opapi)
-npu_op_package_add(${PROJECT_NAME} FILES ${public}/aclnn_log_add_exp.h TYPE ACLNN)
 
 foreach(type IN LISTS LOGADDEXP_OPERATOR_TYPES)
   logaddexp_kernel_name(${type} name)
   npu_op_kernel_sources(ascendc_kernels OP_TYPE ${type} KERNEL_DIR ./ KERNEL_FILE ${name}.cpp)
 endforeach()
+# Without this, a kernel fails to compile if a jump in it needs more than 16 bits.
+npu_op_kernel_options(ascendc_kernels ALL OPTIONS -mllvm -cce-aicore-jump-expand=true)
 npu_op_kernel_library(ascendc_kernels SRC_BASE ${PROJECT_SOURCE_DIR}/op_kernel
                       TILING_LIBRARY cust_optiling)
 npu_op_package_add(${PROJECT_NAME} LIBRARY ascendc_kernels)

@@ -138,6 +138,14 @@ DType Tensor::dtype() const {
 
 View Tensor::view() const { return {data(), dtype(), shape, strides}; }
 
+bool Tensor::is_row_major() const {
+  const Dims dense = core::strides_or_dense(name, shape, {});
+  for (size_t axis = 0; axis < shape.size(); ++axis) {
+    if (shape[axis] != 1 && strides[axis] != dense[axis]) return false;
+  }
+  return true;
+}
+
 Tensor Tensor::without_repeats() const {
   Tensor shrunk = *this;
   for (size_t axis = 0; axis < shape.size(); ++axis) {

@@ -27,6 +27,8 @@ struct Tensor {
   DType dtype() const;
   View view() const;
 
+  bool is_row_major() const;
+
   // With extent 1 on each axis of stride 0.
   Tensor without_repeats() const;
 };

@@ -111,6 +111,7 @@ Layout dense(const Shape& shape) {
 }
 
 using Memory = std::unique_ptr<void, decltype(&aclrtFree)>;
+using Descriptor = std::unique_ptr<aclTensor, decltype(&aclDestroyTensor)>;
 
 Memory allocate(size_t bytes) {
   void* data = nullptr;
@@ -148,6 +149,7 @@ class Tensor {
   const Type& type() const { return type_; }
   const Layout& layout() const { return layout_; }
   aclTensor* descriptor() const { return descriptor_.get(); }
+  void* data() const { return memory_.get(); }
 
   // The whole buffer.
   Values download() const {
@@ -170,7 +172,7 @@ class Tensor {
   Layout layout_;
   size_t bytes_ = 0;
   Memory memory_{nullptr, aclrtFree};
-  std::unique_ptr<aclTensor, decltype(&aclDestroyTensor)> descriptor_{nullptr, aclDestroyTensor};
+  Descriptor descriptor_{nullptr, aclDestroyTensor};
 };
 
 // Running and judging one call
@@ -186,19 +188,29 @@ aclnnStatus phase_one(const aclTensor* x, const aclTensor* y, aclTensor* out,
                    : aclnnLogAddExpGetWorkspaceSize(x, y, out, workspace_size, executor);
 }
 
-void run_operator(const Tensor& x, const Tensor& y, const Tensor& out) {
-  aclrtStream stream = nullptr;
-  expect_status(aclrtCreateStream(&stream));
-  const std::unique_ptr<void, decltype(&aclrtDestroyStream)> owner(stream, aclrtDestroyStream);
-  uint64_t workspace_size = 0;
-  aclOpExecutor* executor = nullptr;
-  expect_status(
-      phase_one(x.descriptor(), y.descriptor(), out.descriptor(), &workspace_size, &executor));
-  const Memory workspace = allocate(workspace_size);
-  expect_status((in_base_2 ? aclnnLogAddExp2 : aclnnLogAddExp)(workspace.get(), workspace_size,
-                                                               executor, stream));
-  expect_status(aclrtSynchronizeStream(stream));
-}
+// Phase one makes it, and run() is phase two.
+class Executor {
+ public:
+  Executor(const aclTensor* x, const aclTensor* y, aclTensor* out) {
+    expect_status(phase_one(x, y, out, &workspace_size_, &handle_));
+  }
+
+  aclOpExecutor* handle() const { return handle_; }
+
+  void run() const {
+    aclrtStream stream = nullptr;
+    expect_status(aclrtCreateStream(&stream));
+    const std::unique_ptr<void, decltype(&aclrtDestroyStream)> owner(stream, aclrtDestroyStream);
+    const Memory workspace = allocate(workspace_size_);
+    expect_status((in_base_2 ? aclnnLogAddExp2 : aclnnLogAddExp)(workspace.get(), workspace_size_,
+                                                                 handle_, stream));
+    expect_status(aclrtSynchronizeStream(stream));
+  }
+
+ private:
+  uint64_t workspace_size_ = 0;
+  aclOpExecutor* handle_ = nullptr;
+};
 
 bool within(double rtol, double result, double expected) {
   if (!std::isfinite(expected)) return reference::identical(result, expected);
@@ -212,12 +224,13 @@ bool is_right(const Type& type, double x, double y, double result, double expect
          reference::meets_ascend_contract(type.format, op, is_fast, x, y, result);
 }
 
-// Every element of `out` is right, and the rest of its buffer is as it was.
-void check(const Tensor& x, const Tensor& y, const Tensor& out) {
+// After compute(), every element of `out` is right, and the rest of its buffer is as it was.
+void check(const Tensor& x, const Tensor& y, const Tensor& out,
+           const std::function<void()>& compute) {
   const Values xs = x.download();
   const Values ys = y.download();
   Values allowed = out.download();
-  run_operator(x, y, out);
+  compute();
   const Values results = out.download();
 
   const Shape& shape = out.layout().shape;
@@ -240,6 +253,10 @@ void check(const Tensor& x, const Tensor& y, const Tensor& out) {
   if (!std::equal(results.begin(), results.end(), allowed.begin(), reference::identical)) {
     fail("memory outside the output changed");
   }
+}
+
+void check(const Tensor& x, const Tensor& y, const Tensor& out) {
+  check(x, y, out, [&] { Executor(x.descriptor(), y.descriptor(), out.descriptor()).run(); });
 }
 
 void check_refused(int status, const aclTensor* x, const aclTensor* y, const Tensor& out) {
@@ -426,6 +443,37 @@ void test_strides(Report& report, const Type& type) {
   });
 }
 
+void test_ways_to_call(Report& report, const Type& type) {
+  report.run(type, "aclCreateTensor with eight arguments", [&] {
+    const Layout layout = dense({4, 2});
+    const Tensor x(type, layout), y(type, layout), out(type, layout);
+    const auto describe = [&](const Tensor& tensor) {
+      return Descriptor(aclCreateTensor(layout.shape.data(), 2, type.id, nullptr, 0, 0,
+                                        ACL_FORMAT_ND, tensor.data()),
+                        aclDestroyTensor);
+    };
+    check(x, y, out,
+          [&] { Executor(describe(x).get(), describe(y).get(), describe(out).get()).run(); });
+  });
+  report.run(type, "a call from CANN's cache, at new addresses", [&] {
+    const Layout shifted{{5, 19}, {19, 1}, 3, 98};
+    const Tensor first(type, shifted), second(type, shifted), out(type, shifted);
+    check(first, second, out);
+    check(out, first, second);
+  });
+  report.run(type, "a repeatable executor, at new addresses", [&] {
+    const Layout layout = dense({3, 43});  // which no other case has put in the cache
+    const Tensor x(type, layout), y(type, layout), out(type, layout), other(type, layout);
+    const Executor executor(x.descriptor(), y.descriptor(), out.descriptor());
+    const std::unique_ptr<aclOpExecutor, decltype(&aclDestroyAclOpExecutor)> owner(
+        executor.handle(), aclDestroyAclOpExecutor);
+    expect_status(aclSetAclOpExecutorRepeatable(executor.handle()));
+    check(x, y, out, [&] { executor.run(); });
+    expect_status(aclSetInputTensorAddr(executor.handle(), 1, y.descriptor(), other.data()));
+    check(x, other, out, [&] { executor.run(); });
+  });
+}
+
 void test_types(Report& report, const Type& type) {
   std::vector<Type> inputs{kFloat32, kFloat16, kBfloat16};
   inputs.insert(inputs.end(), std::begin(kOtherInputs), std::end(kOtherInputs));
@@ -555,6 +603,7 @@ void test_bad_input(Report& report, const Type& type) {
 }  // namespace
 
 int main() try {
+  std::setvbuf(stdout, nullptr, _IOLBF, 0);  // so that a report shows how far a crash got
   set_mode(false);
   expect_status(aclInit(nullptr));
   expect_status(aclrtSetDevice(0));
@@ -570,6 +619,7 @@ int main() try {
       in_base_2 = base_2;
       if (!base_2) test_shapes(report, type);  // which tiling treats alike in both
       test_strides(report, type);
+      test_ways_to_call(report, type);
       test_types(report, type);
       test_formats(report, type);
       test_values(report, type);

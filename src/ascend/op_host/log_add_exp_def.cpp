@@ -13,8 +13,8 @@ template <Base kBase, Mode kMode>
 class SumOfPowers : public OpDef {
  public:
   explicit SumOfPowers(const char* name) : OpDef(name) {
-    any_shape_and_type(Input("x")).AutoContiguous();
-    any_shape_and_type(Input("y")).AutoContiguous();
+    any_shape_and_type(Input("x"));
+    any_shape_and_type(Input("y"));
     any_shape_and_type(Output("out"));
     // CANN hands the kernel a strided output as if it were dense, and tiling cannot see its
     // strides. So they come as an attribute, in elements; {0} stands for row-major.

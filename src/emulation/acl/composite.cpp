@@ -6,10 +6,10 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <utility>
 
-#include "aclnn_kernels/cast.h"
-#include "aclnn_kernels/contiguous.h"
+#include "cann/builtins.h"
 #include "cann/errors.h"
 #include "core/shape.h"
 #include "emulation/acl/arena.h"
@@ -23,8 +23,41 @@
 namespace logaddexp::acl {
 namespace {
 
+using Descriptors = std::array<const aclTensor*, 3>;
+
 thread_local const char* announced_name = nullptr;
-thread_local std::array<const aclTensor*, 3> announced_operands;
+thread_local Descriptors announced_operands;
+thread_local bool announced_as_fast = false;
+
+// CANN pads every buffer, even an empty one.
+uint64_t padded(uint64_t bytes) {
+  constexpr uint64_t kPadding = 32;
+  constexpr uint64_t kAlignment = 512;
+  return (bytes + kPadding + kAlignment - 1) / kAlignment * kAlignment;
+}
+
+// Of all that CANN's cache compares: everything but the addresses.
+size_t hash_of_announced_call() {
+  std::string text = announced_name + std::to_string(announced_as_fast);
+  for (const aclTensor* tensor : announced_operands) {
+    const int64_t first_use =
+        std::ranges::find(announced_operands, tensor) - announced_operands.begin();
+    for (const auto& list : {tensor->shape,
+                             tensor->strides,
+                             tensor->storage_shape,
+                             {tensor->offset, tensor->type, tensor->format, first_use}}) {
+      for (const int64_t value : list) text += std::to_string(value) + ',';
+      text += ';';
+    }
+  }
+  return std::hash<std::string>()(text);
+}
+
+// The vector cores of a 910B cast only between some types.
+bool casts_on_ai_cpu(aclDataType from, aclDataType to) {
+  return from == ACL_DOUBLE || from == ACL_UINT16 || from == ACL_UINT32 || from == ACL_UINT64 ||
+         (from == ACL_INT16 && to == ACL_BF16);
+}
 
 // Phase two may find an operand at a new address, and is the first to see the workspace.
 struct Storage {
@@ -46,14 +79,6 @@ struct PlacedTensor {
 
 using Owned = std::unique_ptr<aclTensor, decltype(&aclDestroyTensor)>;
 
-bool is_row_major(const aclTensor& tensor) {
-  const Dims dense = core::strides_or_dense("a tensor", tensor.shape, {});
-  for (size_t axis = 0; axis < dense.size(); ++axis) {
-    if (tensor.shape[axis] != 1 && tensor.strides[axis] != dense[axis]) return false;
-  }
-  return true;
-}
-
 // The format is part of the key by which CANN finds a kernel's binary.
 void check_for_kernel(const std::string& type, const aclTensor& tensor) {
   for (const aclFormat format : {tensor.format, tensor.storage_format, tensor.original_format}) {
@@ -61,7 +86,8 @@ void check_for_kernel(const std::string& type, const aclTensor& tensor) {
       throw ArgumentError(type + " has no kernel for aclFormat " + std::to_string(format));
     }
   }
-  if (!is_row_major(tensor)) throw StatusError(ACLNN_ERR_INNER, type + " takes no strided tensor");
+  if (!read_tensor("a tensor", &tensor).is_row_major())
+    throw StatusError(ACLNN_ERR_INNER, type + " takes no strided tensor");
   // Tiling sees the storage's shape, which here is empty where it is the view's.
   if (!tensor.storage_shape.empty())
     throw StatusError(ACLNN_ERR_INNER, type + " would take the storage's shape");
@@ -98,10 +124,10 @@ struct aclOpExecutor::Work {
   }
 
   const aclTensor* queue_copy(const aclTensor* from, aclDataType type) {
-    aclTensor* const to = add(*from, from->shape, {std::nullopt, executor.workspace_size});
+    aclTensor* const to = add(*from, from->shape, {std::nullopt, reserved_bytes});
     to->offset = 0;
     to->type = type;
-    executor.workspace_size += workspace_bytes(to->shape, type);
+    reserved_bytes += padded(bytes_of_copy(to->shape, type));
     executor.steps.emplace_back(
         [source = placed(from), copy = placed(to)](const Operands& operands, void* workspace) {
           copy_densely(source.at(operands, workspace), copy.tensor.type,
@@ -110,16 +136,21 @@ struct aclOpExecutor::Work {
     return to;
   }
 
-  std::array<const aclTensor*, 3> unviewed = announced_operands;
+  Descriptors unviewed = announced_operands;
   Executor executor{announced_name,
                     {read_tensor("x", unviewed[0]), read_tensor("y", unviewed[1]),
                      read_tensor("out", unviewed[2])}};
+  uint64_t reserved_bytes = 0;
+  std::string_view next_launch = {};
   std::vector<Owned> tensors = {};
   std::deque<aclIntArray> arrays = {};
   std::map<const aclTensor*, Storage> storages = {};
 };
 
-aclOpExecutor::aclOpExecutor() : work(std::make_unique<Work>()) {}
+aclOpExecutor::aclOpExecutor() : work(std::make_unique<Work>()) {
+  const auto& [x, y, out] = announced_operands;
+  work->executor.cann = CannState{{x->storage, y->storage, out->storage}, hash_of_announced_call()};
+}
 aclOpExecutor::~aclOpExecutor() = default;
 
 aclTensor* aclOpExecutor::CreateView(const aclTensor* tensor, const op::Shape& shape,
@@ -133,9 +164,14 @@ aclIntArray* aclOpExecutor::AllocIntArray(const int64_t* values, uint64_t count)
   return &work->arrays.emplace_back(aclIntArray{{values, values + count}});
 }
 
-uint64_t aclOpExecutor::GetWorkspaceSize() const { return work->executor.workspace_size; }
+uint64_t aclOpExecutor::GetWorkspaceSize() const {
+  return work->executor.workspace_size = work->reserved_bytes;
+}
 
 void UniqueExecutor::ReleaseTo(aclOpExecutor** handle) {
+  if (executor_.work->executor.workspace_size != executor_.work->reserved_bytes) {
+    throw StatusError(ACLNN_ERR_INNER, "GetWorkspaceSize has not placed every tensor");
+  }
   uint64_t workspace_size = 0;
   hand_out(std::move(executor_.work->executor), &workspace_size, handle);
 }
@@ -145,23 +181,32 @@ aclnnStatus CommonOpExecutorRun(void* workspace, uint64_t workspaceSize, aclOpEx
   return run_executor(announced_name, workspace, workspaceSize, executor, stream);
 }
 
-void op::begin_phase_one(const char* name, const aclTensor* x, const aclTensor* y,
-                         const aclTensor* out) {
+void op::begin_phase_one(const char* name,
+                         std::tuple<const aclTensor*, const aclTensor*, bool> inputs,
+                         std::tuple<const aclTensor*> outputs) {
   announced_name = name;
-  announced_operands = {x, y, out};
+  announced_operands = {std::get<0>(inputs), std::get<1>(inputs), std::get<0>(outputs)};
+  announced_as_fast = std::get<2>(inputs);
 }
 
 void op::begin_phase_two(const char* name) { announced_name = name; }
 
-const aclTensor* l0op::Contiguous(const aclTensor* x, aclOpExecutor* executor) {
-  return is_row_major(*x) ? executor->CreateView(x, {x->shape}, x->offset)
-                          : executor->work->queue_copy(x, x->type);
+void op::name_next_launch(aclOpExecutor* executor, const char* type) {
+  executor->work->next_launch = type;
 }
 
-const aclTensor* l0op::Cast(const aclTensor* self, op::DataType dstDtype, aclOpExecutor* executor) {
-  if (self->type == dstDtype) return self;
-  check_for_kernel("Cast", *self);
-  return executor->work->queue_copy(self, dstDtype);
+const aclTensor* acl::queue_row_major_copy(const aclTensor* strided, aclOpExecutor* executor) {
+  if (read_tensor("a tensor", strided).storage_size == 0) {
+    throw StatusError(ACLNN_ERR_INNER, "Contiguous needs the shape of the storage");
+  }
+  return executor->work->queue_copy(strided, strided->type);
+}
+
+const aclTensor* acl::queue_cast(const aclTensor* row_major, aclDataType type,
+                                 aclOpExecutor* executor) {
+  check_for_kernel("Cast", *row_major);
+  executor->work->executor.cann->uses_ai_cpu |= casts_on_ai_cpu(row_major->type, type);
+  return executor->work->queue_copy(row_major, type);
 }
 
 aclnnStatus op::add_kernel(aclOpExecutor* executor, const char* type, const aclTensor* x,
@@ -169,6 +214,9 @@ aclnnStatus op::add_kernel(aclOpExecutor* executor, const char* type, const aclT
                            const aclIntArray* out_strides) {
   for (const aclTensor* tensor : {x, y, out}) check_for_kernel(type, *tensor);
   aclOpExecutor::Work& work = *executor->work;
+  if (std::exchange(work.next_launch, {}) != type) {
+    throw StatusError(ACLNN_ERR_INNER, std::string(type) + " has no L0_DFX to name it in profiles");
+  }
   std::array<PlacedTensor, 3> tensors{work.placed(x), work.placed(y), work.placed(out)};
   if (out_strides->values != std::vector<int64_t>{0})
     tensors[2].tensor.strides = out_strides->values;
@@ -180,8 +228,8 @@ aclnnStatus op::add_kernel(aclOpExecutor* executor, const char* type, const aclT
     throw ArgumentError(std::string(type) + " does not list this combination of types");
   }
   const std::optional<TiledKernel> kernel = npu().tile(type, shaped(0), shaped(1), shaped(2));
-  if (!kernel) return ACLNN_ERR_INNER_TILING_ERROR;
-  work.executor.workspace_size += kernel->workspace_bytes;
+  if (!kernel) return ACLNN_ERR_INNER;
+  work.reserved_bytes += padded(kernel->workspace_bytes);
   work.executor.steps.emplace_back([tensors, launch = kernel->launch](const Operands& operands,
                                                                       void* workspace) {
     const auto view = [&](size_t index) { return tensors[index].at(operands, workspace).view(); };

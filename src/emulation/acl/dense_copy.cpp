@@ -70,14 +70,13 @@ void copy_from(const Tensor& from, aclDataType type, void* to) {
 
 }  // namespace
 
-uint64_t workspace_bytes(const Dims& shape, aclDataType type) {
-  constexpr uint64_t kAlignment = 512;
+uint64_t bytes_of_copy(const Dims& shape, aclDataType type) {
   constexpr int64_t kMostElements = int64_t{1} << 56;  // so that sums of bytes cannot overflow
   const int64_t count = core::element_count("an input", shape);
   if (count > kMostElements) {
     throw ArgumentError("an input of shape " + core::to_string(shape) + " is too large to copy");
   }
-  return (static_cast<uint64_t>(count * size_of(type)) + kAlignment - 1) / kAlignment * kAlignment;
+  return static_cast<uint64_t>(count * size_of(type));
 }
 
 void copy_densely(const Tensor& from, aclDataType type, void* to) {

@@ -7,8 +7,8 @@
 
 namespace logaddexp::acl {
 
-// With the padding that keeps the next copy aligned.
-uint64_t workspace_bytes(const Dims& shape, aclDataType type);
+// Throws if there are too many to add up.
+uint64_t bytes_of_copy(const Dims& shape, aclDataType type);
 
 // `type` is the tensor's own, or one that an output may have: then each value is rounded once.
 void copy_densely(const Tensor& from, aclDataType type, void* to);

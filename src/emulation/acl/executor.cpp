@@ -1,6 +1,8 @@
 #include "emulation/acl/executor.h"
 
+#include <mutex>
 #include <string>
+#include <unordered_set>
 #include <utility>
 
 #include "aclnn/acl_meta.h"
@@ -25,6 +27,42 @@ constexpr OperandRange kInputs{core::kX, 2};
 constexpr OperandRange kOutputs{core::kOut, 1};
 constexpr OperandRange kInputsAndOutputs{core::kX, 3};
 
+// The calls that have run, other than repeatably. CANN answers phase one of such a call from its
+// cache, with an executor that cannot be made repeatable. Guarded by runtime_mutex().
+std::unordered_set<size_t>& cached_calls() {
+  static auto* const keys = new std::unordered_set<size_t>;
+  return *keys;
+}
+
+void check_can_repeat(const Executor& executor) {
+  const auto refuse = [](const std::string& kind) {
+    throw StatusError(ACLNN_ERR_INNER, "an executor " + kind + " cannot be repeatable");
+  };
+  if (executor.lease.arena != nullptr) refuse("in an arena");
+  if (!executor.cann) return;
+  if (executor.cann->uses_ai_cpu) refuse("whose cast runs on the AI CPU");
+  if (executor.cann->is_from_cache)
+    refuse("from CANN's cache, where the same call has run before,");
+}
+
+// CANN's executor reads the descriptors in phase two, unless it came from the cache.
+void read_addresses(const CannState& cann, bool repeatable, Operands& operands) {
+  for (size_t index = 0; index < operands.size(); ++index) {
+    Tensor& operand = operands[index];
+    const std::shared_ptr<void*> address = cann.addresses[index].lock();
+    if (address == nullptr) {
+      throw ArgumentError(operand.name +
+                          std::string("'s descriptor is gone, and Ascend needs it in phase two"));
+    }
+    if (*address != operand.storage && !repeatable) {
+      throw ArgumentError(
+          operand.name +
+          std::string(" has a new address, which on Ascend needs a repeatable executor"));
+    }
+    operand.storage = *address;
+  }
+}
+
 // Phase two checks the address, since only then are all three final.
 aclnnStatus set_address(const char* call, OperandRange range, aclOpExecutor* executor, size_t index,
                         aclTensor* tensor, void* address) {
@@ -35,7 +73,7 @@ aclnnStatus set_address(const char* call, OperandRange range, aclOpExecutor* exe
         throw ArgumentError("index is " + std::to_string(index) + ", but must be below " +
                             std::to_string(range.count));
       }
-      found.operands[range.first + index].storage = address;
+      if (!found.cann) found.operands[range.first + index].storage = address;
     });
     aclSetRawTensorAddr(tensor, address);
   });
@@ -45,6 +83,10 @@ aclnnStatus set_address(const char* call, OperandRange range, aclOpExecutor* exe
 
 void hand_out(Executor executor, uint64_t* workspace_size, aclOpExecutor** handle) {
   const uint64_t needed = executor.workspace_size;
+  if (executor.cann) {
+    const std::lock_guard lock(runtime_mutex());
+    executor.cann->is_from_cache = cached_calls().contains(executor.cann->cache_key);
+  }
   *handle = static_cast<aclOpExecutor*>(all<Executor>().add(std::move(executor)));
   *workspace_size = needed;
 }
@@ -53,7 +95,7 @@ aclnnStatus run_executor(const char* call, void* workspace, uint64_t workspace_s
                          aclOpExecutor* handle, aclrtStream stream) {
   return status_of(call, kAclnn, [&] {
     if (workspace_size != 0) non_null(workspace, "workspace");
-    const Executor executor = all<Executor>().get(handle);
+    Executor executor = all<Executor>().get(handle);
     if (executor.lease.has_ended()) throw ArgumentError("the executor's arena has been recycled");
     if (executor.lease.arena != nullptr) current_lease() = executor.lease;  // for ReleaseHugeMem
     if (executor.phase_two != call) throw ArgumentError("the executor was made for the other base");
@@ -67,8 +109,13 @@ aclnnStatus run_executor(const char* call, void* workspace, uint64_t workspace_s
     }
     if (stream != nullptr) check_stream(stream);
     if (!executor.repeatable) all<Executor>().remove(handle);
+    if (executor.cann) read_addresses(*executor.cann, executor.repeatable, executor.operands);
     // The client may have changed the addresses since phase one. A device would not notice.
     check_together(executor.operands);
+    if (executor.cann && !executor.repeatable) {
+      const std::lock_guard lock(runtime_mutex());
+      cached_calls().insert(executor.cann->cache_key);
+    }
     for (const auto& step : executor.steps) step(executor.operands, workspace);
   });
 }
@@ -80,9 +127,7 @@ using namespace logaddexp::acl;
 aclnnStatus aclSetAclOpExecutorRepeatable(aclOpExecutor* executor) {
   return status_of(__func__, kExecutor, [&] {
     all<Executor>().update(executor, [](Executor& found) {
-      if (found.lease.arena != nullptr) {
-        throw StatusError(ACLNN_ERR_INNER, "an executor in an arena cannot be repeatable");
-      }
+      check_can_repeat(found);
       found.repeatable = true;
     });
   });

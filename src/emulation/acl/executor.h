@@ -1,8 +1,11 @@
 // What phase one leaves for phase two.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <functional>
+#include <memory>
+#include <optional>
 #include <string_view>
 #include <vector>
 
@@ -12,7 +15,15 @@
 
 namespace logaddexp::acl {
 
-// Holds copies, because the descriptors may be destroyed before phase two.
+// What the simulator needs in order to refuse all that CANN's executor would get wrong or refuse.
+struct CannState {
+  std::array<std::weak_ptr<void*>, 3> addresses;  // CANN reads them from the descriptors
+  size_t cache_key;
+  bool is_from_cache = false;
+  bool uses_ai_cpu = false;
+};
+
+// Holds copies, because on the CPU the descriptors may be destroyed before phase two.
 struct Executor {
   static constexpr const char* kName = "executor";
   static constexpr const char* kGone =
@@ -24,6 +35,7 @@ struct Executor {
   std::vector<std::function<void(const Operands&, void* workspace)>> steps = {};
   uint64_t workspace_size = 0;
   bool repeatable = false;
+  std::optional<CannState> cann = {};
   Lease lease = current_lease();
   aclrtContext context = current_context();
 };

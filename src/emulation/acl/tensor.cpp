@@ -1,6 +1,7 @@
 // Tensor descriptors. They keep whatever they are given; read_tensor() judges it.
 #include <algorithm>
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <utility>
 #include <vector>
@@ -56,7 +57,7 @@ aclTensor describe(const int64_t* dims, uint64_t rank, aclDataType type, const i
           format,
           format,
           format,
-          storage};
+          std::make_shared<void*>(storage)};
 }
 
 aclnnStatus get_list(const char* call, const aclTensor* tensor, List aclTensor::*member,
@@ -132,9 +133,10 @@ aclnnStatus aclGetDataType(const aclTensor* tensor, aclDataType* dataType) {
 }
 
 aclnnStatus aclGetRawTensorAddr(const aclTensor* tensor, void** addr) {
-  return get_value(__func__, tensor, &aclTensor::storage, addr);
+  return status_of(__func__, kAclnn,
+                   [&] { *non_null(addr, "the result pointer") = *usable(tensor)->storage; });
 }
 
 aclnnStatus aclSetRawTensorAddr(aclTensor* tensor, void* addr) {
-  return status_of(__func__, kAclnn, [&] { usable(tensor)->storage = addr; });
+  return status_of(__func__, kAclnn, [&] { *usable(tensor)->storage = addr; });
 }

@@ -12,6 +12,7 @@
 #include "aclnn_log_add_exp.h"
 #include "cann/errors.h"
 #include "emulation/acl/npu.h"
+#include "ut/acl_failure.h"
 
 namespace {
 
@@ -26,15 +27,23 @@ class AscendFront : public testing::Test {
   void SetUp() override { setenv("LOGADDEXP_DEVICE", "ascend-sim", 1); }
   void TearDown() override { unsetenv("LOGADDEXP_DEVICE"); }
 
-  static Tensor tensor(float* data, const List& shape, const List& strides, int64_t offset = 0) {
-    return {aclCreateTensor(shape.data(), shape.size(), ACL_FLOAT, strides.data(), strides.size(),
-                            offset, ACL_FORMAT_ND, data),
-            aclDestroyTensor};
+  // It lasts until the test ends, unless the test clears `tensors`.
+  aclTensor* tensor(void* data, const List& shape, const List& strides, int64_t offset = 0,
+                    aclDataType type = ACL_FLOAT) {
+    aclTensor* const made = aclCreateTensor(shape.data(), shape.size(), type, strides.data(),
+                                            strides.size(), offset, ACL_FORMAT_ND, data);
+    return tensors.emplace_back(made, aclDestroyTensor).get();
   }
 
-  aclnnStatus phase_one(const Tensor& x, const Tensor& y, const Tensor& out) {
-    return aclnnLogAddExpGetWorkspaceSize(x.get(), y.get(), out.get(), &workspace_size, &executor);
+  aclnnStatus phase_one(const aclTensor* x, const aclTensor* y, const aclTensor* out) {
+    return aclnnLogAddExpGetWorkspaceSize(x, y, out, &workspace_size, &executor);
   }
+  aclnnStatus phase_two() {
+    std::vector<char> workspace(workspace_size);
+    return aclnnLogAddExp(workspace.data(), workspace_size, executor, nullptr);
+  }
+
+  std::vector<Tensor> tensors;
 
   // Beside -1000 the other operand is the result.
   float low = -1000;
@@ -50,7 +59,7 @@ TEST_F(AscendFront, NeverExpandsAZeroStride) {
   ASSERT_EQ(phase_one(tensor(values, {huge, 3}, {0, 1}), tensor(&low, {huge, 3}, {0, 0}),
                       tensor(far, {huge, 3}, {3, 1})),
             0);
-  EXPECT_EQ(workspace_size, 0U);
+  EXPECT_EQ(workspace_size, 512U);
   aclDestroyAclOpExecutor(executor);
 }
 
@@ -59,37 +68,96 @@ TEST_F(AscendFront, CopiesOtherStridedInputsToTheWorkspace) {
                       tensor(results, {2, 2}, {1, 2})),
             0);
   std::vector<char> workspace(workspace_size);
-  ASSERT_EQ(workspace_size, 512U);
+  ASSERT_EQ(workspace_size, 1024U);
   EXPECT_EQ(aclnnLogAddExp(nullptr, workspace_size, executor, nullptr), 161001);
-  EXPECT_EQ(aclnnLogAddExp(workspace.data(), 511, executor, nullptr), 161002);
-  EXPECT_EQ(aclnnLogAddExp(workspace.data() + 1, 512, executor, nullptr), 161002);
+  EXPECT_EQ(aclnnLogAddExp(workspace.data(), 1023, executor, nullptr), 161002);
+  EXPECT_EQ(aclnnLogAddExp(workspace.data() + 1, 1024, executor, nullptr), 161002);
   EXPECT_THAT(aclGetRecentErrMsg(), HasSubstr("the workspace is not aligned"));
   ASSERT_EQ(aclnnLogAddExp(workspace.data(), workspace_size, executor, nullptr), 0);
   EXPECT_THAT(results, ElementsAre(2, 2, 5, 5));
 }
 
+// The sizes are those that CANN's executor reports.
+TEST_F(AscendFront, EveryBufferOfTheWorkspaceIsPadded) {
+  std::vector<float> out(121);
+  const auto size_for = [&](int64_t count) {
+    std::vector<int32_t> integers(count);
+    EXPECT_EQ(phase_one(tensor(integers.data(), {count}, {1}, 0, ACL_INT32), tensor(&low, {}, {}),
+                        tensor(out.data(), {count}, {1})),
+              0);
+    aclDestroyAclOpExecutor(executor);
+    return workspace_size;
+  };
+  EXPECT_THAT((std::array{size_for(0), size_for(120), size_for(121)}), ElementsAre(0, 1024, 1536));
+}
+
 TEST_F(AscendFront, ARepeatableExecutorTakesNewAddresses) {
-  const Tensor x = tensor(values, {2}, {1});
+  aclTensor* const x = tensor(values, {2}, {1});
   ASSERT_EQ(phase_one(x, tensor(&low, {}, {}), tensor(results, {2}, {1})), 0);
   ASSERT_EQ(aclSetAclOpExecutorRepeatable(executor), 0);
-  ASSERT_EQ(aclnnLogAddExp(nullptr, 0, executor, nullptr), 0);
-  ASSERT_EQ(aclSetInputTensorAddr(executor, 0, x.get(), values + 4), 0);
-  ASSERT_EQ(aclnnLogAddExp(nullptr, 0, executor, nullptr), 0);
+  ASSERT_EQ(phase_two(), 0);
+  ASSERT_EQ(aclSetInputTensorAddr(executor, 0, x, values + 4), 0);
+  ASSERT_EQ(phase_two(), 0);
   EXPECT_THAT(results, ElementsAre(5, 6, 0, 0));
   EXPECT_EQ(aclDestroyAclOpExecutor(executor), 0);
 }
 
+TEST_F(AscendFront, OnlyARepeatableExecutorTakesNewAddresses) {
+  aclTensor* const x = tensor(values, {2}, {1});
+  ASSERT_EQ(phase_one(x, tensor(&low, {}, {}), tensor(results, {2}, {1})), 0);
+  ASSERT_EQ(aclSetInputTensorAddr(executor, 0, x, values + 4), 0);
+  EXPECT_TRUE(fails(phase_two(), 161002, "x has a new address"));
+}
+
+TEST_F(AscendFront, ACallThatHasRunCannotBeMadeRepeatable) {
+  static int64_t offset = 0;  // the cache lasts as long as the process
+  std::vector<float> input(++offset + 1);
+  const auto begin = [&] {
+    return phase_one(tensor(input.data(), {1, 1, 1}, {}, offset), tensor(&low, {}, {}),
+                     tensor(results, {1, 1, 1}, {}));
+  };
+  for (int turn = 0; turn < 2; ++turn) {
+    ASSERT_EQ(begin(), 0);
+    ASSERT_EQ(aclSetAclOpExecutorRepeatable(executor), 0);
+    ASSERT_EQ(phase_two(), 0);
+    ASSERT_EQ(aclDestroyAclOpExecutor(executor), 0);
+  }
+  ASSERT_EQ(begin(), 0);
+  ASSERT_EQ(phase_two(), 0);
+  ASSERT_EQ(begin(), 0);
+  EXPECT_TRUE(fails(aclSetAclOpExecutorRepeatable(executor), 561000, "cache"));
+  EXPECT_EQ(phase_two(), 0);
+}
+
+TEST_F(AscendFront, ACastOnTheAiCpuCannotBeRepeated) {
+  double wide = 3;
+  ASSERT_EQ(phase_one(tensor(&wide, {}, {}, 0, ACL_DOUBLE), tensor(&low, {}, {}),
+                      tensor(results, {}, {})),
+            0);
+  EXPECT_TRUE(fails(aclSetAclOpExecutorRepeatable(executor), 561000, "AI CPU"));
+  EXPECT_EQ(phase_two(), 0);
+}
+
+TEST_F(AscendFront, PhaseTwoNeedsTheDescriptors) {
+  ASSERT_EQ(phase_one(tensor(values, {2}, {1}), tensor(&low, {}, {}), tensor(results, {2}, {1})),
+            0);
+  tensors.clear();
+  EXPECT_TRUE(fails(phase_two(), 161002, "x's descriptor is gone"));
+  EXPECT_THAT(results, ElementsAre(0, 0, 0, 0));
+}
+
 TEST_F(AscendFront, NewAddressesAreCheckedBeforeAnythingIsWritten) {
-  const Tensor input = tensor(values, {3}, {1});
   for (const size_t index : {0, 1}) {
-    aclSetRawTensorAddr(input.get(), values);
-    ASSERT_EQ(phase_one(input, input, tensor(results, {3}, {1})), 0);
-    ASSERT_EQ(aclSetInputTensorAddr(executor, index, input.get(), results + 1), 0);
-    EXPECT_EQ(aclnnLogAddExp(nullptr, 0, executor, nullptr), 161002);
+    const std::array inputs{tensor(values, {3}, {1}), tensor(values, {3}, {1})};
+    ASSERT_EQ(phase_one(inputs[0], inputs[1], tensor(results, {3}, {1})), 0);
+    ASSERT_EQ(aclSetAclOpExecutorRepeatable(executor), 0);
+    ASSERT_EQ(aclSetInputTensorAddr(executor, index, inputs[index], results + 1), 0);
+    EXPECT_EQ(phase_two(), 161002);
     EXPECT_THAT(aclGetRecentErrMsg(),
                 testing::AllOf(HasSubstr("aclnnLogAddExp: out"),
                                HasSubstr(index == 0 ? "overlaps x" : "overlaps y")));
     EXPECT_THAT(results, ElementsAre(0, 0, 0, 0));
+    EXPECT_EQ(aclDestroyAclOpExecutor(executor), 0);
   }
 }
 
@@ -113,7 +181,7 @@ TEST_F(AscendFront, TheClientsRoundingModeIsIgnoredAndKept) {
     EXPECT_EQ(
         phase_one(tensor(values, {4}, {1}), tensor(values, {}, {}), tensor(results, {4}, {1})), 0);
     std::fesetround(mode);
-    EXPECT_EQ(aclnnLogAddExp(nullptr, 0, executor, nullptr), 0);
+    EXPECT_EQ(phase_two(), 0);
     EXPECT_EQ(std::fegetround(), mode);
     std::fesetround(FE_TONEAREST);
     return std::to_array(results);
@@ -129,7 +197,7 @@ TEST_F(AscendFront, TheDeviceIsTheSimulated910B3) {
 }
 
 TEST_F(AscendFront, RefusesWithTheMessagesOfTheCpuPath) {
-  const Tensor out = tensor(results, {2}, {1});
+  const aclTensor* const out = tensor(results, {2}, {1});
   EXPECT_EQ(phase_one(tensor(values, {3}, {1}), tensor(values, {2}, {1}), out), 161002);
   EXPECT_STREQ(aclGetRecentErrMsg(),
                "aclnnLogAddExpGetWorkspaceSize: shapes [3] and [2] do not broadcast");
@@ -138,7 +206,7 @@ TEST_F(AscendFront, RefusesWithTheMessagesOfTheCpuPath) {
 }
 
 TEST_F(AscendFront, RefusesNegativeStrides) {
-  const Tensor out = tensor(results, {2}, {1});
+  const aclTensor* const out = tensor(results, {2}, {1});
   EXPECT_EQ(phase_one(tensor(values, {2}, {-1}, 1), out, out), 161002);
   EXPECT_THAT(aclGetRecentErrMsg(), HasSubstr("x has strides [-1]"));
 }

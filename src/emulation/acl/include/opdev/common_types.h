@@ -3,14 +3,22 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <vector>
 
 #include "aclnn/acl_meta.h"
 
 namespace op {
 
-using DataType = aclDataType;
-using Strides = std::vector<int64_t>;
+// Not a std::vector, since some of the constructors that CANN's has do not work.
+class Strides {
+ public:
+  void push_back(int64_t stride) { values_.push_back(stride); }
+
+ private:
+  friend struct ::aclTensor;
+  std::vector<int64_t> values_;
+};
 
 enum class Format { FORMAT_ND = ACL_FORMAT_ND };
 
@@ -23,8 +31,7 @@ struct Shape {
 }  // namespace op
 
 struct aclTensor {
-  op::DataType GetDataType() const { return type; }
-  void SetViewStrides(const op::Strides& values) { strides = values; }
+  void SetViewStrides(const op::Strides& values) { strides = values.values_; }
   void SetStorageShape(const op::Shape& values) { storage_shape = values.extents; }
   void SetViewFormat(op::Format value) { format = static_cast<aclFormat>(value); }
   void SetStorageFormat(op::Format value) { storage_format = static_cast<aclFormat>(value); }
@@ -38,7 +45,7 @@ struct aclTensor {
   aclFormat format;
   aclFormat storage_format;
   aclFormat original_format;
-  void* storage;
+  std::shared_ptr<void*> storage;  // as in CANN, a view shares its tensor's
 };
 
 struct aclIntArray {

@@ -17,6 +17,7 @@ struct aclOpExecutor {
   aclTensor* CreateView(const aclTensor* tensor, const op::Shape& shape, int64_t offset);
   aclIntArray* AllocIntArray(const int64_t* values, uint64_t count);
 
+  // Also places the tensors in the workspace, so it comes after the last launch is queued.
   uint64_t GetWorkspaceSize() const;
 
   struct Work;

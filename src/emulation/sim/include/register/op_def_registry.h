@@ -35,7 +35,8 @@ namespace gert {
 struct Shape {
   size_t GetDimNum() const { return extents.size(); }
   int64_t GetDim(size_t axis) const { return extents.at(axis); }
-  void SetDimNum(size_t rank) { extents.resize(rank); }
+  // As in CANN, the extents of added axes are not set.
+  void SetDimNum(size_t rank) { extents.resize(rank, INT64_MIN); }
   void AppendDim(int64_t extent) { extents.push_back(extent); }
 
   std::vector<int64_t> extents;
@@ -145,14 +146,9 @@ struct OpParamDef {
     return *this;
   }
   OpParamDef& UnknownShapeFormat(const std::vector<ge::Format>& /*list*/) { return *this; }
-  OpParamDef& AutoContiguous() {
-    auto_contiguous = true;
-    return *this;
-  }
 
   std::vector<ge::DataType> types;
   size_t formats = 0;
-  bool auto_contiguous = false;
 };
 
 struct OpAttrDef {
