@@ -8,13 +8,15 @@ usage() {
   cat <<'TEXT'
 usage: bash build.sh [option]
 
-  (none)       build the libraries and examples into build/, and the Ascend package if CANN is here
+  (none)       build the Ascend package if CANN is here, then the libraries
   --package    build only the Ascend package, build/custom_opp_<os>_<arch>.run
-  --example    build, then run the aclnn example
-  --test       build, then run the tests
+  --libraries  build only the libraries and examples, into build/
+  --example    build the libraries, then run the aclnn example
+  --test       build the libraries, then run the tests
   --test-long  run the slow checks
 
-All but --package install the Debian packages they need, and Python packages into build/venv.
+The Ascend package needs no network. All else installs the Debian packages that it needs, and Python
+packages into build/venv.
 TEXT
 }
 
@@ -48,9 +50,17 @@ run_long_tests() {
 (($# <= 1)) || fail "give one option at most, not: $*"
 case ${1:-} in
   "")
-    build
-    build_package_if_possible
+    if find_cann; then
+      build_package
+      # A machine with CANN may have no network, or no C++20. The package needs neither.
+      bash build.sh --libraries || say "the CPU libraries could not be built: see the error above"
+      say "the Ascend package is ready:" build/custom_opp_*.run
+    else
+      build
+      say "left out the Ascend package. $why_no_cann"
+    fi
     ;;
+  --libraries) build ;;
   --package)
     need_cann
     build_package

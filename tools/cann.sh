@@ -38,17 +38,60 @@ find_cann() {
 
 need_cann() { find_cann || fail "$why_no_cann"; }
 
+# CANN's built-in operators, which copy and cast inputs, are not in the toolkit.
+has_builtins() { [[ -f $ASCEND_HOME_PATH/lib64/libopapi_math.so ]]; }
+builtins_needed="the CANN package Ascend-cann-910b-ops, which is not installed"
+
 # The driver's own tool is the judge: a container can have device files and no usable driver.
+find_npu() {
+  why_no_npu="the driver's npu-smi is not on the PATH"
+  command -v npu-smi >/dev/null || return 1
+  why_no_npu="npu-smi info failed"
+  npu-smi info &>/dev/null
+}
+
 need_npu() {
   need_cann
-  command -v npu-smi >/dev/null || fail "no NPU was found: the driver's npu-smi is not on the PATH"
-  npu-smi info >&2 || fail "no NPU was found: npu-smi info failed"
+  find_npu || fail "no NPU was found: $why_no_npu"
 }
+
+# Sets LOGADDEXP_DEVICE to the argument if there is one. If neither names a device, it is the NPU
+# or, without one, the CPU.
+choose_device() {
+  local reason=""
+  export LOGADDEXP_DEVICE=${1:-${LOGADDEXP_DEVICE:-}}
+  case $LOGADDEXP_DEVICE in
+    cpu | ascend-sim | npu) ;;
+    "")
+      if find_npu; then
+        LOGADDEXP_DEVICE=npu reason=", since npu-smi found one"
+      else
+        LOGADDEXP_DEVICE=cpu reason=", since no NPU was found: $why_no_npu"
+      fi
+      ;;
+    *) fail "unknown device \"$LOGADDEXP_DEVICE\"; the choices are cpu, ascend-sim and npu" ;;
+  esac
+  say "device: $LOGADDEXP_DEVICE$reason"
+}
+
+# For a report. What cannot be found out shows as an error.
+print_versions() (
+  set +e
+  say versions
+  date -u
+  echo "checkout: $(git describe --always --dirty 2>&1)"
+  uname -srm
+  grep PRETTY_NAME /etc/os-release
+  grep -H '^Version' "$ASCEND_HOME_PATH"/{compiler,opp}/version.info /usr/local/Ascend/driver/version.info
+  for tool in "${CXX:-c++}" cmake python3; do "$tool" --version | head -n 1; done
+  npu-smi info
+  true
+)
 
 # Always from scratch: CANN generates code and copies the kernel only once in a build tree.
 build_package() {
   local tool
-  for tool in cmake make python3 "${CXX:-c++}"; do
+  for tool in cmake make python3 "${CXX:-c++}" asc_opc; do
     command -v "$tool" >/dev/null || fail "the Ascend package needs $tool, which is not on the PATH"
   done
   say "building the Ascend package in build/package/ with $ASCEND_HOME_PATH"
@@ -58,14 +101,7 @@ build_package() {
   compile build/package package
   cp build/package/custom_opp_*.run build/
   say "built" build/custom_opp_*.run
-}
-
-build_package_if_possible() {
-  if find_cann; then
-    build_package
-  else
-    say "left out the Ascend package. $why_no_cann"
-  fi
+  has_builtins || say "inputs that are strided, or not of the output's type, will need $builtins_needed"
 }
 
 # For this process only: the toolkit's own folders stay as they are.

@@ -91,12 +91,3 @@ build_with_tests() {
   configure build -DLOGADDEXP_BUILD_TESTS=ON
   compile build "$@"
 }
-
-# Sets LOGADDEXP_DEVICE to the argument if there is one, and to cpu if neither names a device.
-choose_device() {
-  export LOGADDEXP_DEVICE=${1:-${LOGADDEXP_DEVICE:-cpu}}
-  case $LOGADDEXP_DEVICE in
-    cpu | ascend-sim | npu) ;;
-    *) fail "unknown device \"$LOGADDEXP_DEVICE\"; the choices are cpu, ascend-sim and npu" ;;
-  esac
-}

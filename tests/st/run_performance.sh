@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # usage: tests/st/run_performance.sh [cpu|ascend-sim|npu] [options]
-# The device defaults to $LOGADDEXP_DEVICE or cpu. The options go to its benchmark; try --help.
+# The device defaults to $LOGADDEXP_DEVICE, then to the NPU if there is one, and else to the CPU.
+# The options go to its benchmark; try --help.
 #   cpu         times the library beside PyTorch
 #   ascend-sim  reports the cost model's figures
 #   npu         times the package on the device
