@@ -1,4 +1,23 @@
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+cmake_minimum_required(VERSION 3.22)
+
+# Configured by itself, this folder builds ./log_add_exp_ut with only the Ascend operator's tests.
+if(CMAKE_CURRENT_BINARY_DIR STREQUAL CMAKE_BINARY_DIR)
+  project(log_add_exp_ut LANGUAGES CXX)
+  set(LOGADDEXP_BUILD_TESTS ON)
+  set(LOGADDEXP_CUDA OFF CACHE BOOL "")
+  set(operator_test_folders "aclnn|ascend|core|emulation")
+  set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+  add_subdirectory(../.. logaddexp EXCLUDE_FROM_ALL) # which comes back to the rest of this file
+  set_target_properties(log_add_exp_ut PROPERTIES EXCLUDE_FROM_ALL FALSE)
+  # Unoptimised, the simulator would take minutes.
+  target_compile_options(logaddexp_sim PRIVATE -O2)
+  return()
+endif()
+
+file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*.cpp)
+if(DEFINED operator_test_folders)
+  list(FILTER sources INCLUDE REGEX "^(${operator_test_folders})/")
+endif()
 add_executable(log_add_exp_ut ${sources})
 # The tests reach every instruction set through a copy of the back ends of their own.
 target_link_libraries(
