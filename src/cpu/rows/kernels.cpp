@@ -53,8 +53,8 @@ constexpr Kernels kKernels{
     sweep,
     multiply<false>,
     multiply<true>,
-    {largest, raise, exponentiate, multiply_matrices, bracket_products, divide, add_values, centre,
-     precise_dot}};
+    {largest, raise, exponentiate, multiply_matrices, bracket_products, logarithms, divide,
+     add_values, centre, precise_dot}};
 
 }  // namespace
 }  // namespace logaddexp::cpu::rows::HWY_NAMESPACE

@@ -111,6 +111,8 @@ struct SweepPanels {
   double* added;
 };
 
+inline constexpr int64_t kDeepestProduct = 256;  // rows of y in the cache at a time
+
 // c = x y, where y and c have consecutive columns, and a multiple of the granule.
 struct Multiplication {
   const double* x;
@@ -123,9 +125,8 @@ struct Multiplication {
   int64_t rows;
   int64_t depth;
   int64_t columns;
+  int64_t group = kDeepestProduct;  // terms that are added before they join the others; a divisor
 };
-
-inline constexpr int64_t kDeepestProduct = 256;  // terms that are added before they join the others
 
 // One row of a matrix product, whose sums are over e^(shift + shifts[j]).
 struct ProductRow {
@@ -153,17 +154,19 @@ struct ProductKernels {
   void (*exponentiate)(double* values, int64_t size, double shift, const double* shifts,
                        bool is_precise);
   void (*multiply)(const Multiplication&);
-  // Sums that are too small to trust, or special, get ends that differ. So do float64 entries too
-  // near 0 for a sum with a relative error of `roundings` u, which is 0 for other types.
-  void (*bracket)(const ProductRow&, const Setting&, bool is_precise, double roundings,
-                  double* first, double* second);
+  // Sums that are too small to trust, or special, get ends that differ.
+  void (*bracket)(const ProductRow&, const Setting&, bool is_precise, double* first,
+                  double* second);
+  // The float64 entries. Such sums get NaN, and so do entries that are too near 0 for a sum with a
+  // relative error of `roundings` u.
+  void (*logarithms)(const ProductRow&, double roundings, double* entries);
   // The sums become grad / sum where they can be trusted, and `grad` 0; elsewhere the sums become
   // 0. Returns whether any of `grad` is left.
   bool (*divide)(const ProductRow&, double* grad);
   // Returns how many of the totals are above -inf, counting NaN.
   int64_t (*add)(const double* a, const double* b, int64_t size, double* totals);
-  // The same totals, less the largest if that is far from 0, since rounding would blur their gaps.
-  void (*centre)(const double* a, const double* b, int64_t size, double* totals);
+  // The same totals, less the largest if that is so far from 0 that rounding would blur their gaps.
+  void (*centre)(const double* a, const double* b, int64_t size, bool is_precise, double* totals);
   // The sum of the products whose terms are not dominant, times 2^kPreciseScale, in three parts. It
   // takes up to kLongestRun terms.
   std::array<double, 3> (*precise_dot)(const PrecisePowers& a, const PrecisePowers& b,

@@ -10,6 +10,14 @@ namespace logaddexp::cpu::rows {
 
 using core::Product;
 
+namespace {
+
+// A term meets about group + k / group roundings. The fewer those are, the nearer to 0 a float64
+// entry can be without being summed again.
+int64_t shallow_group(int64_t k) { return k <= 2048 ? 32 : k <= 32768 ? 128 : kDeepestProduct; }
+
+}  // namespace
+
 Lines::Lines(const Product& product, bool is_backward) : product_(product) {
   rows_.dtype = product.rows.dtype;
   rows_.bytes = product.rows.bytes;
@@ -60,6 +68,8 @@ Factors::Factors(const Product& product, bool is_backward, const Kernels& kernel
     : n(std::min(Slab::kRows, product.axes[Product::kN].extent)),
       k(product.axes[Product::kK].extent),
       m(product.axes[Product::kM].extent),
+      group(!is_backward && product.rows.dtype[core::kResult] == DType::float64 ? shallow_group(k)
+                                                                                : kDeepestProduct),
       threads(thread_count),
       is_precise(std::ranges::count(product.rows.dtype.begin(),
                                     product.rows.dtype.begin() + core::kRowOperands,
@@ -95,8 +105,8 @@ void Factors::multiply_rows(Workspace& workspace, int64_t first, int64_t end) {
   }
   for (int64_t i = first; i < end; ++i)
     kernels.exponentiate(a[i], a.width, shifts_of_a_[0][i], nullptr, is_precise);
-  kernels.multiply(
-      {a[first], a.stride, 1, b[0], b.stride, sums[first], sums.stride, end - first, k, b.width});
+  kernels.multiply({a[first], a.stride, 1, b[0], b.stride, sums[first], sums.stride, end - first, k,
+                    b.width, group});
 }
 
 const Matrix& Factors::columns(Workspace& workspace) {

@@ -138,6 +138,7 @@ class Factors {
   int64_t n;  // in the slab
   int64_t k;
   int64_t m;
+  int64_t group;  // as in Multiplication
   int threads;
   bool is_precise;  // as float64 needs
   Lines lines;

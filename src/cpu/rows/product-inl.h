@@ -78,10 +78,13 @@ inline HWY_FLATTEN void multiply_matrices(const Multiplication& shared) {
   for (int64_t first = 0; first < all.depth; first += kDeepestProduct) {
     const int64_t end = std::min(first + kDeepestProduct, all.depth);
     for (int64_t column = 0; column < all.columns; column += kLanesOf<Lanes<double>>) {
-      int64_t row = 0;
-      for (; row + 6 <= all.rows; row += 6) multiply_tile<6>(all, row, column, first, end);
-      for (; row + 2 <= all.rows; row += 2) multiply_tile<2>(all, row, column, first, end);
-      if (row < all.rows) multiply_tile<1>(all, row, column, first, end);
+      for (int64_t k = first; k < end; k += all.group) {
+        const int64_t last = std::min(k + all.group, end);
+        int64_t row = 0;
+        for (; row + 6 <= all.rows; row += 6) multiply_tile<6>(all, row, column, k, last);
+        for (; row + 2 <= all.rows; row += 2) multiply_tile<2>(all, row, column, k, last);
+        if (row < all.rows) multiply_tile<1>(all, row, column, k, last);
+      }
     }
   }
 }
@@ -92,8 +95,7 @@ HWY_INLINE V if_sound(V sum, V shift, V yes, V no) {
 }
 
 inline HWY_FLATTEN void bracket_products(const ProductRow& shared, const Setting& shared_setting,
-                                         bool is_precise, double roundings, double* first,
-                                         double* second) {
+                                         bool is_precise, double* first, double* second) {
   const ProductRow row = shared;
   const Setting setting = shared_setting;
   for (int64_t i = 0; i < row.size; i += kLanesOf<Wide>) {
@@ -101,14 +103,24 @@ inline HWY_FLATTEN void bracket_products(const ProductRow& shared, const Setting
     Sum<Wide> sum{Wide(row.shift) + load<Wide>(row.shifts + i), Wide(0), as_split(total), total};
     Bracket<Wide> ends =
         is_precise ? DoubleDouble::bracket(sum, setting) : Rough::bracket(sum, setting);
-    if (roundings != 0) {  // the shift was rounded too
-      Wide least = least_entry(magnitude(sum.shift) + Wide(roundings));
-      total = if_less_or_zero(least, magnitude(ends.first), total);
-    }
     store(if_sound(total, sum.shift, ends.first, Wide(-kInfinity)), first + i);
     store(if_sound(total, sum.shift, ends.second,
                    if_equal(sum.shift, Wide(-kInfinity), sum.shift, Wide(0))),
           second + i);
+  }
+}
+
+inline HWY_FLATTEN void logarithms(const ProductRow& shared, double roundings, double* entries) {
+  const ProductRow row = shared;
+  for (int64_t i = 0; i < row.size; i += kLanesOf<Wide>) {
+    Wide total = load<Wide>(row.sums + i);
+    Wide shift = Wide(row.shift) + load<Wide>(row.shifts + i);
+    Wide entry =
+        DoubleDouble::bracket(Sum<Wide>{shift, Wide(0), as_split(total), total}, {kNatural}).first;
+    Wide least = least_entry(magnitude(shift) + Wide(roundings));  // the shift was rounded too
+    store(if_sound(if_less_or_zero(least, magnitude(entry), total), shift, entry,
+                   if_equal(shift, Wide(-kInfinity), shift, Wide(kNaN))),
+          entries + i);
   }
 }
 
@@ -140,8 +152,10 @@ inline HWY_FLATTEN int64_t add_values(const double* a, const double* b, int64_t 
   return static_cast<int64_t>(sum_of_lanes(count));
 }
 
-// Rounding moves a total that matters by u (64 + |gap|) at most, unless they are centred.
-inline HWY_FLATTEN void centre(const double* a, const double* b, int64_t size, double* totals) {
+// Totals that are left as they are have an error of u (near + |gap|).
+inline HWY_FLATTEN void centre(const double* a, const double* b, int64_t size, bool is_precise,
+                               double* totals) {
+  const double near = is_precise ? 64 : 0x1p15;
   Wide halves(-kInfinity);
   for (int64_t i = 0; i < size; i += kLanesOf<Wide>) {
     Wide x = load<Wide>(a + i);
@@ -149,7 +163,8 @@ inline HWY_FLATTEN void centre(const double* a, const double* b, int64_t size, d
     store(x + y, totals + i);
     halves = greater(mul_add(x, Wide(0.5), y * Wide(0.5)), halves);
   }
-  if (const double half = largest_lane(halves); magnitude(half) < 32 || half == -kInfinity) return;
+  if (const double half = largest_lane(halves); 2 * magnitude(half) < near || half == -kInfinity)
+    return;
 
   using V = Lanes<double>;
   Split<V> tops{V(-kInfinity), V(0)};

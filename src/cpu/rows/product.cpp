@@ -41,11 +41,10 @@ class Rounding {
       holds_operands_ &= operand == type_ || core::size_of(operand) < core::size_of(type_);
     }
     // Each term is the product of two powers, which reach twice as low as the rough stage's.
-    const int64_t depth = std::min(factors_.k, kDeepestProduct) + factors_.k / kDeepestProduct;
+    const int64_t depth = std::min(factors_.k, factors_.group) + factors_.k / factors_.group;
     setting_ = setting_of(Stage::rough, Base::e, false, type_, {factors_.k, depth + 1024, 0, 1});
     setting_ = for_product(setting_, type_);
-    if (type_ == DType::float64)
-      roundings_ = static_cast<double>(depth) + 2 * 2.2;  // with two powers
+    roundings_ = static_cast<double>(depth) + 2 * 2.2;  // with two powers
   }
 
   void run(Workspace& workspace, Slab slab) {
@@ -73,13 +72,26 @@ class Rounding {
     factors_.multiply(workspace, slab, [&](Workspace& own, int64_t i, const ProductRow& row) {
       has_doubts_[i] = 0;
       factors_.lines.for_each_panel(core::kResult, i, [&](const Panel& panel) {
-        own.kernels.product.bracket(
-            {row.sums + panel.first, row.shift, row.shifts + panel.first, panel.extents.steps},
-            setting_, factors_.is_precise, roundings_, own.panels[0], own.panels[1]);
-        uint16_t doubts[kLongestRun / 2];
-        if (own.settle(panel, own.panels[0], own.panels[1], doubts) != 0) has_doubts_[i] = 1;
+        const ProductRow part{row.sums + panel.first, row.shift, row.shifts + panel.first,
+                              panel.extents.steps};
+        if (write(own, panel, part) != 0) has_doubts_[i] = 1;
       });
     });
+  }
+
+  // Returns how many entries are in doubt. Those get NaN.
+  int64_t write(Workspace& workspace, const Panel& panel, const ProductRow& row) const {
+    const ProductKernels& kernels = workspace.kernels.product;
+    double* const first = workspace.panels[0];
+    double* const second = workspace.panels[1];
+    if (type_ == DType::float64) {
+      kernels.logarithms(row, roundings_, first);
+      workspace.store(core::kResult, panel, first);
+      return std::count_if(first, first + row.size, [](double entry) { return std::isnan(entry); });
+    }
+    kernels.bracket(row, setting_, factors_.is_precise, first, second);
+    uint16_t doubts[kLongestRun / 2];
+    return workspace.settle(panel, first, second, doubts);
   }
 
   void redo_row(Workspace& workspace, int64_t i, const Matrix& columns, const Matrix& scratch) {

@@ -106,7 +106,7 @@ class Gradients {
       factors_.lines.load(workspace, core::kValues, i, scratch[0], 0);
       for (int64_t j = 0; j < factors_.m; ++j) {
         if (left_[i][j] == 0) continue;
-        kernels.product.centre(scratch[0], columns[j], scratch.width, terms);
+        kernels.product.centre(scratch[0], columns[j], scratch.width, factors_.is_precise, terms);
         const Setting setting = factors_.add_up(workspace, terms, factors_.stage());
         Normalisers own;
         kernels.of(factors_.stage())

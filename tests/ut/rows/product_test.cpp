@@ -115,6 +115,26 @@ TEST_P(Products, MeetTheirContract) {
   }
 }
 
+// The sum of two doubles can round to a midpoint of the result's type, from either side.
+TEST_P(Products, Float64OperandsAreRoundedOnce) {
+  if (type_ == DType::float64) GTEST_SKIP() << "its own results have a tolerance";
+  for (const int exponent : {0, 12, 70, 120}) {
+    const double midpoint = std::ldexp(1 + std::ldexp(1.0, -format_.precision), exponent);
+    for (const double offset : {-0x1p-60, 0x1p-60, -0x1p-200, 0x1p-200}) {
+      for (const double other : {-HUGE_VAL, -1e5, -1e30}) {
+        const std::vector<double> a{midpoint, other};
+        const std::vector<double> b{offset * midpoint, 0};
+        Array out(type_, 1);
+        backend_.multiply(core::Product(a, b, {out.address(0), type_, {}}), false);
+        const double nearer =
+            std::ldexp(offset < 0 ? 1 : 1 + std::ldexp(2.0, -format_.precision), exponent);
+        EXPECT_TRUE(same(out, Array::of(type_, {nearer})))
+            << exponent << ' ' << offset << ' ' << other;
+      }
+    }
+  }
+}
+
 TEST_P(Products, Gradients) {
   for (int trial = 0; trial < 18; ++trial) {
     auto both = operands(trial, kKinds - 1);
