@@ -10,8 +10,8 @@ add_library(
   rows/matrices.cpp
   rows/partial_sum.cpp
   rows/product.cpp
+  rows/product_float64.cpp
   rows/product_gradients.cpp
-  rows/product_near_zero.cpp
   rows/scan.cpp
   rows/scan_derivatives.cpp
   rows/sum.cpp

@@ -53,6 +53,7 @@ constexpr Kernels kKernels{
     sweep,
     multiply<false>,
     multiply<true>,
+    has_large,
     {largest, raise, exponentiate, multiply_matrices, bracket_products, logarithms, divide,
      add_values, centre, precise_dot}};
 

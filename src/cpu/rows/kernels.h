@@ -197,6 +197,7 @@ struct Kernels {
   // Multiply by the scan's Jacobian, or from the end by its transpose, in place.
   void (*push_forward)(const SweepPanels&, Extents, double* vector, double* carry);
   void (*pull_back)(const SweepPanels&, Extents, double* vector, double* carry);
+  bool (*has_large)(const double* vector, int64_t size);  // an element that needs Parts
 
   ProductKernels product;
 };

@@ -2,12 +2,14 @@
 // by its largest value and exponentiated once, and an ordinary product in double adds up the terms.
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 #include <memory>
 #include <new>
 
 #include "core/product.h"
 #include "cpu/rows/workspace.h"
+#include "math/split-inl.h"
 
 namespace logaddexp::cpu::rows {
 
@@ -94,6 +96,24 @@ class Lines {
   core::PerOperand<char*> data_{};
   core::PerOperand<int64_t> lengths_{};
   core::PerOperand<int64_t> steps_{};  // from line to line
+};
+
+// The terms of one entry, as the Row of ops/logsumexp/exact.h.
+struct Entry {
+  int64_t length() const { return size; }
+  double value(int64_t i) const { return a[i] + b[i]; }
+  double low(int64_t i) const { return math::single_lane::two_sum(a[i], b[i]).low; }
+  bool is_exact() const {
+    bool is_rounded = false;
+    for (int64_t i = 0; i < size; ++i) is_rounded |= std::abs(low(i)) > 0;
+    return !is_rounded;
+  }
+  static double weight(int64_t /*i*/) { return 1; }
+  static void for_each_sorted(const auto& /*visit*/) {}  // only weights need merging
+
+  const double* a;
+  const double* b;
+  int64_t size;
 };
 
 // The powers of both operands, and the sums of their products.

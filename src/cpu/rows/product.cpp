@@ -7,30 +7,11 @@
 
 #include "cpu/rows/engine.h"
 #include "cpu/rows/matrices.h"
-#include "cpu/rows/product_near_zero.h"
+#include "cpu/rows/product_float64.h"
 #include "ops/logsumexp/exact.h"
-#include "ops/logsumexp/products-inl.h"
 
 namespace logaddexp::cpu::rows {
 namespace {
-
-// The Row of ops/logsumexp/exact.h.
-struct Entry {
-  int64_t length() const { return size; }
-  double value(int64_t i) const { return a[i] + b[i]; }
-  double low(int64_t i) const { return math::single_lane::two_sum(a[i], b[i]).low; }
-  bool is_exact() const {
-    bool is_rounded = false;
-    for (int64_t i = 0; i < size; ++i) is_rounded |= std::abs(low(i)) > 0;
-    return !is_rounded;
-  }
-  static double weight(int64_t /*i*/) { return 1; }
-  static void for_each_sorted(const auto& /*visit*/) {}  // only weights need merging
-
-  const double* a;
-  const double* b;
-  int64_t size;
-};
 
 class Rounding {
  public:
@@ -57,7 +38,7 @@ class Rounding {
     if (type_ == DType::float64 && std::exchange(source_of_powers_, b) != b)
       powers_of_b_ = std::vector<LinePowers>(factors_.m);
     factors_.for_each_block(workspace, factors_.n, [&](Workspace& own, int64_t first, int64_t end) {
-      const Matrix scratch(own.kernels, 2, factors_.k);
+      const Matrix scratch(own.kernels, 3, factors_.k);
       for (int64_t i = first; i < end; ++i) {
         if (has_doubts_[i] != 0) redo_row(own, i, columns, scratch);
       }
@@ -108,33 +89,14 @@ class Rounding {
       if (terms == 0) {
         math::write(out, type_, at, -HUGE_VAL);
       } else if (type_ == DType::float64) {
-        math::write(out, type_, at,
-                    close_to(workspace, entry, scratch[1], powers_of_a, powers_of_b_[j]));
+        const Float64Entry precise(workspace, factors_, entry, scratch[1], scratch[2]);
+        math::write(out, type_, at, precise.value(powers_of_a, powers_of_b_[j]));
       } else if (!settle(workspace, entry, scratch, terms, out, at)) {
-        math::write(out, type_, at, exactly(entry, 0));
+        math::write(
+            out, type_, at,
+            exact_sum(entry, ops::row::Start{Base::e, false}, math::precision_of(type_)).value);
       }
     }
-  }
-
-  double exactly(const Entry& entry, double tolerance) const {
-    return exact_sum(entry, ops::row::Start{Base::e, false}, math::precision_of(type_), tolerance)
-        .value;
-  }
-
-  // A float64 entry. Only one that is near 0 needs more than its rounded terms.
-  double close_to(Workspace& workspace, const Entry& entry, const double* terms, LinePowers& row,
-                  LinePowers& column) const {
-    const Setting setting = factors_.add_up(workspace, terms, Stage::table);
-    const Sums sums = workspace.sums(0);
-    double ends[3];
-    workspace.kernels.of(Stage::table).bracket(sums, 1, setting, &ends[0], &ends[1], &ends[2]);
-    const double largest = *sums.member(0);
-    if (ops::row::single_lane::is_close_enough(
-            ends[0], {largest, *sums.member(1), {*sums.member(2), 0}, 0}, entry.size))
-      return ends[0];
-    const std::optional<double> result =
-        near_zero(workspace.kernels, {entry.a, entry.b, terms, entry.size, largest}, row, column);
-    return result ? *result : exactly(entry, ops::row::kProductTolerance);
   }
 
   // A narrower entry, in the vector stages. The later ones help only if no value was rounded.

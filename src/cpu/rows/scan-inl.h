@@ -119,6 +119,16 @@ HWY_FLATTEN void multiply(const SweepPanels& shared, Extents extents, double* ve
   });
 }
 
+inline HWY_FLATTEN bool has_large(const double* vector, int64_t size) {
+  Wide packs(0);
+  double rest = 0;
+  int64_t i = 0;
+  for (; i + kLanesOf<Wide> <= size; i += kLanesOf<Wide>)
+    packs = greater(magnitude(load<Wide>(vector + i)), packs);
+  for (; i < size; ++i) rest = greater(magnitude(vector[i]), rest);
+  return greater(largest_lane(packs), rest) >= Parts::kLeastLarge;
+}
+
 }  // namespace logaddexp::cpu::rows::LOGADDEXP_TARGET
 LOGADDEXP_END_TARGET();
 

@@ -12,15 +12,6 @@ namespace {
 
 using ops::row::single_lane::Parts;
 
-// By the bits, which compilers vectorise. NaN counts as large.
-bool has_large(const double* elements, int64_t size) {
-  constexpr uint64_t kSign = uint64_t{1} << 63;
-  const uint64_t to_sign = kSign - math::to_bits(Parts::kLeastLarge);
-  uint64_t any = 0;
-  for (int64_t i = 0; i < size; ++i) any |= (math::to_bits(elements[i]) & ~kSign) + to_sign;
-  return any >= kSign;
-}
-
 // Goes through a batch's panels, and can take up again before any that it has passed.
 class Sweep {
  public:
@@ -70,7 +61,7 @@ class Sweep {
     workspace_.load(core::kVector, panel, vector);
     const int64_t size = panel.extents.size();
     if (large_.empty() && batch_.rows.dtype[core::kVector] == DType::float64 &&
-        has_large(vector, size))
+        workspace_.kernels.has_large(vector, size))
       large_.resize(extents_.width + extents_.size());
     if (large_.empty()) {
       kernel(panels_, panel.extents, vector, carries_);

@@ -71,7 +71,7 @@ TEST_P(NearZero, ProbabilitiesAddUpToOne) {
     for (const double scale : {0.0, 1.0, 1.0, 5.0, 30.0, 30.0, 400.0})
       rows.push_back(normalised(noise(length, scale)));
     std::vector<Line> columns;
-    for (const double scale : {0.0, 1e-290, 1e-17, 1e-9, 1e-4, 1e-2})
+    for (const double scale : {0.0, 1e-290, 1e-17, 1e-9, 2e-5, 3e-4, 1e-2})
       columns.push_back(noise(length, scale));
     check(rows, columns);
   }
