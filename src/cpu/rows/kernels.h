@@ -136,6 +136,18 @@ struct ProductRow {
   int64_t size;
 };
 
+// A sum needs no power below 2^-500, and then the product of two is a normal number. Gradients need
+// every power whose share of a sum can be represented, and the precise ones are scaled for that.
+struct Powers {
+  static constexpr int kScale = 480;
+
+  // What stands for 1 is the inverse of this.
+  double unit() const { return is_precise && is_backward ? math::kPowerOfTwo<double, -kScale> : 1; }
+
+  bool is_precise;
+  bool is_backward;
+};
+
 // For each value of a line, e^value = (high + low) 2^exponent.
 struct PrecisePowers {
   const double* high;
@@ -150,9 +162,8 @@ inline constexpr int kPreciseScale = 400;      // 2^this keeps all parts of a ti
 struct ProductKernels {
   double (*largest)(const double* values, int64_t size);
   void (*raise)(const double* values, int64_t size, double* largest);
-  // In place, with the one shift or with each column's own. Powers below 2^-500 become 0.
-  void (*exponentiate)(double* values, int64_t size, double shift, const double* shifts,
-                       bool is_precise);
+  // In place, with the one shift or with each column's own.
+  void (*exponentiate)(double* values, int64_t size, double shift, const double* shifts, Powers);
   void (*multiply)(const Multiplication&);
   // Sums that are too small to trust, or special, get ends that differ.
   void (*bracket)(const ProductRow&, const Setting&, bool is_precise, double* first,
@@ -162,7 +173,7 @@ struct ProductKernels {
   void (*logarithms)(const ProductRow&, double roundings, double* entries);
   // The sums become grad / sum where they can be trusted, and `grad` 0; elsewhere the sums become
   // 0. Returns whether any of `grad` is left.
-  bool (*divide)(const ProductRow&, double* grad);
+  bool (*divide)(const ProductRow&, Powers, double* grad);
   // Returns how many of the totals are above -inf, counting NaN.
   int64_t (*add)(const double* a, const double* b, int64_t size, double* totals);
   // The same totals, less the largest if that is so far from 0 that rounding would blur their gaps.

@@ -71,12 +71,12 @@ Factors::Factors(const Product& product, bool is_backward, const Kernels& kernel
       group(!is_backward && product.rows.dtype[core::kResult] == DType::float64 ? shallow_group(k)
                                                                                 : kDeepestProduct),
       threads(thread_count),
-      is_precise(std::ranges::count(product.rows.dtype.begin(),
-                                    product.rows.dtype.begin() + core::kRowOperands,
-                                    DType::float64) != 0),
+      powers{
+          std::ranges::count(product.rows.dtype.begin(),
+                             product.rows.dtype.begin() + core::kRowOperands, DType::float64) != 0,
+          is_backward},
       lines(product, is_backward),
       a(kernels, n, k),
-
       sums(kernels, n, m),
       shifts_of_a_(kernels, 1, n),
       shifts_of_b_(kernels, 1, m) {}
@@ -93,7 +93,7 @@ void Factors::exponentiate_b(Workspace& workspace) {
   }
   for_each_block(workspace, k, [&](Workspace&, int64_t first, int64_t end) {
     for (int64_t i = first; i < end; ++i)
-      kernels.exponentiate(b[i], b.width, 0, shifts_of_b_[0], is_precise);
+      kernels.exponentiate(b[i], b.width, 0, shifts_of_b_[0], powers);
   });
 }
 
@@ -104,7 +104,7 @@ void Factors::multiply_rows(Workspace& workspace, int64_t first, int64_t end) {
     shifts_of_a_[0][i] = kernels.largest(a[i], a.width);
   }
   for (int64_t i = first; i < end; ++i)
-    kernels.exponentiate(a[i], a.width, shifts_of_a_[0][i], nullptr, is_precise);
+    kernels.exponentiate(a[i], a.width, shifts_of_a_[0][i], nullptr, powers);
   kernels.multiply({a[first], a.stride, 1, b[0], b.stride, sums[first], sums.stride, end - first, k,
                     b.width, group});
 }

@@ -153,14 +153,14 @@ class Factors {
   // Leaves the sum of k values in workspace.sums(0), and returns its setting.
   Setting add_up(Workspace& workspace, const double* values, Stage own,
                  bool are_exact = false) const;
-  Stage stage() const { return is_precise ? Stage::table : Stage::rough; }
+  Stage stage() const { return powers.is_precise ? Stage::table : Stage::rough; }
 
   int64_t n;  // in the slab
   int64_t k;
   int64_t m;
   int64_t group;  // as in Multiplication
   int threads;
-  bool is_precise;  // as float64 needs
+  Powers powers;  // precise if any operand is float64
   Lines lines;
   Matrix a;
   Matrix b;

@@ -15,8 +15,8 @@
 LOGADDEXP_BEGIN_TARGET();
 namespace logaddexp::cpu::rows::LOGADDEXP_TARGET {
 
-// So the product of two powers is a normal number. A sum of 2^-400 has lost 2^-100 a term at most.
-using Factor = Plain<ops::row::RoughExp2, 500>;
+// Such a sum has lost 2^-100 of itself at most for each power that became 0. In a backward pass it
+// is 2^-260, or 2^-1080 with precise powers.
 constexpr double kLeastSum = 0x1p-400;
 
 HWY_INLINE Wide raised(const Wide& largest_so_far, const double* values) {
@@ -36,16 +36,21 @@ inline HWY_FLATTEN void raise(const double* values, int64_t size, double* result
 
 // Every power is finite, so that a special value spoils only the sums that its shift is in.
 inline HWY_FLATTEN void exponentiate(double* values, int64_t size, double shift,
-                                     const double* shifts, bool is_precise) {
+                                     const double* shifts, Powers powers) {
+  Wide exponent(powers.is_backward ? -Powers::kScale : 0);
+  Wide least(powers.is_backward ? 0x1p-1000 : 0x1p-500);
   for (int64_t i = 0; i < size; i += kLanesOf<Wide>) {
     Wide own = shifts == nullptr ? Wide(shift) : load<Wide>(shifts + i);
     own = greater(lesser(own, Wide(kLargest)), Wide(-kLargest));
     Wide value = lesser(load<Wide>(values + i), own);
-    if (is_precise) {
-      Wide power = share<true>(value, own);
-      store(if_less_or_zero(Wide(0x1p-500), power, power), values + i);
+    if (powers.is_precise) {
+      Halves<Wide> halves = wide_power(value, own, exponent);
+      Wide power = halves.first * halves.second;
+      store(if_less_or_zero(least, power, power), values + i);
+    } else if (powers.is_backward) {
+      store(Plain<ops::row::RoughExp2, 660>::power(value, own, kNatural), values + i);
     } else {
-      store(Factor::power(value, own, kNatural), values + i);
+      store(Plain<ops::row::RoughExp2, 500>::power(value, own, kNatural), values + i);
     }
   }
 }
@@ -124,14 +129,15 @@ inline HWY_FLATTEN void logarithms(const ProductRow& shared, double roundings, d
   }
 }
 
-inline HWY_FLATTEN bool divide(const ProductRow& shared, double* grad) {
+inline HWY_FLATTEN bool divide(const ProductRow& shared, Powers powers, double* grad) {
+  Wide unit(powers.unit() * powers.unit());
   const ProductRow row = shared;
   Wide left(0);
   for (int64_t i = 0; i < row.size; i += kLanesOf<Wide>) {
-    Wide sum = load<Wide>(row.sums + i);
+    Wide sum = load<Wide>(row.sums + i) * unit;
     Wide own = load<Wide>(grad + i);
     Wide sound =
-        if_less_or_zero(magnitude(own), Wide(0x1p200), sum);  // or the quotient could overflow
+        if_less_or_zero(magnitude(own), Wide(0x1p100), sum);  // or a product could overflow
     Wide shift = Wide(row.shift) + load<Wide>(row.shifts + i);
     store(if_sound(sound, shift, own / sum, Wide(0)), row.sums + i);
     own = if_sound(sound, shift, Wide(0), own);

@@ -70,7 +70,7 @@ class Rounding {
       workspace.store(core::kResult, panel, first);
       return std::count_if(first, first + row.size, [](double entry) { return std::isnan(entry); });
     }
-    kernels.bracket(row, setting_, factors_.is_precise, first, second);
+    kernels.bracket(row, setting_, factors_.powers.is_precise, first, second);
     uint16_t doubts[kLongestRun / 2];
     return workspace.settle(panel, first, second, doubts);
   }

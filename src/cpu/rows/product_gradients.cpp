@@ -41,7 +41,7 @@ class Gradients {
     std::ranges::fill(has_left_, 0);
     factors_.multiply(workspace, slab, [&](Workspace& own, int64_t i, const ProductRow& row) {
       factors_.lines.load(own, core::kVector, i, left_[i], 0);
-      has_left_[i] = static_cast<char>(own.kernels.product.divide(row, left_[i]));
+      has_left_[i] = static_cast<char>(own.kernels.product.divide(row, factors_.powers, left_[i]));
     });
     multiply(workspace);
     if (std::ranges::count(has_left_, 1) != 0) add_the_rest(workspace);
@@ -77,19 +77,23 @@ class Gradients {
     const auto kernel = workspace.kernels.product.multiply;
     const Matrix& a = factors_.a;
     const Matrix& quotients = factors_.sums;
+    // Both are scaled. In this order nothing overflows, or underflows before the result does.
+    const auto times_power = [unit = factors_.powers.unit()](double sum, double power) {
+      return sum * unit * power * unit;
+    };
     if (wants(core::kResult)) {
       transpose(workspace.context.isa, factors_.b, transposed_);
       factors_.for_each_block(workspace, factors_.n, [&](Workspace&, int64_t first, int64_t end) {
         kernel({quotients[first], quotients.stride, 1, transposed_[0], transposed_.stride,
                 of_a_[first], of_a_.stride, end - first, factors_.m, of_a_.width});
-        combine(of_a_, a, first, end, std::multiplies());
+        combine(of_a_, a, first, end, times_power);
       });
     }
     if (wants(core::kSecond)) {
       factors_.for_each_block(workspace, factors_.k, [&](Workspace&, int64_t first, int64_t end) {
         kernel({a[0] + first, 1, a.stride, quotients[0], quotients.stride, of_b_[first],
                 of_b_.stride, end - first, factors_.n, of_b_.width});
-        combine(of_b_, factors_.b, first, end, std::multiplies());
+        combine(of_b_, factors_.b, first, end, times_power);
       });
     }
   }
@@ -106,14 +110,15 @@ class Gradients {
       factors_.lines.load(workspace, core::kValues, i, scratch[0], 0);
       for (int64_t j = 0; j < factors_.m; ++j) {
         if (left_[i][j] == 0) continue;
-        kernels.product.centre(scratch[0], columns[j], scratch.width, factors_.is_precise, terms);
+        kernels.product.centre(scratch[0], columns[j], scratch.width, factors_.powers.is_precise,
+                               terms);
         const Setting setting = factors_.add_up(workspace, terms, factors_.stage());
         Normalisers own;
         kernels.of(factors_.stage())
             .normalise(workspace.sums(0), 1, factors_.k, setting, own, 0, nullptr);
         own.grad[0] = left_[i][j];
         kernels.gradients(terms, nullptr, {scratch.width / kernels.granule, kernels.granule},
-                          own.repeated(0, kernels.granule), factors_.is_precise);
+                          own.repeated(0, kernels.granule), factors_.powers.is_precise);
         if (wants(core::kResult)) add_terms(of_a_[i]);
         if (wants(core::kSecond)) add_terms(transposed_[j]);
       }

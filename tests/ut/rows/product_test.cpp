@@ -85,6 +85,29 @@ class Products : public OnRows {
     }
   }
 
+  // Both gradients of one entry, relative to their own size.
+  void check_shares(const std::vector<double>& row, const std::vector<double>& column) const {
+    const Array a = Array::of(type_, row);
+    const Array b = Array::of(type_, column);
+    const Array one = Array::of(type_, {1});
+    Array gradients[] = {a, b};
+    backend_.multiply(core::Product({one.address(0), type_, {}}, a.view(), b.view(),
+                                    gradients[0].view(), gradients[1].view()),
+                      true);
+    reference::Row stored;
+    for (int64_t i = 0; i < a.size(); ++i) {
+      stored.values.push_back(a[i]);
+      stored.addends.push_back(b[i]);
+    }
+    const std::vector<long double> expected = shares(stored);
+    const double unit = std::max(std::ldexp(1.0, -format_.precision), 0x1p-50);
+    for (int64_t i = 0; i < 2 * a.size(); ++i) {
+      EXPECT_LE(std::abs(gradients[i % 2][i / 2] - expected[i / 2]),
+                unit * std::max(expected[i / 2], std::ldexp(1.0L, format_.min_exponent)))
+          << testing::PrintToString(row) << " by " << testing::PrintToString(column);
+    }
+  }
+
   int64_t batch_ = 0;
   int64_t n_ = 0;
   int64_t k_ = 0;
@@ -170,10 +193,19 @@ TEST_P(Products, Gradients) {
         const auto [value, size] = is_written ? expected[which].at(i) : std::pair(7.0L, 0.0L);
         const long double bound = size * (type_ == DType::float64 ? 0x1p-53 : 0x1p-46) +
                                   std::abs(value) * std::ldexp(1.01, -format_.precision) +
-                                  std::ldexp(1.0, std::max(format_.min_exponent, -95));
+                                  std::ldexp(1.0, format_.min_exponent);
         ASSERT_LE(std::abs(gradients[which].array[i] - value), bound)
             << trial << ' ' << which << ' ' << value;
       }
+    }
+  }
+}
+
+TEST_P(Products, ATinyShareKeepsItsDigits) {
+  for (const double others : {0.0, -200.0, -272.0}) {
+    for (const double gap : {-8.0, -76.0, -400.0, -700.0}) {
+      check_shares({0, others, others + gap}, {others, 0, 0});
+      check_shares({0, others, gap / 2}, {others, 0, others + gap / 2});
     }
   }
 }
@@ -186,21 +218,7 @@ TEST_P(Products, AMaskHidesNoAddendFromTheGradient) {
         {{mask, 0}, {0.3, mask}},         {{mask, half}, {mask, mask}},
         {{mask, mask}, {mask, mask}},     {{-mask, 0}, {0.5, -mask}},
         {{-mask, -half}, {-mask, -mask}}, {{std::ldexp(-mask, -53) * 1.5, 0}, {mask, 0}}};
-    for (const auto& [row, column] : rows_and_columns) {
-      const Array a = Array::of(type_, row);
-      const Array b = Array::of(type_, column);
-      const Array one = Array::of(type_, {1});
-      Array gradients[] = {a, b};
-      backend_.multiply(core::Product({one.address(0), type_, {}}, a.view(), b.view(),
-                                      gradients[0].view(), gradients[1].view()),
-                        true);
-      const auto expected = reference::shares({{a[0], a[1]}, {}, false, {b[0], b[1]}});
-      const double unit = std::max(std::ldexp(1.0, -format_.precision), 0x1p-50);
-      for (int i = 0; i < 4; ++i) {
-        EXPECT_LE(std::abs(gradients[i / 2][i % 2] - expected[i % 2]), unit * expected[i % 2])
-            << a[0] << ' ' << a[1] << " by " << b[0] << ' ' << b[1];
-      }
-    }
+    for (const auto& [row, column] : rows_and_columns) check_shares(row, column);
   }
 }
 
