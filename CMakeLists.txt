@@ -5,7 +5,7 @@ project(
   DESCRIPTION "Fast, correctly rounded log(e^x + e^y) on tensors"
   LANGUAGES CXX)
 
-option(LOGADDEXP_BUILD_TESTS "Build the tests, which need GoogleTest and MPFR" OFF)
+option(LOGADDEXP_BUILD_TESTS "Build the tests, which need GoogleTest, MPFR and Eigen" OFF)
 option(LOGADDEXP_BUILD_PYTHON "Build the Python package, which needs nanobind and NumPy" OFF)
 option(LOGADDEXP_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 
