@@ -59,6 +59,20 @@ ConstView as_result(const char* name, ConstView out, const Dims& a, const Dims& 
   return with_axis(name, out, 1);
 }
 
+// Matrices that share their other factor are the rows, or the columns, of one larger matrix. False
+// if no single stride leads through them all.
+bool absorb(Axis& inner, const Axis& batch) {
+  if (inner.extent == 1) {
+    inner = batch;
+    return true;
+  }
+  for (size_t i = 0; i < kRowOperands; ++i) {
+    if (batch.stride[i] != inner.stride[i] * inner.extent) return false;
+  }
+  inner.extent *= batch.extent;
+  return true;
+}
+
 }  // namespace
 
 Dims product_shape(const Dims& a, const Dims& b) {
@@ -132,9 +146,14 @@ Product::Product(const Views& views) : rows(views.rows()) {
       if (back <= rank && views[i]->shape[rank - back] != 1)
         axis.stride[i] = views[i]->strides[rank - back];
     }
+    const auto is_shared = [&](size_t operand) {
+      const Dims& own = views[operand]->shape;
+      return back > own.size() || own[own.size() - back] == 1;
+    };
     if (back <= 3) {
       axes[3 - back] = axis;
-    } else if (axis.extent != 1) {
+    } else if (axis.extent != 1 && !(is_shared(kWeights) && absorb(axes[kN], axis)) &&
+               !(is_shared(kValues) && absorb(axes[kM], axis))) {
       batches.axes[batches.rank++] = axis;
       batches.size *= axis.extent;
     }
