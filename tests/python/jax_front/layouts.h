@@ -13,7 +13,7 @@ SAME(Version, major, Api_Version, major_version);
 SAME(Version, minor, Api_Version, minor_version);
 SAME(Metadata, version, Metadata, api_version);
 SAME(Metadata, traits, Metadata, traits);
-SAME(Extension, type, Extension_Base, type);
+SAME(Extension, type, Metadata_Extension, extension_base.type);
 SAME(Extension, metadata, Metadata_Extension, metadata);
 SAME(Buffer, type, Buffer, dtype);
 SAME(Buffer, data, Buffer, data);
