@@ -97,7 +97,7 @@ def programs() -> Iterator[Program]:
         "Token log-probabilities",
         lambda *a: token_log_probs.token_log_probs(*a).mean(),
         token_log_probs.problem(),
-        token_log_probs.after_a_copy,
+        torch.logsumexp,
     )
     yield in_numpy("Mixture E-step", mixture.e_step, mixture.problem(), scipy.special.logsumexp)
     yield in_numpy(

@@ -8,18 +8,20 @@ from torch import Tensor
 import logaddexp.torch
 
 
-def after_a_copy(logits: Tensor, dim: int, dtype: torch.dtype) -> Tensor:
-    """logsumexp in a wider type, as it is written without this library."""
-    return torch.logsumexp(logits.to(dtype), dim)
-
-
 def token_log_probs(
     logits: Tensor, tokens: Tensor, logsumexp: Callable[..., Tensor] = logaddexp.torch.logsumexp
 ) -> Tensor:
-    """Of logits [positions, vocabulary] and tokens [positions]."""
-    dtype = torch.promote_types(logits.dtype, torch.float32)
-    chosen = logits[torch.arange(len(tokens)), tokens]
-    return chosen - logsumexp(logits, 1, dtype=dtype)
+    """Of logits [positions, vocabulary] and tokens [positions].
+
+    This is -logsumexp(logits - chosen), since chosen - logsumexp(logits) would lose the digits of a
+    likely token. The token's own gap is a constant, so its gradient is the sum of the others'.
+    """
+    places = torch.arange(len(tokens)), tokens
+    chosen = logits[places].to(torch.promote_types(logits.dtype, torch.float32))
+    is_masked = chosen == -torch.inf
+    gaps = logits - chosen.masked_fill(is_masked, 0)[:, None]
+    gaps[places] = 0
+    return -logsumexp(gaps, 1).masked_fill(is_masked, torch.inf)
 
 
 def problem(positions: int = 512) -> tuple[Tensor, Tensor]:
