@@ -7,48 +7,25 @@ import jax
 import jax.numpy as jnp
 from jax import Array
 from jax.typing import ArrayLike, DTypeLike
-from numpy.lib.array_utils import normalize_axis_index, normalize_axis_tuple
 
-from logaddexp import _native
-from logaddexp._arguments import Axes, Mode, has_kernel, is_fast
+from logaddexp._arguments import Axes, Mode, axes_of, axis_of, check_where, is_fast, shape_of_terms
 from logaddexp.jax import _matrices, _pairs, _scans, _sums
+from logaddexp.jax._operands import array, floating, is_complex, readable, result_type, weights
 from logaddexp.jax._sharding import call_whole
 
 __all__ = ["logaddexp", "logaddexp2", "logcumsumexp", "logmatmulexp", "logsubexp", "logsumexp"]
 
-
-def _floating(*operands: Any) -> Any:
-    """The result's type, by JAX's rules."""
-    dtype = jnp.result_type(*operands)
-    if jnp.isdtype(dtype, ("bool", "integral")):
-        dtype = jax.eval_shape(jnp.exp, jax.ShapeDtypeStruct((), dtype)).dtype
-    if not has_kernel(dtype):
-        raise TypeError(f"the kernels take float16, bfloat16, float32 and float64, not {dtype}")
-    return dtype
+# Inlined, so that each call is lowered by itself: one may be in a reducer, and another not.
+_jit = partial(jax.jit, inline=True)
 
 
-def _result_type(dtype: DTypeLike | None, *operands: Any) -> Any:
-    natural = _floating(*operands)
-    if dtype is not None and not has_kernel(jnp.dtype(dtype)):
-        raise TypeError(f"dtype must be float16, bfloat16, float32 or float64, not {dtype}")
-    return natural if dtype is None else jax.dtypes.canonicalize_dtype(dtype)
-
-
-def _readable(array: Array, dtype: Any) -> Array:
-    """A narrower floating type is read as it is."""
-    is_narrower = has_kernel(array.dtype) and array.dtype.itemsize < dtype.itemsize
-    return array if is_narrower else array.astype(dtype)
-
-
-def _arrays(*operands: Any) -> list[Any]:
-    return [None if operand is None else jnp.asarray(operand) for operand in operands]
-
-
-@partial(jax.jit, static_argnums=(0, 1))
-def _pair(name: str, fast: bool, x1: ArrayLike, x2: ArrayLike) -> Array:
-    given = jnp.asarray(x1), jnp.asarray(x2)
-    x, y = (each.astype(_floating(*given)) for each in given)
-    return call_whole(_pairs.pair, x + y, x, y, name=name, fast=fast)[0]
+@partial(_jit, static_argnums=(0, 1))
+def _pair(name: str, fast: bool, x1: ArrayLike, x2: ArrayLike) -> Any:
+    given = array("x1", x1), array("x2", x2)
+    if is_complex(*given) and hasattr(jnp, name):
+        return getattr(jnp, name)(*given)
+    x, y = (each.astype(floating(*given)) for each in given)
+    return call_whole(_pairs.pair, x == y, x, y, name=name, fast=fast)[0]
 
 
 def logaddexp(x1: ArrayLike, x2: ArrayLike, /, *, mode: Mode = "accurate") -> Array:
@@ -69,35 +46,33 @@ def logsubexp(x1: ArrayLike, x2: ArrayLike, /, *, mode: Mode = "accurate") -> Ar
     return result
 
 
-@partial(jax.jit, static_argnums=range(3, 8))
+@partial(_jit, static_argnums=range(4, 9))
 def _sum(
     a: Array,
     b: Array | None,
+    exact_b: Array | None,
     where: Array | None,
-    axis: Axes,
+    axes: tuple[int, ...],
     keepdims: bool,
     return_sign: bool,
     dtype: Any,
     fast: bool,
 ) -> Any:
-    dtype = _result_type(dtype, a, *([] if b is None else [b]))
-    x = _readable(jnp.atleast_1d(a), dtype)
-    shape = x.shape if b is None else jnp.broadcast_shapes(x.shape, b.shape)
-    rank = len(shape)
-    listed = range(rank) if axis is None else normalize_axis_tuple(axis, rank)
-    axes = tuple(each - rank for each in listed)
-    options = {"axes": axes, "dtype": dtype, "fast": fast and where is None}
-    if where is not None and where.dtype != bool:
-        raise TypeError(f"where must hold bools, not {where.dtype}")
-    mask = None if where is None else jnp.broadcast_to(where, shape)
+    dtype = result_type(dtype, a, *([] if b is None else [b]))
+    x = readable(jnp.atleast_1d(a), dtype)
+    if dtype.kind == "c":
+        b = None if b is None else b.astype(dtype)
+        return jax.nn.logsumexp(x.astype(dtype), axes, b, keepdims, return_sign, where)
     total, terms = _sums.total, [x]
     if b is not None or return_sign:
-        weights = jnp.ones((), dtype) if b is None else _readable(b, dtype)
-        terms.append(weights if mask is None else jnp.where(mask, weights, 0))
-    elif mask is not None:
-        total, terms = _sums.masked_total, [x, mask.astype(x.dtype)]
-    model = jnp.equal(x, terms[-1].astype(x.dtype)).any(axes, keepdims=True)
-    results = call_whole(total, model, *terms, **options)
+        factors = jnp.ones((), dtype) if b is None else readable(b, dtype)
+        with jax.enable_x64(True):
+            factors = factors if exact_b is None else exact_b
+            terms.append(factors if where is None else jnp.where(where, factors, 0))
+    elif where is not None:
+        total, terms = _sums.masked_total, [x, where.astype(x.dtype)]
+    model = (x.astype(bool) & terms[-1].astype(bool)).any(axes, keepdims=True)
+    results = call_whole(total, model, *terms, axes=axes, dtype=dtype, fast=fast and where is None)
     result, *sign = results if keepdims else (each.squeeze(axes) for each in results)
     if return_sign:
         return result, *sign
@@ -120,15 +95,22 @@ def logsumexp(
     A weight of 0 or a false `where` drops its term. A negative sum gives NaN, unless `return_sign`
     asks for the logarithm of its magnitude and its sign. A wider `dtype` costs no copy.
     """
-    axes = tuple(axis) if isinstance(axis, list) else axis
-    return _sum(*_arrays(a, b, where), axes, keepdims, return_sign, dtype, is_fast(mode))
+    a, (b, exact_b) = array("a", a), (None, None) if b is None else weights(b)
+    shape = (a.shape or (1,)) if b is None else shape_of_terms(a.shape or (1,), b.shape)
+    axes = tuple([each - len(shape) for each in axes_of(axis, len(shape))])
+    if where is not None:
+        where = array("where", where)
+        check_where(where.dtype, where.shape, shape)
+    return _sum(a, b, exact_b, where, axes, keepdims, return_sign, dtype, is_fast(mode))
 
 
-@partial(jax.jit, static_argnums=(1, 2, 3))
+@partial(_jit, static_argnums=(1, 2, 3))
 def _scan(a: Array, axis: int | None, reverse: bool, dtype: Any) -> Array:
-    dtype = _result_type(dtype, a)
-    x = _readable(a.ravel() if axis is None or not a.ndim else a, dtype)
-    along = normalize_axis_index(axis or 0, x.ndim) - x.ndim
+    dtype = result_type(dtype, a)
+    x = readable(a.ravel() if axis is None or not a.ndim else a, dtype)
+    if dtype.kind == "c":
+        return jax.lax.cumlogsumexp(x.astype(dtype), axis or 0, reverse)
+    along = (axis or 0) - x.ndim
     return call_whole(_scans.scan, x, x, axis=along, reverse=reverse, dtype=dtype)[0]
 
 
@@ -145,16 +127,21 @@ def logcumsumexp(
     With no axis the array is flattened first. Both modes round correctly.
     """
     is_fast(mode)
-    result: Array = _scan(jnp.asarray(a), axis, bool(reverse), dtype)
+    a = array("a", a)
+    result: Array = _scan(
+        a, None if axis is None else axis_of(axis, a.ndim or 1), bool(reverse), dtype
+    )
     return result
 
 
-@jax.jit
+@_jit
 def _product(a: Array, b: Array) -> Array:
-    shape, dtype = _native.product_shape(a.shape, b.shape), _floating(a, b)
+    _matrices.check_shapes(a.shape, b.shape)
+    dtype = floating(a, b)
     rows, columns = jnp.atleast_2d(a).astype(dtype), (b if b.ndim > 1 else b[:, None]).astype(dtype)
-    model = rows.sum(-1, keepdims=True) + columns.sum(-2, keepdims=True)
-    return call_whole(_matrices.product, model, rows, columns)[0].reshape(shape)
+    model = rows.any(-1, keepdims=True) & columns.any(-2, keepdims=True)
+    (result,) = call_whole(_matrices.product, model, rows, columns)
+    return result.squeeze([axis for axis, given in ((-2, a), (-1, b)) if given.ndim == 1])
 
 
 def logmatmulexp(a: ArrayLike, b: ArrayLike, *, mode: Mode = "accurate") -> Array:
@@ -163,5 +150,5 @@ def logmatmulexp(a: ArrayLike, b: ArrayLike, *, mode: Mode = "accurate") -> Arra
     It is correctly rounded up to float32, and the same in both modes.
     """
     is_fast(mode)
-    result: Array = _product(*_arrays(a, b))
+    result: Array = _product(array("a", a), array("b", b))
     return result

@@ -4,6 +4,7 @@ Operands have one rank and broadcast, and axes count from the end. So a batch is
 """
 
 from collections.abc import Sequence
+from itertools import compress
 from typing import Any
 
 import jax
@@ -83,7 +84,10 @@ def product(a: Array, b: Array) -> Sequence[Array]:
     return _call("product", (a, b), [shape], a.dtype)
 
 
-def product_gradients(grad: Array, a: Array, b: Array) -> Sequence[Array]:
-    """For each matrix of the whole batch."""
-    operands = [jnp.broadcast_to(m, _batch(grad, a, b) + m.shape[-2:]) for m in (grad, a, b)]
-    return _call("product_gradients", operands, [m.shape for m in operands[1:]], grad.dtype)
+def product_gradients(
+    grad: Array, a: Array, b: Array, *, wanted: tuple[bool, bool]
+) -> Sequence[Array]:
+    """Those that are wanted, each summed to its operand's shape."""
+    shapes = [matrix.shape for matrix in compress((a, b), wanted)]
+    whole = jnp.broadcast_to(grad, _batch(a, b) + grad.shape[-2:])
+    return _call("product_gradients", (whole, a, b), shapes, grad.dtype, wanted[0])

@@ -3,19 +3,53 @@
 The first are the weights wx and wy, whose sum is 1. The second are ln(base) wx wy [[1,-1],[-1,1]].
 """
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
+import jax
 import jax.numpy as jnp
 from jax import Array
 
 from logaddexp._native import OPERATIONS
 from logaddexp.jax import _kernels
-from logaddexp.jax._primitive import Primitive
-from logaddexp.jax._times import Step, minus, plus, times, wide
+from logaddexp.jax._overflow import without_overflow
+from logaddexp.jax._primitive import Primitive, or_zeros
+from logaddexp.jax._reducers import refuse
+from logaddexp.jax._times import Step, plus, times, wide
 
-pair = Primitive("pair", _kernels.pair)
-_weights = Primitive("pair_weights", _kernels.pair_weights)
+
+def _subtract(x: Array, y: Array) -> Array:
+    gap = y - x
+    term = jnp.where(gap > -math.log(2), jnp.log(-jnp.expm1(gap)), jnp.log1p(-jnp.exp(gap)))
+    return jnp.where(y == -jnp.inf, x, x + term)
+
+
+_BY_XLA: dict[str, Any] = {
+    "logaddexp": jnp.logaddexp,
+    "logaddexp2": jnp.logaddexp2,
+    "logsubexp": _subtract,
+}
+
+
+def _in_float64(x: Array, y: Array, *, name: str, fast: bool) -> Sequence[Array]:
+    with jax.enable_x64(True):
+        return [_BY_XLA[name](x.astype(jnp.float64), y.astype(jnp.float64)).astype(x.dtype)]
+
+
+pair = Primitive("pair", _kernels.pair, in_reducer=_in_float64)
+_weights = Primitive("pair_weights", _kernels.pair_weights, in_reducer=refuse)
+
+
+def _change_of_difference(weights: Sequence[Array], steps: Sequence[Array]) -> list[Array]:
+    """At the pole the weights are +inf and -inf. As wy <= 0, dx and -wy dx do not cancel."""
+    (wx, wy), (dx, dy) = weights, steps
+    return [times(jnp.where(jnp.isnan(wx), jax.lax.stop_gradient(wx), 1), dx) + times(wy, dy - dx)]
+
+
+def _change_of_wx(weights: Sequence[Array], steps: Sequence[Array]) -> list[Array]:
+    (wx, wy), (dx, dy) = weights, steps
+    return [times(wx, times(wy, dx - dy))]
 
 
 @pair.jvp
@@ -23,13 +57,13 @@ def _(operands: Sequence[Array], steps: Sequence[Step], _: Any, name: str, fast:
     wx, wy = _weights(*(x.astype(wide(x.dtype)) for x in operands), name=name)
     dx, dy = steps
     if OPERATIONS[name].has_pole and dx is not None and dy is not None:
-        # There the weights are +inf and -inf. Elsewhere wy <= 0, so dx and -wy dx do not cancel.
-        return [plus(times(jnp.where(jnp.isnan(wx), jnp.nan, 1), dx), times(wy, minus(dy, dx)))]
+        wide_steps = dx.astype(wx.dtype), dy.astype(wy.dtype)
+        return without_overflow(_change_of_difference, (wx, wy), wide_steps)
     return [plus(times(wx, dx), times(wy, dy))]
 
 
 @_weights.jvp
-def _(_: Any, steps: Sequence[Step], weights: Sequence[Array], name: str) -> Any:
-    wx, wy = weights
-    change = times(wx, times(wy, minus(*steps))) * OPERATIONS[name].ln_base
+def _(operands: Sequence[Array], steps: Sequence[Step], weights: Any, name: str) -> Any:
+    (change,) = without_overflow(_change_of_wx, weights, or_zeros(steps, operands))
+    change = change * OPERATIONS[name].ln_base
     return change, -change

@@ -5,7 +5,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import jax
 import jax.numpy as jnp
@@ -13,13 +13,29 @@ from jax import Array
 from jax.extend import core
 from jax.interpreters import ad, batching, mlir
 
+from logaddexp.jax import _reducers
+
 Function = Callable[..., Sequence[Array]]
 
 
-class Primitive:
-    """Of a function as in `_kernels`: (*operands, **options) to a sequence of results."""
+class Linear(NamedTuple):
+    """An operand whose cotangent is wanted."""
 
-    def __init__(self, name: str, function: Function) -> None:
+    shape: tuple[int, ...]
+
+
+def or_zeros(steps: Sequence[Array | None], operands: Sequence[Array]) -> list[Array]:
+    return [jnp.zeros_like(x) if dx is None else dx for x, dx in zip(operands, steps, strict=True)]
+
+
+class Primitive:
+    """Of a function as in `_kernels`: (*operands, **options) to a sequence of results.
+
+    `in_reducer` takes the function's place where XLA cannot call a kernel.
+    """
+
+    def __init__(self, name: str, function: Function, in_reducer: Function | None = None) -> None:
+        self._function = function
         self._primitive = primitive = core.Primitive(f"logaddexp_{name}")
         primitive.multiple_results = True
 
@@ -27,10 +43,21 @@ class Primitive:
             plain = jax.make_jaxpr(partial(function, **options))(*types).out_avals
             return [each.update(manual_axis_type=types[0].manual_axis_type) for each in plain]
 
-        primitive.def_impl(function)
+        def eagerly(*operands: Array, **options: Any) -> Sequence[Array]:
+            # As for JAX's own primitives, debug_nans sees the results and nothing in between.
+            with jax.debug_nans(False), jax.debug_infs(False):
+                results = function(*operands, **options)
+            return [jax.lax.select(True, each, each) for each in results]
+
+        def lowered(context: Any, *operands: Any, **options: Any) -> Any:
+            chosen = in_reducer if in_reducer and _reducers.is_being_lowered() else function
+            return mlir.lower_fun(chosen)(context, *operands, **options)
+
+        primitive.def_impl(eagerly)
         primitive.def_abstract_eval(results)
-        mlir.register_lowering(primitive, mlir.lower_fun(function))
+        mlir.register_lowering(primitive, lowered, cacheable=in_reducer is None)
         batching.primitive_batchers[primitive] = self._batched
+        self._before_batch: Function = lambda *operands, **_: operands
 
     def __call__(self, *operands: Array, **options: Any) -> Sequence[Array]:
         rank = max(operand.ndim for operand in operands)
@@ -40,8 +67,13 @@ class Primitive:
 
     def _batched(self, operands: Sequence[Array], axes: Sequence[Any], /, **options: Any) -> Any:
         pairs = zip(operands, axes, strict=True)
-        results = self(*(x if at is None else jnp.moveaxis(x, at, 0) for x, at in pairs), **options)
+        leading = [x[None] if at is None else jnp.moveaxis(x, at, 0) for x, at in pairs]
+        results = self(*self._before_batch(*leading, **options), **options)
         return results, [0] * len(results)
+
+    def before_batch(self, rule: Function) -> None:
+        """rule(*operands, **options) may replace the operands, whose first axis is the batch."""
+        self._before_batch = rule
 
     def jvp(self, rule: Callable[..., Any]) -> None:
         """rule(operands, tangents, results, **options). None is a tangent of zeros."""
@@ -60,14 +92,25 @@ class Primitive:
 
         ad.primitive_jvps[self._primitive] = both
 
+    def jvp_like(self, formula: Function | None = None) -> None:
+        """Takes the derivatives of a formula with the same results: by default, the function."""
+
+        def rule(operands: Sequence[Array], steps: Sequence[Any], _: Any, **options: Any) -> Any:
+            chosen = partial(formula or self._function, **options)
+            return jax.jvp(chosen, list(operands), or_zeros(steps, operands))[1]
+
+        self.jvp(rule)
+
     def transpose(self, rule: Callable[..., Any]) -> None:
-        """rule(cotangents, operands, **options), where None stands for each linear operand."""
+        """rule(cotangents, operands, **options), where each linear operand is a `Linear`."""
 
         def transposed(cotangents: Sequence[Any], *operands: Any, **options: Any) -> Any:
-            known = [None if ad.is_undefined_primal(x) else x for x in operands]
+            known = [Linear(x.aval.shape) if ad.is_undefined_primal(x) else x for x in operands]
             gradients = rule([ad.instantiate_zeros(c) for c in cotangents], known, **options)
             return [
-                _fit(gradient, x.aval) if ad.is_undefined_primal(x) else None
+                _fit(gradient, x.aval)
+                if gradient is not None and ad.is_undefined_primal(x)
+                else None
                 for x, gradient in zip(operands, gradients, strict=True)
             ]
 

@@ -1,22 +1,38 @@
 """logcumsumexp, and its derivatives.
 
-Its Jacobian W has the entries e^(x[i] - y[j]) for i <= j. One kernel multiplies by W and one by its
-transpose. Along dx an entry changes by itself times dx[i] - (W dx)[j], so those give every order.
+One kernel multiplies by its Jacobian, and one by the transpose. `_calculus.Scan` makes the second
+derivatives from those, and so every order.
 """
 
 from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
+import jax
+import jax.numpy as jnp
 from jax import Array
 
+from logaddexp import _calculus
 from logaddexp.jax import _kernels
-from logaddexp.jax._primitive import Primitive
-from logaddexp.jax._times import Step, minus, plus, times, wide
+from logaddexp.jax._overflow import unless_finite
+from logaddexp.jax._primitive import Linear, Primitive
+from logaddexp.jax._reducers import refuse
+from logaddexp.jax._times import JAX, Step, plus, wide
 
-scan = Primitive("scan", _kernels.scan)
-_tangent = Primitive("scan_tangent", partial(_kernels.scan_derivative, "scan_tangent"))
-_gradient = Primitive("scan_gradient", partial(_kernels.scan_derivative, "scan_gradient"))
+
+def _multiply(job: str, vector: Array, x: Array, **along: Any) -> Sequence[Array]:
+    def kernel(vector: Array) -> Sequence[Array]:
+        return _kernels.scan_derivative(job, vector, x, **along)
+
+    if vector.dtype != jnp.float64:
+        return kernel(vector)
+    # The kernels keep running sums of the vector in float64.
+    return unless_finite(kernel(vector), lambda: [kernel(vector * 2.0**-64)[0] * 2.0**64])
+
+
+scan = Primitive("scan", _kernels.scan, in_reducer=refuse)
+_tangent = Primitive("scan_tangent", partial(_multiply, "scan_tangent"))
+_gradient = Primitive("scan_gradient", partial(_multiply, "scan_gradient"))
 
 
 def _apply(matrix: Primitive, vector: Step, x: Array, along: Any) -> Any:
@@ -25,28 +41,55 @@ def _apply(matrix: Primitive, vector: Step, x: Array, along: Any) -> Any:
     return matrix(vector.astype(wide(vector.dtype, x.dtype)), x, **along)[0]
 
 
+def _second_order(formula: Any, vector: Array, dx: Array, x: Array, **along: Any) -> list[Array]:
+    operands = jnp.broadcast_arrays(vector, dx, x)
+    vector, dx, x = (each.astype(wide(jnp.float64)) for each in operands)
+    (y,) = scan(jax.lax.stop_gradient(x), dtype=x.dtype, **along)
+    mean, transposed = (partial(_apply, m, x=x, along=along) for m in (_tangent, _gradient))
+    rules = _calculus.Scan(JAX, x, y, mean=mean, transposed=transposed, **along)
+    return [formula(rules, vector, dx).astype(operands[0].dtype)]
+
+
+# They are linear in dx, but compare its values. So JAX has to be told their transposes.
+_covariance = Primitive("scan_covariance", partial(_second_order, _calculus.Scan.covariance))
+_curvature = Primitive("scan_curvature", partial(_second_order, _calculus.Scan.curvature))
+
+
 @scan.jvp
 def _(operands: Sequence[Array], steps: Sequence[Array], _: Any, dtype: Any, **along: Any) -> Any:
     return [_apply(_tangent, steps[0].astype(wide(dtype, steps[0].dtype)), operands[0], along)]
 
 
-@_tangent.jvp
-def _(operands: Sequence[Array], steps: Sequence[Step], results: Any, **along: Any) -> Any:
-    (v, x), (dv, dx) = operands, steps
-    means = times(results[0], _apply(_tangent, dx, x, along))
-    return [minus(_apply(_tangent, plus(dv, times(v, dx)), x, along), means)]
-
-
-@_gradient.jvp
-def _(operands: Sequence[Array], steps: Sequence[Step], results: Any, **along: Any) -> Any:
-    (grad, x), (dgrad, dx) = operands, steps
-    rest = minus(dgrad, times(grad, _apply(_tangent, dx, x, along)))
-    return [plus(times(results[0], dx), _apply(_gradient, rest, x, along))]
+def _jvp(
+    matrix: Primitive, its_change: Primitive, operands: Any, steps: Any, _: Any, **along: Any
+) -> Any:
+    (vector, x), (dvector, dx) = operands, steps
+    bend = None if dx is None else its_change(vector, dx, x, **along)[0]
+    return [plus(_apply(matrix, dvector, x, along), bend)]
 
 
 def _transposed(other: Primitive, cotangents: Any, operands: Any, **along: Any) -> Any:
     return _apply(other, cotangents[0], operands[1], along), None
 
 
+@_covariance.transpose
+def _(cotangents: Sequence[Array], operands: Any, **along: Any) -> Any:
+    v, dx, x = operands
+    (gradient,) = _curvature(cotangents[0], dx if isinstance(v, Linear) else v, x, **along)
+    return gradient, gradient, None
+
+
+@_curvature.transpose
+def _(cotangents: Sequence[Array], operands: Any, **along: Any) -> Any:
+    grad, dx, x = operands
+    if isinstance(grad, Linear):
+        return *_covariance(cotangents[0], dx, x, **along), None, None
+    return None, *_curvature(grad, cotangents[0], x, **along), None
+
+
+_tangent.jvp(partial(_jvp, _tangent, _covariance))
+_gradient.jvp(partial(_jvp, _gradient, _curvature))
+_covariance.jvp_like()
+_curvature.jvp_like()
 _tangent.transpose(partial(_transposed, _gradient))
 _gradient.transpose(partial(_transposed, _tangent))

@@ -1,54 +1,74 @@
-"""logsumexp, and its derivatives.
-
-With S the sum of b e^x, the slopes are p = e^x / S in b, and w = b p in x. Along (dx, db) the
-result changes by dy = sum(w dx + p db), p by p (dx - dy), and w by w (dx - dy) + p db.
-"""
+"""logsumexp, and its derivatives. `_calculus` has the formulas."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import jax.numpy as jnp
 from jax import Array
 
+from logaddexp import _calculus
 from logaddexp.jax import _kernels
 from logaddexp.jax._kernels import Axes
-from logaddexp.jax._primitive import Primitive
-from logaddexp.jax._times import Step, minus, plus, times, wide
+from logaddexp.jax._overflow import retried, without_overflow
+from logaddexp.jax._primitive import Primitive, or_zeros
+from logaddexp.jax._reducers import refuse
+from logaddexp.jax._times import JAX, Step, plus, times, wide
 
-total = Primitive("sum", _kernels.total)
-slopes = Primitive("sum_slopes", _kernels.slopes)
+total = Primitive("sum", _kernels.total, in_reducer=refuse)
+slopes = Primitive("sum_slopes", _kernels.slopes, in_reducer=refuse)
 
 # A mask is a weight of 0 or 1. Only the derivatives of tied infinities need to see it as one.
 masked_total = Primitive(
     "masked_sum",
     lambda x, mask, **options: _kernels.total(jnp.where(mask != 0, x, -jnp.inf), **options),
+    in_reducer=refuse,
 )
+
+
+def _change_where_weights_cancel(x: Array, b: Array, p: Array, *steps: Array, axes: Axes) -> Any:
+    slopes_at = partial(_kernels.slopes, x, axes=axes, dtype=p.dtype)
+    return [_calculus.change_of_cancelling_sum(JAX, slopes_at, b.astype(p.dtype), p, steps, axes)]
+
+
+def _slopes_at(terms: Sequence[Array], axes: Axes, dtype: Any) -> Sequence[Array]:
+    return slopes(*terms, axes=axes, dtype=wide(dtype, *(term.dtype for term in terms)))
 
 
 def _change(factors: Sequence[Array], steps: Sequence[Step], axes: Axes) -> Any:
     return plus(*map(times, factors, steps)).sum(axes, keepdims=True)
 
 
-def _jvp(
-    terms: Sequence[Array], steps: Sequence[Step], results: Any, axes: Axes, dtype: Any, fast: bool
+def _widened(steps: Sequence[Step], factors: Sequence[Array]) -> list[Array]:
+    return [step.astype(factors[0].dtype) for step in or_zeros(steps, factors)]
+
+
+@total.jvp
+def _(
+    terms: Sequence[Array], steps: Sequence[Step], _: Any, axes: Axes, dtype: Any, fast: bool
 ) -> Any:
-    factors = slopes(*terms, axes=axes, dtype=wide(dtype, *(t.dtype for t in terms)))
-    return [_change(factors, steps, axes), None][: len(results)]
+    factors = _slopes_at(terms, axes, dtype)
+    changes: Sequence[Array] = [_change(factors, steps, axes)]
+    if len(terms) == 1:
+        return changes
+    if 0 not in factors[0].shape:
+        second_try = partial(_change_where_weights_cancel, axes=axes)
+        zero = jnp.zeros((), factors[0].dtype)
+        changes = retried(changes, second_try, *terms, factors[1], *_widened(steps, [zero, zero]))
+    return *changes, None  # the sign does not change
 
 
-total.jvp(_jvp)
-masked_total.jvp(_jvp)
+@masked_total.jvp
+def _(
+    terms: Sequence[Array], steps: Sequence[Step], _: Any, axes: Axes, dtype: Any, fast: bool
+) -> Any:
+    return [_change(_slopes_at(terms, axes, dtype), steps, axes)]
 
 
 @slopes.jvp
 def _(_: Any, steps: Sequence[Step], factors: Sequence[Array], axes: Axes, dtype: Any) -> Any:
-    (w, *p), (dx, *db) = factors, steps
-    if dx is not None:
-        # The w add up to 1, so a constant in dx is free. This one keeps a dominant term from
-        # cancelling.
-        dx = minus(dx, jnp.where(w > 0.5, dx.astype(dtype), 0).sum(axes, keepdims=True))
-    spread = minus(dx, _change(factors, [dx, *db], axes))
-    return plus(times(w, spread), *map(times, p, db)), *(times(each, spread) for each in p)
+    formula = partial(_calculus.change_of_slopes, JAX, axes=axes)
+    return without_overflow(formula, factors, _widened(steps, factors))
 
 
 # It keeps the derivatives of the magnitude's logarithm. Adding a NaN would flush subnormals.

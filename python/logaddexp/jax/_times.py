@@ -4,10 +4,12 @@ from collections.abc import Sequence
 from functools import reduce
 from typing import Any
 
+import jax
 import jax.numpy as jnp
 from jax import Array
 
-from logaddexp.jax._primitive import Primitive
+from logaddexp._calculus import Framework
+from logaddexp.jax._primitive import Linear, Primitive
 
 Step = Array | None  # None for zeros
 
@@ -16,7 +18,8 @@ _times = Primitive("times", lambda a, b: [jnp.where((a == 0) | (b == 0), 0, a * 
 
 def wide(*dtypes: Any) -> Any:
     """The type that derivatives are computed in."""
-    return jnp.float64 if jnp.dtype(jnp.float64) in dtypes else jnp.float32
+    is_double = jnp.dtype(jnp.float64) in dtypes
+    return jax.dtypes.canonicalize_dtype(jnp.float64 if is_double else jnp.float32)
 
 
 def times(a: Array, b: Step) -> Any:
@@ -31,10 +34,6 @@ def plus(*steps: Step) -> Any:
     return reduce(jnp.add, present) if present else None
 
 
-def minus(a: Step, b: Step) -> Any:
-    return plus(a, None if b is None else -b)
-
-
 @_times.jvp
 def _(factors: Sequence[Array], steps: Sequence[Step], _: Any) -> Any:
     return [plus(times(factors[1], steps[0]), times(factors[0], steps[1]))]
@@ -42,4 +41,8 @@ def _(factors: Sequence[Array], steps: Sequence[Step], _: Any) -> Any:
 
 @_times.transpose
 def _(cotangents: Sequence[Array], factors: Sequence[Any]) -> Any:
-    return [times(factors[factors[0] is None], cotangents[0])] * 2
+    a, b = factors
+    return [times(b if isinstance(a, Linear) else a, cotangents[0])] * 2
+
+
+JAX = Framework(jnp, times, jax.lax.stop_gradient)

@@ -16,21 +16,17 @@ _LOGADDEXP, _LOGADDEXP2 = _operators.define("logaddexp", "logaddexp2", flag="bas
 
 
 def logaddexp(
-    input: Tensor | float | None = None,
-    other: Tensor | float | None = None,
+    input: Tensor | float,
+    other: Tensor | float,
     *,
     out: Tensor | None = None,
     mode: Mode = "accurate",
-    x: Tensor | float | None = None,
-    y: Tensor | float | None = None,
 ) -> Tensor:
-    """log(e**input + e**other), elementwise. `x` and `y` are other names for the two operands.
+    """log(e**input + e**other), elementwise.
 
     `accurate` rounds correctly. `fast` allows 4 ULP in float32 and float64. Integers and Python
     numbers take the other operand's floating type, or the default one.
     """
-    if x is not None or y is not None:
-        input, other = _call.either(input, other, x, y)
     direct = (
         None if is_dynamo_compiling() else _LOGADDEXP.native.call_directly(input, other, out, mode)
     )
@@ -38,17 +34,13 @@ def logaddexp(
 
 
 def logaddexp2(
-    input: Tensor | float | None = None,
-    other: Tensor | float | None = None,
+    input: Tensor | float,
+    other: Tensor | float,
     *,
     out: Tensor | None = None,
     mode: Mode = "accurate",
-    x: Tensor | float | None = None,
-    y: Tensor | float | None = None,
 ) -> Tensor:
     """log2(2**input + 2**other), elementwise; otherwise like `logaddexp`."""
-    if x is not None or y is not None:
-        input, other = _call.either(input, other, x, y)
     direct = (
         None if is_dynamo_compiling() else _LOGADDEXP2.native.call_directly(input, other, out, mode)
     )

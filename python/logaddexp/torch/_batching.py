@@ -42,7 +42,10 @@ def gradients(
     *options: Any,
 ) -> tuple[Gradients, tuple[Dim, Dim]]:
     # Each member of the batch has gradients of its own, even for an operand that they share.
-    grad, x, y = (t.expand(info.batch_size, *t.shape[1:]) for t in _batch_first((grad, x, y), dims))
+    grad, x, y = (
+        t.expand(info.batch_size, *t.shape[1:]) if is_whole else t
+        for t, is_whole in zip(_batch_first((grad, x, y), dims), (True, *options[-2:]), strict=True)
+    )
     grad_x, grad_y = operator(*_align([grad, x, y]), *options)
     return (
         (

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
+import torch
 from torch import Tensor
 from torch.compiler import is_dynamo_compiling
 from torch.overrides import (
@@ -12,16 +13,8 @@ from torch.overrides import (
 )
 
 from logaddexp._arguments import Mode, is_fast
-from logaddexp.torch import _operands, _out
+from logaddexp.torch import _library, _operands, _out
 from logaddexp.torch._pairwise import Pairwise
-
-
-def either(input: Any, other: Any, x: Any, y: Any) -> tuple[Any, Any]:
-    """The operands, under whichever of their two keywords they came."""
-    for name, value, alias, aliased in (("input", input, "x", x), ("other", other, "y", y)):
-        if value is not None and aliased is not None:
-            raise TypeError(f"got multiple values for {name}, which {alias} is another name for")
-    return input if x is None else x, other if y is None else y
 
 
 def takers(*operands: Any) -> list[Any]:
@@ -55,6 +48,8 @@ def call(
             return direct
 
     fast = is_fast(mode)
+    if function.__name__ == "logaddexp" and (_operands.is_complex(x) or _operands.is_complex(y)):
+        return torch.logaddexp(*_operands.complex_pair(x, y), out=out)
     x, y = _operands.promote(x, y)
     if out is not None:
         _out.check(x, y, out)
@@ -62,7 +57,7 @@ def call(
             return out
     result: Tensor | None = op.native.call_directly(x, y, None, mode) if is_eager else None
     if result is None:
-        result = op.forward(x, y, *op.selector, fast)
+        result = _library.call(op.forward, x, y, *op.selector, fast)
     return result if out is None else _out.copy(result, out, in_place)
 
 

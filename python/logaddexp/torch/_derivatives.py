@@ -13,6 +13,7 @@ import torch
 from torch import Tensor
 from torch.compiler import is_dynamo_compiling
 
+from logaddexp.torch._overflow import retried
 from logaddexp.torch._pairwise import Gradients, Pairwise
 from logaddexp.torch._product import product
 
@@ -53,22 +54,29 @@ def _times_sum_of_weights(op: Pairwise, factor: Tensor, x: Tensor, y: Tensor) ->
     return product(factor, wx.clamp(1, 1))
 
 
-def _times_ln_base(op: Pairwise, factor: Tensor) -> Tensor:
-    return factor if op.ln_base == 1 else factor * op.ln_base
+def _half_gap(dx: Tensor, dy: Tensor) -> Tensor:
+    """The whole could overflow."""
+    return torch.sub(dx * 0.5, dy, alpha=0.5)
 
 
 def _tangent(op: Pairwise, x: Tensor, y: Tensor, dx: Tensor, dy: Tensor) -> Tensor:
     """The result's change along (dx, dy)."""
-    if op.has_pole:  # wy <= 0, so the dx and -wy dx that make up wx dx do not cancel
+    if not op.has_pole:
+        return _times_wx(op, dx, x, y) + _times_wy(op, dy, x, y)
+
+    def change(dx: Tensor, dy: Tensor) -> Tensor:
+        # wy <= 0, so the dx and -wy dx that make up wx dx do not cancel.
         return _times_sum_of_weights(op, dx, x, y) + _times_wy(op, dy - dx, x, y)
-    return _times_wx(op, dx, x, y) + _times_wy(op, dy, x, y)
+
+    return retried(change(dx, dy), lambda: 4 * change(dx / 4, dy / 4))
 
 
 def _curvature(
     op: Pairwise, grad: Tensor, x: Tensor, y: Tensor, dx: Tensor, dy: Tensor
 ) -> tuple[Tensor, Tensor]:
     """The gradients' change along (dx, dy)."""
-    change = _times_ln_base(op, product(_times_wx(op, grad, x, y), _times_wy(op, dx - dy, x, y)))
+    half = product(_times_wx(op, grad, x, y), _times_wy(op, _half_gap(dx, dy), x, y))
+    change = half * (2 * op.ln_base)
     return change.sum_to_size(x.shape), -change.sum_to_size(y.shape)
 
 
@@ -78,13 +86,13 @@ def _gradient_tangents(
     """The gradients' change along (dgrad, dx, dy)."""
     (grad, x, y), (dgrad, dx, dy) = primals, tangents
     if op.has_pole:  # with the common weight taken out, only one term is infinite
-        step = _times_ln_base(op, product(grad, dx - dy))
+        step, half = op.ln_base * product(grad, _half_gap(dx, dy)), dgrad / 2
         of_x = of_y = None
         if want_x:
-            of_x, _ = _gradients(op, dgrad + _times_wy(op, step, x, y), x, y, True, False)
+            of_x, _ = _gradients(op, half + _times_wy(op, step, x, y), x, y, True, False)
         if want_y:
-            _, of_y = _gradients(op, dgrad - _times_wx(op, step, x, y), x, y, False, True)
-        return of_x, of_y
+            _, of_y = _gradients(op, half - _times_wx(op, step, x, y), x, y, False, True)
+        return None if of_x is None else 2 * of_x, None if of_y is None else 2 * of_y
     of_x, of_y = _gradients(op, dgrad, x, y, want_x, want_y)
     bend_x, bend_y = _curvature(op, grad, x, y, dx, dy)
     return None if of_x is None else of_x + bend_x, None if of_y is None else of_y + bend_y

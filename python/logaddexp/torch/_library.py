@@ -12,6 +12,25 @@ from logaddexp.torch._host import host
 from logaddexp.torch._rules import Rules
 
 _library = torch.library.Library("logaddexp", "DEF")
+_FOR_ONNX: dict[Any, Callable[..., Any]] = {}  # by operator
+
+
+def call(operator: Any, *arguments: Any) -> Any:
+    """For the public functions. The older ONNX exporter records an operator before any kernel."""
+    is_traced = torch.jit.is_tracing()  # type: ignore[attr-defined, no-untyped-call]
+    is_exported = is_traced and torch.onnx.is_in_onnx_export()
+    return (_FOR_ONNX[operator] if is_exported else operator)(*arguments)
+
+
+def _onnx_first(standard: Callable[..., Any], autograd: Callable[..., Any]) -> Callable[..., Any]:
+    """The ONNX exporter traces a program again, on tensors of its own, and so sees the formula."""
+
+    def kernel(keys: Any, *arguments: Any) -> Any:
+        if type(arguments[0]) is not torch.Tensor and torch.onnx.is_in_onnx_export():
+            return standard(*arguments)
+        return autograd(keys, *arguments)
+
+    return kernel
 
 
 def _direct_first(rules: Rules, autograd: Callable[..., Any]) -> Callable[..., Any]:
@@ -41,6 +60,9 @@ def register(schema: str, rules: Rules) -> Callable[..., Any]:
         autograd = _one_level.autograd_kernel(_private.ONE_LEVEL, operator, rules)
     else:
         autograd = _all_levels.autograd_kernel(_library, operator, rules)
+    if rules.onnx:
+        _FOR_ONNX[operator] = rules.onnx
+        autograd = _onnx_first(rules.onnx, autograd)
     if rules.direct:
         autograd = _direct_first(rules, autograd)
     _library.impl(name, autograd, "Autograd", with_keyset=True)

@@ -36,11 +36,22 @@ def check_dense(name: str, tensor: Tensor) -> None:
         raise TypeError(f"{name} is {kind}, but only dense tensors are supported")
 
 
+def is_complex(operand: object) -> bool:
+    return operand.is_complex() if isinstance(operand, Tensor) else isinstance(operand, complex)
+
+
+def complex_pair(x: Any, y: Any) -> list[Tensor]:
+    """As tensors of one type, for PyTorch's own function."""
+    for name, operand in (("input", x), ("other", y)):
+        if not is_complex(operand):
+            _claims(name, operand)
+    dtype = torch.result_type(x, y)
+    return [t.to(dtype) if isinstance(t, Tensor) else torch.tensor(t, dtype=dtype) for t in (x, y)]
+
+
 def _claims(name: str, operand: object) -> tuple[int, torch.dtype | None, torch.device | None]:
     """How much its type counts, as in torch.result_type; that type; and the device it needs."""
     if not isinstance(operand, Tensor):
-        if operand is None:
-            raise TypeError(f"the argument {name} is missing, or None")
         if not isinstance(operand, (Real, np.bool_, SymInt, SymFloat)):
             kind = type(operand).__name__
             raise TypeError(f"{name} must be a tensor or a real number, not {kind}")
@@ -98,23 +109,48 @@ def _convert(operand: Tensor | float, dtype: torch.dtype, device: torch.device) 
     return tensor.new_full((), tensor.item(), device=device)
 
 
-def terms(
-    x: Any, b: Any, wide: torch.dtype | None, name: str = "b"
-) -> tuple[Tensor, Tensor | None, torch.dtype]:
-    """The operands of a sum or a product, and its natural type.
+def _floating(operand: Any, otherwise: torch.dtype, device: torch.device) -> Tensor:
+    """A tensor with axes keeps a floating type of its own."""
+    is_kept = isinstance(operand, Tensor) and operand.ndim > 0 and operand.dtype in DTYPES
+    return _convert(operand, operand.dtype if is_kept else otherwise, device)
 
-    Each may keep a floating type of its own. Others keep the digits that `wide` has room for.
+
+def _wider(natural: torch.dtype, wide: torch.dtype | None) -> torch.dtype:
+    return natural if wide is None or wide.itemsize <= natural.itemsize else wide
+
+
+def values(x: Any, wide: torch.dtype | None) -> tuple[Tensor, torch.dtype]:
+    """The operand of a sum or a scan, and its natural type.
+
+    Here and below, what is converted keeps the digits that `wide` has room for.
     """
-    if b is None:
-        if not isinstance(x, Tensor):
-            raise TypeError(f"input must be a tensor, not {type(x).__name__}")
-        if x.is_cpu and x.dtype in DTYPES and x.layout == torch.strided and not x.is_nested:
-            return x, None, x.dtype
-    natural, device = _common(x, 0 if b is None else b, name)
-    dtype = natural if wide is None or wide.itemsize <= natural.itemsize else wide
+    if not isinstance(x, Tensor):
+        raise TypeError(f"input must be a tensor, not {type(x).__name__}")
+    if x.is_cpu and x.dtype in DTYPES and x.layout == torch.strided and not x.is_nested:
+        return x, x.dtype
+    natural, device = _common(x, 0)
+    return _floating(x, _wider(natural, wide), device), natural
 
-    def ready(t: Any) -> Tensor:
-        is_kept = isinstance(t, Tensor) and t.ndim > 0 and t.dtype in DTYPES
-        return _convert(t, t.dtype if is_kept else dtype, device)
 
-    return ready(x), None if b is None else ready(b), natural
+def matrices(a: Tensor, b: Tensor, wide: torch.dtype | None) -> tuple[Tensor, Tensor, torch.dtype]:
+    natural, device = _common(a, b)
+    dtype = _wider(natural, wide)
+    return _floating(a, dtype, device), _floating(b, dtype, device), natural
+
+
+def weighted(x: Any, b: Any, wide: torch.dtype | None) -> tuple[Tensor, Tensor, torch.dtype]:
+    """A weight keeps its value, whatever the natural type."""
+    natural, device = _common(x, b, "b")
+    exact = torch.float64
+    if isinstance(b, Tensor) and (b.dtype in DTYPES or b.dtype.itemsize <= 2):
+        exact = b.dtype if b.dtype in DTYPES else torch.float32
+    return _floating(x, _wider(natural, wide), device), _convert(b, exact, device), natural
+
+
+def rank_of_terms(x: Tensor, b: Tensor) -> int:
+    try:
+        return len(torch.broadcast_shapes(x.shape, b.shape))
+    except RuntimeError:
+        raise RuntimeError(
+            f"b has shape {list(b.shape)}, which does not broadcast with input's {list(x.shape)}"
+        ) from None

@@ -8,7 +8,7 @@ from torch import Tensor
 from torch.compiler import is_dynamo_compiling
 
 from logaddexp import _native
-from logaddexp.torch import _batching, _derivatives, _library, _private
+from logaddexp.torch import _batching, _derivatives, _library, _onnx, _private
 from logaddexp.torch._host import empty_gradients, empty_result, host
 from logaddexp.torch._pairwise import Pairwise
 from logaddexp.torch._rules import Rules
@@ -75,6 +75,10 @@ def define(*names: str, flag: str | None = None) -> tuple[Pairwise, ...]:
         mode = "fast" if options[-1] else "accurate"
         return ops[options[:-1]].native.call_directly(x, y, None, mode)
 
+    def result_for_onnx(x: Tensor, y: Tensor, *options: bool) -> Tensor:
+        op = ops[options[:-1]]
+        return _onnx.pair(x, y, op.ln_base, op.has_pole)
+
     def result_backward(xy: Sequence[Tensor], options: Options, wanted: Any, grad: Tensor) -> Any:
         return _derivatives.backward(ops[options[:-1]], grad, xy[0], xy[1], *wanted)
 
@@ -109,6 +113,7 @@ def define(*names: str, flag: str | None = None) -> tuple[Pairwise, ...]:
             result_backward,
             result_jvp,
             result_directly,
+            result_for_onnx,
         ),
     )
     backward = _library.register(

@@ -10,6 +10,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
+from logaddexp._calculus import Framework
 from logaddexp.torch import _batching, _library
 from logaddexp.torch._rules import Rules
 
@@ -42,3 +43,4 @@ product: Callable[[Tensor, Tensor], Tensor] = _library.register(
     "_product(Tensor a, Tensor b) -> Tensor",
     Rules("Product", 2, _kernel, _masked, _batching.elementwise, _backward, _jvp),
 )
+TORCH = Framework(torch, product, torch.detach)

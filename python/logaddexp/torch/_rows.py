@@ -10,8 +10,18 @@ from torch import Tensor
 from torch.compiler import is_dynamo_compiling
 from torch.overrides import handle_torch_function, has_torch_function_variadic
 
-from logaddexp._rows import Mode, is_fast
-from logaddexp.torch import _call, _matrices, _operands, _out, _private, _scans, _sharded, _sums
+from logaddexp._arguments import Mode, is_fast
+from logaddexp.torch import (
+    _call,
+    _library,
+    _matrices,
+    _operands,
+    _out,
+    _private,
+    _scans,
+    _sharded,
+    _sums,
+)
 from logaddexp.torch._host import DTYPES, rows
 
 Dims = int | Sequence[int] | None
@@ -67,7 +77,10 @@ _private.shorten_backward(Logmatmulexp)
 
 
 def _from_the_end(dim: Any, rank: int) -> int:
-    index, limit = operator.index(dim), max(rank, 1)
+    try:
+        index, limit = operator.index(dim), max(rank, 1)
+    except TypeError:
+        raise TypeError(f"a dim must be an integer, not {type(dim).__name__}") from None
     if not -limit <= index < limit:
         raise IndexError(f"Dimension out of range: {index} is not in [{-limit}, {limit - 1}]")
     return index - limit if index >= 0 else index
@@ -94,6 +107,12 @@ def _narrowed(x: Tensor, dtype: torch.dtype | None) -> Tensor:
     return x if dtype is None or dtype.itemsize > x.dtype.itemsize else x.to(dtype)
 
 
+def _complex(x: Tensor, dtype: torch.dtype | None) -> Tensor:
+    if dtype is not None and not dtype.is_complex:
+        raise TypeError(f"dtype must be complex, as input is, not {dtype}")
+    return x if dtype is None else x.to(dtype)
+
+
 def _squeezed(x: Tensor, dims: list[int]) -> Tensor:
     for dim in sorted(dims):  # PyTorch 2.10's DTensor takes only one at a time
         x = x.squeeze(dim)
@@ -104,9 +123,12 @@ def _unweighted(x: Tensor, dims: list[int], keepdim: bool, dtype: torch.dtype, f
     if not is_dynamo_compiling():
         result = rows.sum(x, None, dims, keepdim, DTYPES.index(dtype), fast, True)
         if result is not None:
-            return Logsumexp.apply((result, dims, keepdim), x) if x.requires_grad else result
-    total = _sharded.logsumexp if _sharded.has_cut_rows(x, dims) else _sums.forward
-    result = total(x, dims, dtype, fast)
+            records = x.requires_grad and not torch.is_inference_mode_enabled()
+            return Logsumexp.apply((result, dims, keepdim), x) if records else result
+    if _sharded.has_cut_rows(x, dims):
+        result = _sharded.logsumexp(x, dims, dtype)
+    else:
+        result = _library.call(_sums.forward, x, dims, dtype, fast)
     return result if keepdim else _squeezed(result, dims)
 
 
@@ -140,8 +162,14 @@ def logsumexp(
             mode=mode,
         )
     fast, keepdim = is_fast(mode), bool(keepdim)
-    asked = _asked_for(dtype, out)
-    x, weights, natural = _operands.terms(input, 1 if b is None and return_sign else b, asked)
+    is_weighted = b is not None or return_sign
+    if not is_weighted and isinstance(input, Tensor) and input.is_complex():
+        return torch.logsumexp(_complex(input, dtype), _dims(dim, input.ndim), keepdim, out=out)
+    asked, weights = _asked_for(dtype, out), None
+    if is_weighted:
+        x, weights, natural = _operands.weighted(input, 1 if b is None else b, asked)
+    else:
+        x, natural = _operands.values(input, asked)
     if x.is_cuda and torch.is_autocast_enabled("cuda"):  # as for the built-in
         natural = torch.promote_types(natural, torch.float32)
     if out is not None:
@@ -151,8 +179,10 @@ def logsumexp(
     if weights is None:
         result = _unweighted(x, _dims(dim, x.ndim), keepdim, result_type, fast)
     else:
-        dims = _dims(dim, len(torch.broadcast_shapes(x.shape, weights.shape)))
-        both = _sums.weighted(x, _narrowed(weights, dtype), dims, result_type)
+        dims = _dims(dim, _operands.rank_of_terms(x, weights))
+        if isinstance(b, Tensor) and b.is_floating_point() and b.ndim:  # others count as numbers
+            weights = _narrowed(weights, dtype)
+        both = _library.call(_sums.weighted, x, weights, dims, result_type)
         result, sign = both if keepdim else (_squeezed(t, dims) for t in both)
         sign = sign.detach()
         if not return_sign:
@@ -160,6 +190,13 @@ def logsumexp(
     if out is not None:
         result = _out.copy(result, out, out is input or out is b)
     return (result, sign) if return_sign else result
+
+
+def _complex_scan(x: Tensor, dim: int, reverse: bool, out: Tensor | None) -> Tensor:
+    if not reverse:
+        return torch.logcumsumexp(x, dim, out=out)
+    result = torch.logcumsumexp(x.flip(dim), dim, out=out)
+    return result.flip(dim) if out is None else out.copy_(result.flip(dim))
 
 
 def logcumsumexp(
@@ -182,8 +219,10 @@ def logcumsumexp(
         )
         return handed
     is_fast(mode)
+    if isinstance(input, Tensor) and input.is_complex():
+        return _complex_scan(_complex(input, dtype), _from_the_end(dim, input.ndim), reverse, out)
     asked = _asked_for(dtype, out)
-    x, _, natural = _operands.terms(input, None, asked)
+    x, natural = _operands.values(input, asked)
     if out is not None:
         _out.check(x, x, out)
     result_type = asked or natural
@@ -191,8 +230,9 @@ def logcumsumexp(
     values = _narrowed(x if x.ndim else x[None], dtype)
     if not is_dynamo_compiling() and not (x.requires_grad and torch.is_grad_enabled()):
         result = rows.scan(values, *axis, DTYPES.index(result_type), True)
-    scanned: Tensor = _scans.forward(values, *axis, result_type) if result is None else result
-    scanned = scanned if x.ndim else scanned[0]
+    if result is None:
+        result = _library.call(_scans.forward, values, *axis, result_type)
+    scanned = result if x.ndim else result[0]
     return scanned if out is None else _out.copy(scanned, out, out is input)
 
 
@@ -201,8 +241,9 @@ def _multiply(a: Tensor, b: Tensor, dtype: torch.dtype) -> Any:
         not is_dynamo_compiling()
         and (result := rows.product(a, b, DTYPES.index(dtype), True)) is not None
     ):
-        return Logmatmulexp.apply((result,), a, b) if a.requires_grad or b.requires_grad else result
-    return _matrices.forward(a, b, dtype)
+        records = (a.requires_grad or b.requires_grad) and not torch.is_inference_mode_enabled()
+        return Logmatmulexp.apply((result,), a, b) if records else result
+    return _library.call(_matrices.forward, a, b, dtype)
 
 
 def logmatmulexp(
@@ -224,8 +265,7 @@ def logmatmulexp(
             f"both operands must be tensors, not {type(input).__name__} and {type(other).__name__}"
         )
     asked = _asked_for(None, out)
-    a, b, natural = _operands.terms(input, other, asked, "other")
-    assert b is not None
+    a, b, natural = _operands.matrices(input, other, asked)
     _matrices.check_shapes(a, b)
     if out is not None:
         _out.check(a, b, out)

@@ -17,3 +17,4 @@ class Rules:
     backward: Callable[..., Any]  # (tensors, options, wanted, *cotangents): one for each tensor
     jvp: Callable[..., Any]  # (tensors, options, tangents): shaped like the result
     direct: Callable[..., Any] | None = None  # does all of a plain call, or returns None
+    onnx: Callable[..., Any] | None = None  # (*tensors, *options), in standard operators

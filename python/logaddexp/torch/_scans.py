@@ -1,8 +1,7 @@
 """The operators of logcumsumexp, and their derivatives.
 
-Its Jacobian W has the entries e^(x[i] - y[j]) for i <= j. One operator multiplies by W and one by
-its transpose. Along dx an entry changes by itself times dx[i] - (W dx)[j], so those two and
-`product` give every order. The axis counts from the end.
+One operator multiplies by its Jacobian, and one by the transpose. `_calculus.Scan` makes the second
+derivatives from those, in float64, and so every order. The axis counts from the end.
 """
 
 from collections.abc import Sequence
@@ -11,16 +10,26 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from logaddexp.torch import _batching, _library
-from logaddexp.torch._derivatives import widen, widest
+from logaddexp._calculus import Scan
+from logaddexp.torch import _batching, _library, _onnx
+from logaddexp.torch._derivatives import widen
 from logaddexp.torch._host import DTYPES, rows
-from logaddexp.torch._product import product
+from logaddexp.torch._overflow import retried
+from logaddexp.torch._product import TORCH
 from logaddexp.torch._rules import Rules
 
 
-def _curvature(cotangent: Tensor, x: Tensor, dx: Tensor, dy: Tensor, axis: Any) -> Any:
-    """The change of the gradient along dx, which changes the result by dy."""
-    return product(dx, backward(cotangent, x, *axis)) - backward(product(cotangent, dy), x, *axis)
+def _at(x: Tensor, axis: Any) -> Scan:
+    dim, reverse = axis
+    return Scan(
+        TORCH,
+        x,
+        forward(x.detach(), dim, reverse, x.dtype),
+        dim,
+        reverse,
+        mean=lambda vector: tangent(vector, x, dim, reverse),
+        transposed=lambda vector: backward(vector, x, dim, reverse),
+    )
 
 
 def _backward(tensors: Sequence[Tensor], options: Any, _: Any, grad: Tensor) -> Any:
@@ -33,36 +42,43 @@ def _jvp(tensors: Sequence[Tensor], options: Any, steps: Sequence[Tensor]) -> An
     return tangent(steps[0], x.to(torch.promote_types(x.dtype, dtype)), *axis).to(dtype)
 
 
-def _backward_of_backward(tensors: Sequence[Tensor], axis: Any, _: Any, dx: Tensor) -> Any:
-    grad, x, dx = widen(widest(*tensors), *tensors, dx)
-    dy = tangent(dx, x, *axis)
-    return dy, _curvature(grad, x, dx, dy, axis)
+def _backward_of_backward(tensors: Sequence[Tensor], axis: Any, wanted: Any, dx: Tensor) -> Any:
+    grad, x, dx = widen(torch.float64, *tensors, dx)
+    return tangent(dx, x, *axis) if wanted[0] else None, _at(x, axis).curvature(grad, dx)
 
 
 def _jvp_of_backward(tensors: Sequence[Tensor], axis: Any, steps: Sequence[Tensor]) -> Any:
-    grad, x, dgrad, dx = widen(widest(*tensors), *tensors, *steps)
-    bend = _curvature(grad, x, dx, tangent(dx, x, *axis), axis)
-    return (backward(dgrad, x, *axis) + bend).to(tensors[1].dtype)
+    grad, x, dgrad, dx = widen(torch.float64, *tensors, *steps)
+    return (backward(dgrad, x, *axis) + _at(x, axis).curvature(grad, dx)).to(tensors[1].dtype)
 
 
-def _backward_of_tangent(tensors: Sequence[Tensor], axis: Any, _: Any, grad: Tensor) -> Any:
-    v, x, grad = widen(widest(*tensors), *tensors, grad)
-    return backward(grad, x, *axis), _curvature(grad, x, v, tangent(v, x, *axis), axis)
+def _backward_of_tangent(tensors: Sequence[Tensor], axis: Any, wanted: Any, grad: Tensor) -> Any:
+    v, x, grad = widen(torch.float64, *tensors, grad)
+    return backward(grad, x, *axis) if wanted[0] else None, _at(x, axis).curvature(grad, v)
 
 
 def _jvp_of_tangent(tensors: Sequence[Tensor], axis: Any, steps: Sequence[Tensor]) -> Any:
-    v, x, dv, dx = widen(widest(*tensors), *tensors, *steps)
-    means = product(tangent(v, x, *axis), tangent(dx, x, *axis))
-    return (tangent(dv + product(v, dx), x, *axis) - means).to(tensors[1].dtype)
+    v, x, dv, dx = widen(torch.float64, *tensors, *steps)
+    return (tangent(dv, x, *axis) + _at(x, axis).covariance(v, dx)).to(tensors[1].dtype)
 
 
 def _derivative(name: str, is_backward: bool, *derivatives: Any) -> Any:
+    def multiply(vector: Tensor, x: Tensor, dim: int, reverse: bool) -> Any:
+        return rows.scan_derivative(vector, x, dim, reverse, is_backward, False)
+
+    def kernel(vector: Tensor, *others: Any) -> Any:
+        result = multiply(vector, *others)
+        if vector.dtype != torch.float64:
+            return result
+        # The kernels keep running sums of the vector in float64.
+        return retried(result, lambda: multiply(vector * 2.0**-64, *others) * 2.0**64)
+
     return _library.register(
         f"{name}(Tensor vector, Tensor x, int dim, bool reverse) -> Tensor",
         Rules(
             "LogcumsumexpDerivative",
             2,
-            lambda *arguments: rows.scan_derivative(*arguments, is_backward, False),
+            kernel,
             lambda vector, x, dim, reverse: x.new_empty(x.shape),
             _batching.along_rows,
             *derivatives,
@@ -80,6 +96,7 @@ forward = _library.register(
         _batching.along_rows,
         _backward,
         _jvp,
+        onnx=_onnx.scan,
     ),
 )
 backward = _derivative("logcumsumexp_backward", True, _backward_of_backward, _jvp_of_backward)

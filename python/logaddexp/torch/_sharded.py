@@ -1,12 +1,17 @@
-"""logsumexp of a DTensor whose rows are cut: each rank sums its part, in float64."""
+"""logsumexp of a DTensor whose rows are cut. The ranks exchange partial sums that are not rounded.
+
+A partial sum is a shift and three weights, in a last axis. It stands for their sum times e^shift.
+The derivatives are written out, since older versions of `redistribute` drop the second.
+"""
 
 import math
-from typing import Any
+from typing import Any, cast
 
 import torch
 from torch import Tensor
 
 from logaddexp.torch import _sums
+from logaddexp.torch._host import rows
 
 
 def _cuts(x: Any, dims: list[int]) -> list[bool]:
@@ -18,36 +23,92 @@ def has_cut_rows(x: Tensor, dims: list[int]) -> bool:
     return hasattr(x, "placements") and any(_cuts(x, dims))
 
 
-def _weights(local: Tensor, partial: Tensor, dims: list[int]) -> Tensor:
-    """What a large partial sum, such as of a mask, has lost in rounding. Gradients need it.
+@torch.library.custom_op("logaddexp::_partial_sum", mutates_args=())
+def _partial_sum(x: Tensor, dims: list[int]) -> Tensor:
+    """For a GPU, which has no kernel for it: the logarithm, and what a large one lost in rounding.
 
     From 256 on, the gaps that matter are exact in the values' own type.
     """
-    shift = partial.to(local.dtype)
-    gaps = (local - shift).nan_to_num(0, math.inf, -math.inf)  # tied infinities have a gap of 0
-    lost = _sums.forward(gaps, dims, torch.float64, False) + (shift - partial).nan_to_num(0)
-    weights: Tensor = torch.where(partial.abs() >= 256, lost.exp(), 1)
-    return weights
+    log = _sums.forward(x, dims, torch.float64, False)
+    shift = log.to(x.dtype)
+    gaps = (x - shift).nan_to_num(0, math.inf, -math.inf)  # tied infinities have a gap of 0
+    lost = _sums.forward(gaps, dims, torch.float64, False) + (shift - log).nan_to_num(0)
+    zeros = torch.zeros_like(log)
+    return torch.stack([log, torch.where(log.abs() >= 256, lost.exp(), 1), zeros, zeros], -1)
 
 
-def logsumexp(x: Any, dims: list[int], dtype: torch.dtype, fast: bool) -> Any:
-    from torch.distributed.tensor import DTensor, Replicate
+@_partial_sum.register_kernel("cpu")
+def _(x: Tensor, dims: list[int]) -> Tensor:
+    sums = cast(Tensor, rows.partial_sum(x, dims))[..., :4].contiguous()
+    shift = sums[..., 0]
+    if (is_infinite := shift.isinf()).any():  # tied infinities share the gradient by their count
+        sums[..., 1][is_infinite] = (x == shift).sum(dims, keepdim=True)[is_infinite].double()
+        sums[..., 2:][is_infinite] = 0
+    return sums
 
-    mesh = x.device_mesh
-    x = x.redistribute(mesh, [Replicate() if each.is_partial() else each for each in x.placements])
-    local, cuts = x.to_local(), _cuts(x, dims)
-    partial = _sums.forward(local, dims, torch.float64, fast)
-    records = local.requires_grad and torch.is_grad_enabled()
-    parts = [partial, _weights(local.detach(), partial.detach(), dims)] if records else [partial]
 
-    shape = [1 if axis in dims else n for axis, n in enumerate(x.shape, -x.ndim)]
-    for size, placement, is_cut in zip(mesh.shape, x.placements, cuts, strict=True):
+@_partial_sum.register_fake
+def _(x: Tensor, dims: list[int]) -> Tensor:
+    return x.new_empty([*_sums.shape_of_result([x], dims), 4], dtype=torch.float64)
+
+
+def _like(x: Any, local: Tensor, shape: list[int]) -> Any:
+    """A contiguous DTensor with the placements of x."""
+    whole = torch.empty(shape, device="meta")
+    return type(x).from_local(
+        local.contiguous(), x.device_mesh, x.placements, shape=whole.shape, stride=whole.stride()
+    )
+
+
+def _gathered(x: Any, dims: list[int]) -> Any:
+    """Every rank's partial sums, side by side along the axes that are cut."""
+    from torch.distributed.tensor import Replicate
+
+    shape, placements = _sums.shape_of_result([x], dims), list(x.placements)
+    for axis, is_cut in enumerate(_cuts(x, dims)):
         if is_cut:
-            shape[placement.dim] *= size
-    whole = torch.empty((*shape, len(parts)), device="meta")
-    gathered = DTensor.from_local(
-        torch.stack(parts, -1), mesh, x.placements, shape=whole.shape, stride=whole.stride()
-    ).redistribute(mesh, [Replicate() if c else p for c, p in zip(cuts, x.placements, strict=True)])
-    if not records:
-        return _sums.forward(gathered[..., 0], dims, dtype, False)
-    return _sums.weighted(gathered[..., 0], gathered[..., 1].detach(), dims, dtype)[0]
+            shape[placements[axis].dim] *= x.device_mesh.size(axis)
+            placements[axis] = Replicate()
+    own = _like(x, _partial_sum(x.to_local(), dims), [*shape, 4])
+    return own.redistribute(x.device_mesh, placements)
+
+
+def _as_terms(sums: Any, dims: list[int]) -> tuple[Any, Any, list[int]]:
+    return sums[..., :1], sums[..., 1:], [*(dim - 1 for dim in dims), -1]
+
+
+class _Sum(torch.autograd.Function):
+    @staticmethod
+    def forward(ctx: Any, x: Any, dims: list[int], dtype: torch.dtype) -> Any:
+        from torch.distributed.tensor import Replicate
+
+        placements = [Replicate() if each.is_partial() else each for each in x.placements]
+        summed = x.redistribute(x.device_mesh, placements)
+        sums, ctx.dims = _gathered(summed, dims), dims
+        ctx.save_for_backward(x, summed, sums)
+        return _sums.weighted(*_as_terms(sums, dims), dtype)[0].squeeze(-1)
+
+    @staticmethod
+    def backward(ctx: Any, grad: Any) -> Any:
+        return _Gradient.apply(grad, *ctx.saved_tensors, ctx.dims), None, None
+
+
+class _Gradient(torch.autograd.Function):
+    """It needs no communication. Its own derivatives are the operator's, on whole rows."""
+
+    @staticmethod
+    def forward(ctx: Any, grad: Any, x: Any, summed: Any, sums: Any, dims: list[int]) -> Any:
+        ctx.save_for_backward(grad, x)
+        ctx.dims = dims
+        shares, _ = _sums.weighted_backward(grad.unsqueeze(-1), *_as_terms(sums, dims), True, False)
+        own = shares.squeeze(-1).redistribute(x.device_mesh, summed.placements).to_local()
+        return _like(summed, _sums.backward(own, summed.to_local(), dims), x.shape)
+
+    @staticmethod
+    def backward(ctx: Any, step: Any) -> Any:
+        changes = _sums.double_backward(ctx.saved_tensors, [ctx.dims], ctx.needs_input_grad, step)
+        return *changes, None, None, None
+
+
+def logsumexp(x: Any, dims: list[int], dtype: torch.dtype) -> Any:
+    return _Sum.apply(x, dims, dtype)

@@ -1,9 +1,7 @@
-"""The operators of logsumexp, and their derivatives.
+"""The operators of logsumexp, and their derivatives. `_calculus` has the formulas.
 
-With S the sum of b e^x, the slopes are p = e^x / S in b, and w = b p in x. Along (dx, db) the
-result changes by dy = sum(w dx + p db), p by p (dx - dy), and w by w (dx - dy) + p db. As for the
-pairs, only the backward operator and `product` multiply. Axes count from the end, and stay in the
-result.
+As for the pairs, only the backward operator and `product` multiply. Axes count from the end, and
+stay in the result.
 """
 
 from collections.abc import Sequence
@@ -12,16 +10,18 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from logaddexp.torch import _batching, _library
+from logaddexp import _calculus
+from logaddexp.torch import _batching, _library, _onnx
 from logaddexp.torch._derivatives import widen, widest
 from logaddexp.torch._host import DTYPES, empty_gradients, empty_result, rows
-from logaddexp.torch._product import product
+from logaddexp.torch._overflow import retried
+from logaddexp.torch._product import TORCH, product
 from logaddexp.torch._rules import Rules
 
 Dims = Sequence[int]
 
 
-def _shape_of_result(terms: Sequence[Tensor], dims: Dims) -> list[int]:
+def shape_of_result(terms: Sequence[Tensor], dims: Dims) -> list[int]:
     """`terms` is x, and b if there is one."""
     shape = list(torch.broadcast_shapes(*(t.shape for t in terms)))
     for dim in dims:
@@ -36,17 +36,24 @@ def _gradients(grad: Tensor, terms: Sequence[Tensor], dims: Dims, wanted: Sequen
 
 
 def _slopes(terms: Sequence[Tensor], dims: Dims) -> Any:
-    ones = terms[0].new_ones(_shape_of_result(terms, dims))
+    ones = terms[0].new_ones(shape_of_result(terms, dims))
     return _gradients(ones, torch.broadcast_tensors(*terms), dims, (True, True))
 
 
-def _total(terms: Tensor, dims: Dims) -> Tensor:
-    return terms.sum(list(dims), keepdim=True) if dims else terms
-
-
-def _change(slopes: Sequence[Tensor], steps: Sequence[Tensor], dims: Dims) -> Tensor:
-    first, *others = map(product, slopes, steps)
-    return _total(sum(others, first), dims)
+def _change(
+    terms: Sequence[Tensor], slopes: Sequence[Tensor], steps: Sequence[Tensor], dims: Dims
+) -> Tensor:
+    """The result's change along the steps."""
+    change: Tensor = _calculus.change_of_sum(TORCH, slopes, steps, dims)
+    if len(terms) == 1 or 0 in slopes[0].shape:
+        return change
+    (x, b), (_, p) = terms, slopes
+    return retried(
+        change,
+        lambda: _calculus.change_of_cancelling_sum(
+            TORCH, lambda sizes: _slopes([x, sizes], dims), b, p, steps, dims
+        ),
+    )
 
 
 def _curvature(
@@ -56,16 +63,9 @@ def _curvature(
     steps: Sequence[Tensor],
     dims: Dims,
 ) -> list[Tensor]:
-    """The gradients' change along the steps."""
-    (w, *p), (dx, *db) = slopes, steps
-    # The w add up to 1, so a constant in dx is free. This one keeps a dominant term from
-    # cancelling.
-    dx = dx - _total(torch.where(w > 0.5, dx, 0), dims)
-    spread = dx - _change(slopes, [dx, *db], dims)
-    changes = [product(slope, spread) for slope in slopes]
-    if p:
-        changes[0] = changes[0] + product(p[0], db[0])
-    return [product(grad, c).sum_to_size(t.shape) for c, t in zip(changes, terms, strict=True)]
+    """The gradients' change along the steps, which are halved lest their differences overflow."""
+    halves = _calculus.change_of_slopes(TORCH, slopes, [step / 2 for step in steps], dims)
+    return [2 * product(grad, h).sum_to_size(t.shape) for h, t in zip(halves, terms, strict=True)]
 
 
 def _backward(
@@ -77,7 +77,8 @@ def _backward(
 def jvp(terms: Sequence[Tensor], options: Any, steps: Sequence[Tensor]) -> Any:
     dims, dtype = options[:2]
     wide = torch.promote_types(dtype, widest(*terms))
-    change = _change(_slopes(widen(wide, *terms), dims), widen(wide, *steps), dims).to(dtype)
+    terms = widen(wide, *terms)
+    change = _change(terms, _slopes(terms, dims), widen(wide, *steps), dims).to(dtype)
     return change if len(terms) == 1 else (change, torch.zeros_like(change))
 
 
@@ -86,9 +87,8 @@ def double_backward(tensors: Sequence[Tensor], options: Any, wanted: Any, *cotan
     grad, *terms = widen(dtype, *tensors)
     steps = [grad.new_zeros(()) if c is None else c.to(dtype) for c in cotangents]
     slopes = _slopes(terms, dims)
-    return _change(slopes, steps, dims) if wanted[0] else None, *_curvature(
-        grad, terms, slopes, steps, dims
-    )
+    of_grad = _change(terms, slopes, steps, dims) if wanted[0] else None
+    return of_grad, *_curvature(grad, terms, slopes, steps, dims)
 
 
 def jvp_of_backward(tensors: Sequence[Tensor], options: Any, tangents: Sequence[Tensor]) -> Any:
@@ -113,21 +113,30 @@ def _weighted_sum(x: Tensor, b: Tensor, dims: Dims, dtype: torch.dtype) -> Any:
 
 
 def _fake_sum(x: Tensor, dims: Dims, dtype: torch.dtype, fast: bool) -> Tensor:
-    return x.new_empty(_shape_of_result([x], dims), dtype=dtype)
+    return x.new_empty(shape_of_result([x], dims), dtype=dtype)
 
 
 def _fake_weighted_sum(x: Tensor, b: Tensor, dims: Dims, dtype: torch.dtype) -> Any:
-    shape = _shape_of_result([x, b], dims)
+    shape = shape_of_result([x, b], dims)
     return x.new_empty(shape, dtype=dtype), x.new_empty(shape, dtype=dtype)
 
 
 forward = _library.register(
     "logsumexp(Tensor x, int[] dims, ScalarType dtype, bool fast) -> Tensor",
-    Rules("Logsumexp", 1, _sum, _fake_sum, _batching.along_rows, _backward, jvp),
+    Rules("Logsumexp", 1, _sum, _fake_sum, _batching.along_rows, _backward, jvp, onnx=_onnx.total),
 )
 weighted = _library.register(
     "weighted_logsumexp(Tensor x, Tensor b, int[] dims, ScalarType dtype) -> (Tensor, Tensor)",
-    Rules("Logsumexp", 2, _weighted_sum, _fake_weighted_sum, _batching.elementwise, _backward, jvp),
+    Rules(
+        "Logsumexp",
+        2,
+        _weighted_sum,
+        _fake_weighted_sum,
+        _batching.elementwise,
+        _backward,
+        jvp,
+        onnx=_onnx.weighted_total,
+    ),
 )
 backward = _library.register(
     "logsumexp_backward(Tensor grad, Tensor x, int[] dims) -> Tensor",

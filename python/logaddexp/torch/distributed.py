@@ -68,24 +68,23 @@ def _in_whole_rows(rule: Callable[..., Choices]) -> Callable[..., Choices]:
     return restricted
 
 
-def _matrices(*arguments: Any) -> Choices:
-    """All whole, or cut along the rows of a or the columns of b."""
-    is_backward = len(arguments) == 5
-    a, b = arguments[is_backward : is_backward + 2]
-    rank, whole = max(a.ndim, b.ndim), Replicate()
-    choices: Choices = []
-    for result, *inputs in [
-        (whole, whole, whole),
-        (Shard(rank - 2), Shard(a.ndim - 2), whole),
-        (Shard(rank - 1), whole, Shard(b.ndim - 1)),
-    ]:
-        if is_backward:
-            choices.append(
-                (_placed_gradients(result, inputs, arguments[3:]), [result, *inputs, None, None])
-            )
-        else:
-            choices.append(([result], [*inputs, None]))
-    return choices
+def _product_splits(a: Any, b: Any) -> Iterator[tuple[Placement, list[Placement]]]:
+    """As for `_splits`: along each axis of the batch, the rows of a, and the columns of b."""
+    yield from _splits(*(torch.empty(t.shape[:-2], device="meta") for t in (a, b)))
+    rank = max(a.ndim, b.ndim)
+    yield Shard(rank - 2), [Shard(a.ndim - 2), Replicate()]
+    yield Shard(rank - 1), [Replicate(), Shard(b.ndim - 1)]
+
+
+def _product(a: Any, b: Any, dtype: Any) -> Choices:
+    return [([whole], [*inputs, None]) for whole, inputs in _product_splits(a, b)]
+
+
+def _product_gradients(grad: Any, a: Any, b: Any, *wanted: bool) -> Choices:
+    return [
+        (_placed_gradients(whole, inputs, wanted), [whole, *inputs, None, None])
+        for whole, inputs in _product_splits(a, b)
+    ]
 
 
 def _register(rule: Callable[..., Choices], *names: str) -> None:
@@ -104,4 +103,5 @@ _register(
 )
 _register(_in_whole_rows(partial(_elementwise, outputs=2)), "weighted_logsumexp")
 _register(_in_whole_rows(_gradients), "weighted_logsumexp_backward")
-_register(_matrices, "logmatmulexp", "logmatmulexp_backward")
+_register(_product, "logmatmulexp")
+_register(_product_gradients, "logmatmulexp_backward")

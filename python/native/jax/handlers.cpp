@@ -70,8 +70,10 @@ void product(const Call& call) {
 }
 
 void product_gradients(const Call& call) {
-  dispatch::product_backward(call.input(0), call.input(1), call.input(2), call.output(0),
-                             call.output(1), call.device());
+  const bool wants_a = call.option(0) != 0;
+  dispatch::product_backward(call.input(0), call.input(1), call.input(2),
+                             wants_a ? call.output_if_any(0) : std::nullopt,
+                             call.output_if_any(wants_a ? 1 : 0), call.device());
 }
 
 using Job = void (*)(const Call&);

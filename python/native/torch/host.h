@@ -57,6 +57,7 @@ class Host {
     return nb::getattr(tensor.object, requires_grad_).is(Py_True);
   }
   bool is_grad_enabled() const { return is_grad_enabled_().is(Py_True); }
+  bool is_in_inference_mode() const { return is_inference_mode_enabled_().is(Py_True); }
   void increment_version(const Tensor& tensor) const {
     increment_versions_(nb::make_tuple(tensor.object));
   }
@@ -88,6 +89,7 @@ class Host {
   nb::object tensor_type_ = torch_.attr("Tensor");
   nb::object parameter_type_ = torch_.attr("nn").attr("Parameter");
   nb::object is_grad_enabled_ = torch_.attr("is_grad_enabled");
+  nb::object is_inference_mode_enabled_ = torch_.attr("is_inference_mode_enabled");
   nb::object requires_grad_ = nb::steal(PyUnicode_InternFromString("requires_grad"));
   const dlpack::ExchangeApi& exchange_api_ = dlpack::exchange_api_of(tensor_type_);
 };

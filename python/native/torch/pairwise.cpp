@@ -103,7 +103,7 @@ class Pairwise {
     if (!layout) return nb::none();
     const bool records = (host_.requires_grad(*a) || host_.requires_grad(*b) ||
                           (given && host_.requires_grad(*given))) &&
-                         host_.is_grad_enabled();
+                         host_.is_grad_enabled() && !host_.is_in_inference_mode();
     if (out.is_none()) {
       if (records && number.is_used()) return nb::none();
       nb::object result = write(*a, *b, host_.empty(*a, *layout), *mode);

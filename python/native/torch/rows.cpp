@@ -64,6 +64,22 @@ class Rows {
     return sign ? nb::make_tuple(out.object, sign->object) : out.object;
   }
 
+  // For each row, a last axis with the five doubles of dispatch::partial_sum. Only for the CPU.
+  nb::object partial_sum(nb::handle x, nb::handle dims) const {
+    const Tensor values = host_.describe(x);
+    if (values.device.is_cuda) throw ArgumentError("partial sums have no kernel for a GPU");
+    const Operands operands(values, std::nullopt, dims);
+    const Dims shape = reduced(operands.values.shape, operands.axes, true);
+    Dims whole = shape;
+    whole.push_back(5);
+    const Tensor out = host_.empty(values, contiguous(whole), DType::float64);
+    const View shifts(out.data, out.dtype, shape, std::span(out.axes.strides).first(shape.size()));
+    host_.run(values, [&](const dispatch::Device& device) {
+      dispatch::partial_sum(operands.terms(), shifts, std::get<dispatch::Cpu>(device));
+    });
+    return out.object;
+  }
+
   nb::object sum_backward(nb::handle grad, nb::handle x, nb::handle weights, nb::handle dims,
                           bool want_x, bool want_weights, bool if_plain) const {
     const auto [cotangent, values, b] = describe(if_plain, grad, x, weights);
@@ -189,6 +205,7 @@ void bind_rows(nb::module_& module) {
       .def(nb::init<const Host&>(), nb::keep_alive<1, 2>())
       .def("sum", &Rows::sum, other, any, other, other, other, other, other)
       .def("sum_backward", &Rows::sum_backward, other, other, any, other, other, other, other)
+      .def("partial_sum", &Rows::partial_sum)
       .def("product", &Rows::product)
       .def("product_backward", &Rows::product_backward)
       .def("scan", &Rows::scan)

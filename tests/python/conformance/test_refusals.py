@@ -26,11 +26,10 @@ def test_numpy(ufunc, x, out, error, message):
 @pytest.mark.parametrize(
     ("x", "options", "error", "message"),
     [
-        (ONES.cfloat(), {}, TypeError, "input is torch.complex64"),
         (ONES.to(torch.float8_e5m2), {}, TypeError, "input is torch.float8_e5m2"),
         (ONES.to_sparse(), {}, TypeError, "input is torch.sparse_coo"),
         (torch.quantize_per_tensor(ONES, 1, 0, torch.qint8), {}, TypeError, "input is quantized"),
-        (1j, {}, TypeError, "real number, not complex"),
+        (None, {}, TypeError, "real number, not NoneType"),
         ([1.0], {}, TypeError, "real number, not list"),
         (ONES.to("meta"), {}, RuntimeError, "input is on meta, but other is on cpu"),
         (ONES[:2], {}, RuntimeError, r"\[2\] and \[3\] do not broadcast"),

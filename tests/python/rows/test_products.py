@@ -12,6 +12,8 @@ import scipy.special
 import token_log_probs
 import torch
 from front_ends import as_array, as_tensor
+from ml_dtypes import bfloat16
+from mpmath import mp
 from reference import rounded_sum
 from torch.testing import assert_close
 
@@ -60,9 +62,9 @@ def test_so_are_the_errors(shapes):
         logmatmulexp(*map(torch.ones, shapes))
 
 
-def test_complex_operands_are_refused(multiply):
+def test_pytorch_refuses_complex_operands():
     with pytest.raises(TypeError, match="complex"):
-        multiply(np.ones(2), np.ones(2, complex))
+        through_torch(np.ones(2), np.ones(2, complex))
 
 
 def test_far_apart_terms_do_not_underflow(multiply):
@@ -116,9 +118,7 @@ def test_the_examples_agree_with_the_stock_functions():
     assert_close(min_gru.hidden_states(*inputs), min_gru.hidden_states(*inputs, torch.logcumsumexp))
     logits, tokens = token_log_probs.problem(3)
     found = token_log_probs.token_log_probs(logits, tokens)
-    assert_close(
-        found, token_log_probs.token_log_probs(logits, tokens, token_log_probs.after_a_copy)
-    )
+    assert_close(found, logits.float().log_softmax(1)[range(3), tokens])
     assert found[2] == token_log_probs.token_log_probs(logits[2:], tokens[2:])
     inputs = mixture.problem()
     assert_close(mixture.e_step(*inputs), mixture.e_step(*inputs, scipy.special.logsumexp))
@@ -127,6 +127,41 @@ def test_the_examples_agree_with_the_stock_functions():
         nested_sampling.evidence(*inputs),
         nested_sampling.evidence(*inputs, np.logaddexp, scipy.special.logsumexp),
     )
+
+
+@pytest.mark.parametrize(("row", "kind"), [([-100, -113], "f"), ([7, 0], bfloat16), ([30, 0], "f")])
+def test_a_likely_token_keeps_its_digits(row, kind):
+    logits = as_tensor(np.array([row, [-inf, -inf]], kind)).requires_grad_()
+    found = token_log_probs.token_log_probs(logits, torch.tensor([0, 0]))
+    assert found.tolist() == [-rounded_sum([0, row[1] - row[0]], np.float32), -inf]
+    rest = float(1 / (1 + mp.exp(row[0] - row[1])))
+    (gradient,) = torch.autograd.grad(found.sum(), logits)
+    assert_close(gradient, logits.new_tensor([[rest, -rest], [0, 0]]), rtol=2e-7, atol=0)
+
+
+@pytest.mark.parametrize(
+    ("shapes", "dims"),
+    [
+        (((5, 3), (3, 4)), (0, None)),
+        (((2, 3), (5, 3)), (None, 0)),
+        (((5, 2, 3), (3, 4)), (0, None)),
+        (((2, 5, 3), (3, 4)), (1, None)),
+        (((2, 3), (3, 5, 4)), (None, 1)),
+    ],
+)
+def test_a_batch_that_shares_an_operand(shapes, dims):
+    """It is multiplied as one larger matrix, if its strides allow."""
+    operands = [torch.randn(shape, dtype=torch.float64) for shape in shapes]
+
+    def results(f):
+        def loss(*both):
+            return f(*both).square().sum()
+
+        whole = torch.func.grad(lambda *both: torch.vmap(loss, dims)(*both).sum(), (0, 1))
+        each = (torch.vmap(torch.func.grad(loss, i), dims) for i in (0, 1, (0, 1)))
+        return [g(*operands) for g in (torch.vmap(f, dims), whole, *each)]
+
+    assert_close(results(logmatmulexp), results(lambda a, b: (a.exp() @ b.exp()).log()))
 
 
 def test_a_stochastic_matrix_times_zeros(multiply):

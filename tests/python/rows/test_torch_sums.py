@@ -5,6 +5,8 @@ import math
 import pytest
 import torch
 import uses
+from front_ends import FLOATS
+from reference import rounded_sum
 from torch import func
 from torch.testing import assert_close
 
@@ -165,10 +167,69 @@ def test_calls_behave_like_pytorchs(call):
         assert_close(call(logaddexp.torch, x), expected)
 
 
-def test_complex_input_is_refused():
-    for function in (logsumexp, logcumsumexp):
-        with pytest.raises(TypeError, match="complex64"):
-            function(torch.ones(2, dtype=torch.complex64), 0)
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda m, z: m.logaddexp(z, z[0].conj()),
+        lambda m, z: m.logsumexp(z, (0, 1), keepdim=True),
+        lambda m, z: m.logcumsumexp(z, 1),
+    ],
+)
+def test_complex_input_gets_pytorchs_arithmetic(call):
+    z = torch.randn(2, 3, dtype=torch.complex64)
+    assert torch.equal(call(logaddexp.torch, z), call(torch, z))
+    z.requires_grad_()
+    assert_close(
+        *(torch.autograd.grad(call(m, z).abs().sum(), z) for m in (logaddexp.torch, torch))
+    )
+
+
+def test_complex_input_with_our_own_arguments():
+    z = torch.randn(2, 3, dtype=torch.complex64)
+    assert_close(logsumexp(z, dtype=torch.cdouble).exp(), z.cdouble().exp().sum())
+    assert_close(logcumsumexp(z, 1, reverse=True).exp(), z.flip(1).exp().cumsum(1).flip(1))
+    assert_close(logaddexp.torch.logaddexp(1j, z.real).exp(), torch.tensor(1j).exp() + z.real.exp())
+
+
+@pytest.mark.parametrize(
+    ("call", "error", "message"),
+    [
+        (lambda x: logsumexp(x, 1.0), TypeError, "dim must be an integer, not float"),
+        (lambda x: logcumsumexp(x, None), TypeError, "dim must be an integer, not NoneType"),
+        (lambda x: logsumexp(x, b=[1, 2]), TypeError, "b must be a tensor or a real number"),
+        (lambda x: logsumexp(x, b=x.t()), RuntimeError, r"b has shape \[3, 2\].*\[2, 3\]"),
+        (lambda x: logsumexp(x, b=x.to("meta")), RuntimeError, "b is on meta"),
+        (lambda x: logsumexp(x, b=x * 1j), TypeError, "b is torch.complex64"),
+        (lambda x: logsumexp(x * 1j, dtype=x.dtype), TypeError, "dtype must be complex"),
+        (lambda x: logaddexp.torch.logaddexp2(x * 1j, x), TypeError, "input is torch.complex64"),
+        (
+            lambda x: logmatmulexp(x[:, None], x.view(3, 2, 1)[:, [0, 0, 1]]),
+            RuntimeError,
+            "batches",
+        ),
+    ],
+)
+def test_a_message_names_the_argument(call, error, message):
+    with pytest.raises(error, match=message):
+        call(torch.ones(2, 3))
+
+
+def test_a_number_or_an_integer_that_is_a_weight_keeps_its_value():
+    pair, big = torch.tensor([-1.0, -2]), 2**24 + 1
+    for x, b in [
+        (pair, 1e-50),
+        (pair, torch.tensor(1e-50, dtype=torch.float64)),
+        (torch.zeros(1000).half(), 1e-3),
+        (pair.half(), torch.tensor([70_000, 3])),
+        (torch.zeros(2), torch.tensor([big, 2 - big])),
+        (torch.zeros(2).half(), torch.tensor([2049, -2047], dtype=torch.int16)),
+    ]:
+        weights = torch.as_tensor(b, dtype=torch.float64).expand(x.shape).tolist()
+        expected = rounded_sum(x.tolist(), FLOATS[x.dtype], weights)
+        for result in (logsumexp(x, b=b), logsumexp(x, b=b, dtype=x.dtype)):
+            assert (result.item(), result.dtype) == (expected, x.dtype)
+    found = gradient(lambda x: logsumexp(x, b=1e-50), [-1, -2])
+    assert torch.equal(found, torch.tensor([0.7310586, 0.26894143]))
 
 
 def test_what_is_converted_keeps_the_digits_of_a_wider_result():

@@ -9,7 +9,7 @@ import torch
 from torch import func
 from torch.testing import assert_close
 
-from logaddexp.torch import logaddexp, logsubexp
+from logaddexp.torch import logaddexp, logmatmulexp, logsubexp, logsumexp
 
 inf = math.inf
 
@@ -88,6 +88,13 @@ def test_backward_frees_the_operands():
     assert alive() is not None
     result.backward()
     assert alive() is None
+
+
+def test_inference_mode_records_nothing_even_if_gradients_are_enabled():
+    x = leaf([[1.0]])
+    with torch.inference_mode(), torch.enable_grad():
+        results = logaddexp(x, torch.ones(1)), logsumexp(x), logmatmulexp(x, torch.ones(1, 1))
+    assert not any(result.requires_grad for result in results)
 
 
 def test_ctc_example_matches_ctc_loss():

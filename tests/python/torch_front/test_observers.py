@@ -42,7 +42,7 @@ def test_function_modes_see_the_call():
 
     seen, x = [], torch.randn(3)
     with Log():
-        result = logaddexp(x=x, other=1, mode="fast")
+        result = logaddexp(input=x, other=1, mode="fast")
     assert seen == [(logaddexp, {"mode": "fast"})]
     assert torch.equal(result, logaddexp(x, 1, mode="fast"))
 

@@ -28,11 +28,8 @@ def test_a_number_keeps_its_place():
 
 def test_keywords():
     a, b = torch.randn(2, 3)
-    for result in (logaddexp(input=a, other=b), logaddexp(other=b, x=a), logaddexp(a, y=b)):
-        assert torch.equal(result, logaddexp(a, b))
-    with pytest.raises(TypeError, match="multiple values for input"):
-        logaddexp(a, b, x=a)
-    with pytest.raises(TypeError, match="other is missing"):
+    assert torch.equal(logaddexp(other=b, input=a), logaddexp(a, b))
+    with pytest.raises(TypeError, match=r"missing.*other"):
         logaddexp(a)
 
 

@@ -35,14 +35,6 @@ def test_opcheck_of_the_private_product():
     assert_opcheck(OPS._product.default, random(3, 2).detach().t().requires_grad_(), random(3))
 
 
-def test_the_schemas_of_logsubexp():
-    assert [str(operator._schema) for operator in OPERATORS["logsubexp"][:2]] == [
-        "logaddexp::logsubexp(Tensor x, Tensor y, bool fast) -> Tensor",
-        "logaddexp::logsubexp_backward(Tensor grad, Tensor x, Tensor y, "
-        "bool want_x, bool want_y) -> (Tensor, Tensor)",
-    ]
-
-
 @pytest.mark.parametrize("y", [torch.ones(3), torch.ones(3, device="meta").half()])
 def test_fake_kernels_refuse_unlike_operands(op, y):
     forward, backward, selector = OPERATORS[op.name]

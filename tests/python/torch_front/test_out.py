@@ -2,8 +2,9 @@
 
 import pytest
 import torch
+from torch.autograd import forward_ad
 
-from logaddexp.torch import logaddexp
+from logaddexp.torch import logaddexp, logsumexp
 
 
 @pytest.mark.parametrize(
@@ -52,3 +53,14 @@ def test_an_inference_tensor_is_written_only_in_inference_mode():
     with pytest.raises(RuntimeError, match="inference tensor"):
         logaddexp(x, 5, out=out)
     assert torch.equal(out, logaddexp(x, x))
+
+
+@pytest.mark.parametrize("call", [logaddexp, lambda x, y, out: logsumexp(x + y, 0, out=out)])
+def test_out_gets_the_tangent_of_the_result(call):
+    x, y = torch.zeros(2, 1, 2)
+    for is_dual, expected in ((True, 0.5 if call is logaddexp else 1), (False, 0)):
+        with forward_ad.dual_level():
+            out = torch.zeros(x.shape if call is logaddexp else 2)
+            out = forward_ad.make_dual(out, out + 7)
+            call(forward_ad.make_dual(x, x + 1) if is_dual else x, y, out=out)
+            assert (forward_ad.unpack_dual(out).tangent == expected).all()

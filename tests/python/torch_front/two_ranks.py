@@ -57,13 +57,6 @@ def check(mesh, function, shapes, placements, wanted):
             assert_close(part.grad.full_tensor(), tensor.grad, rtol=3e-7, atol=0)
 
 
-def redistribute_has_second_derivatives(mesh):
-    x = distribute_tensor(torch.ones(2), mesh, [Shard(0)]).requires_grad_()
-    total = x.redistribute(mesh, [Replicate()]).square().sum()
-    (first,) = torch.autograd.grad(total, x, create_graph=True)
-    return torch.autograd.grad(first.sum(), x, allow_unused=True)[0] is not None
-
-
 def check_cut_rows(mesh, whole, dims):
     whole.requires_grad_()
     cut = distribute_tensor(whole.detach(), mesh, [Shard(1)]).requires_grad_()
@@ -72,25 +65,58 @@ def check_cut_rows(mesh, whole, dims):
     with Traffic() as traffic:
         result = logsumexp(cut, dims)
         (gradient,) = torch.autograd.grad(result.sum(), cut, create_graph=True)
-    assert 0 < traffic.elements <= 2 * result.numel()
+    assert 0 < traffic.elements <= 4 * result.numel()
     assert_bits(result, logsumexp(whole, dims))
     (expected,) = torch.autograd.grad(logsumexp(whole, dims).sum(), whole, create_graph=True)
     assert_close(gradient.full_tensor(), expected)
-    if not redistribute_has_second_derivatives(mesh):
-        return
     actual, expected = (
         torch.autograd.grad(g.square().sum(), x)[0] for g, x in ((gradient, cut), (expected, whole))
     )
     assert_close(actual.full_tensor(), expected, **({} if whole.itemsize > 2 else LOOSE))
 
 
-def check_bound_of_partial_sums(mesh):
-    """Normalised rows are the worst case. A float64 result shows the error before it is rounded."""
-    rows = torch.randn(20, 101).log_softmax(1)
-    results = logsumexp(distribute_tensor(rows, mesh, [Shard(1)]), 1, dtype=torch.float64)
-    for row, result in zip(rows.tolist(), results.full_tensor().tolist(), strict=True):
+def check_partial_sums_are_not_rounded(mesh):
+    """Normalised rows are the worst case."""
+    rows = torch.randn(20, 101, dtype=torch.float64).log_softmax(1)
+    rows[0], rows[0, 0], rows[0, -1] = -300, 0, -200
+    results = logsumexp(distribute_tensor(rows, mesh, [Shard(1)]), 1).full_tensor().tolist()
+    assert results[0] == float(mp.log1p(mp.exp(-200) + 99 * mp.exp(-300)))
+    for row, result in zip(rows.tolist(), results, strict=True):
         exact = mp.log(mp.fsum(map(mp.exp, row)))
-        assert abs(result - exact) <= 2**-53 * (2 * abs(exact) + math.log(2))
+        assert abs(result - exact) <= 2**-53 * abs(exact) + 2**-79
+
+
+def check_batches_of_products(mesh):
+    for shape, placement in [((4, 3, 2), Shard(0)), ((3, 2), Replicate())]:
+        whole = [torch.rand(4, 5, 3, requires_grad=True), torch.rand(shape, requires_grad=True)]
+        parts = [
+            distribute_tensor(t.detach(), mesh, [p]).requires_grad_()
+            for t, p in zip(whole, [Shard(0), placement], strict=True)
+        ]
+        with CommDebugMode() as communication:
+            result = logmatmulexp(*parts)
+            gradients = torch.autograd.grad(result, parts, torch.ones_like(result))
+        assert (communication.get_total_counts(), result.placements) == (0, (Shard(0),))
+        assert_bits(result, logmatmulexp(*whole))
+        expected = torch.autograd.grad(logmatmulexp(*whole).sum(), whole)
+        assert_close([each.full_tensor() for each in gradients], expected)
+
+
+def check_compiled_cut_rows(mesh):
+    whole = torch.randn(3, 7, requires_grad=True)
+    cut = distribute_tensor(whole.detach(), mesh, [Shard(1)]).requires_grad_()
+    result = torch.compile(lambda x: logsumexp(x, 1), fullgraph=True, backend="aot_eager")(cut)
+    assert_bits(result, logsumexp(whole, 1))
+    assert_close(torch.autograd.grad(result.sum(), cut)[0].full_tensor(), whole.softmax(1))
+
+
+def check_second_derivatives(mesh, function, placement):
+    whole = torch.rand(4, 4, dtype=torch.float64)
+    seconds = []
+    for x in (distribute_tensor(whole, mesh, [placement]), whole):
+        (first,) = torch.autograd.grad(function(x.requires_grad_()).sum(), x, create_graph=True)
+        seconds += torch.autograd.grad(first.square().sum(), x)
+    assert_close(seconds[0].full_tensor(), seconds[1])
 
 
 def check_all(mesh):
@@ -102,7 +128,9 @@ def check_all(mesh):
     check_cut_rows(
         mesh, torch.tensor([[-1e13], [-1e16], [1e18]], dtype=torch.float64).repeat(1, 5), [1]
     )
-    check_bound_of_partial_sums(mesh)
+    check_partial_sums_are_not_rounded(mesh)
+    check_batches_of_products(mesh)
+    check_compiled_cut_rows(mesh)
 
     functions = itertools.cycle([logaddexp, logsubexp, logaddexp, logaddexp2])
     for (shapes, placements), wanted in itertools.product(
@@ -139,6 +167,18 @@ def check_all(mesh):
         )
         for actual, expected in zip(*gradients, strict=True):
             assert_close(actual.full_tensor(), expected)
+
+    for function, placement in itertools.product(
+        [
+            lambda x: logsumexp(x, 1).square(),
+            lambda x: logsumexp(x, 1, b=x).square(),
+            lambda x: logcumsumexp(x, 1).square(),
+            lambda x: logsubexp(x + 2, x.square()).square(),
+            lambda x: logmatmulexp(x, x).square(),
+        ],
+        [Shard(0), Shard(1)],
+    ):
+        check_second_derivatives(mesh, function, placement)
 
     x = torch.rand(6, 3, requires_grad=True)
     sharded = distribute_tensor(x.detach(), mesh, [Shard(0)]).requires_grad_()

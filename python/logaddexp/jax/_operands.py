@@ -1,0 +1,67 @@
+"""Checks the caller's operands, and settles their types."""
+
+from typing import Any
+
+import jax
+import jax.numpy as jnp
+from jax import Array
+from jax.typing import DTypeLike
+
+from logaddexp._arguments import has_kernel
+
+
+def array(name: str, operand: Any) -> Array:
+    if isinstance(operand, Array):
+        return operand
+    try:
+        return jnp.asarray(operand)
+    except (TypeError, ValueError) as error:
+        kind = type(operand).__name__
+        raise TypeError(f"{name} must be an array of numbers, but is this {kind}") from error
+
+
+def is_complex(*operands: Array) -> bool:
+    return any(operand.dtype.kind == "c" for operand in operands)
+
+
+def floating(*operands: Array) -> Any:
+    """The result's type, by JAX's rules."""
+    dtype = jnp.result_type(*operands)
+    if jnp.isdtype(dtype, ("bool", "integral")):
+        dtype = jax.eval_shape(jnp.exp, jax.ShapeDtypeStruct((), dtype)).dtype
+    if not has_kernel(dtype):
+        raise TypeError(f"the kernels take float16, bfloat16, float32 and float64, not {dtype}")
+    return dtype
+
+
+def result_type(dtype: DTypeLike | None, *operands: Array) -> Any:
+    """Of a sum or a scan, which may be complex."""
+    chosen = None if dtype is None else jax.dtypes.canonicalize_dtype(dtype)
+    if is_complex(*operands):
+        if chosen is not None and chosen.kind != "c":
+            raise TypeError(f"dtype must be complex, as the operands are, not {chosen}")
+        return jnp.result_type(*operands) if chosen is None else chosen
+    natural = floating(*operands)
+    if chosen is not None and not has_kernel(chosen):
+        raise TypeError(f"dtype must be float16, bfloat16, float32 or float64, not {chosen}")
+    return natural if chosen is None else chosen
+
+
+def readable(values: Array, dtype: Any) -> Array:
+    """A narrower floating type is read as it is."""
+    is_narrower = has_kernel(values.dtype) and values.dtype.itemsize < dtype.itemsize
+    return values if is_narrower else values.astype(dtype)
+
+
+def weights(given: Any) -> tuple[Array, Array | None]:
+    """As an array, which settles the result's type; and again if that would change their values.
+
+    The second is for numbers and integers. It may be float64 even without x64.
+    """
+    is_number = isinstance(given, (int, float))
+    b = array("b", type(given)() if is_number else given)  # a number may not fit
+    if is_number or b.dtype.kind in "iu":
+        with jax.enable_x64(True):
+            exact = jnp.float64 if b.dtype.itemsize > 2 else jnp.float32
+            return b, jnp.asarray(float(given) if is_number else given, exact)
+    return b, b.astype(b.dtype) if b.weak_type else None

@@ -1,0 +1,57 @@
+"""Second tries for tangents whose formulas overflow on the way to a finite result."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import jax
+import jax.numpy as jnp
+from jax import Array
+
+from logaddexp._calculus import repaired
+from logaddexp.jax._primitive import Function, Primitive
+from logaddexp.jax._times import JAX
+
+
+def unless_finite(
+    results: Sequence[Array], second_try: Callable[[], Sequence[Array]]
+) -> Sequence[Array]:
+    """For the function of a primitive. The second try runs only if it is needed."""
+
+    def repair() -> list[Array]:
+        pairs = zip(results, second_try(), strict=True)
+        return [repaired(JAX, result, again.astype(result.dtype)) for result, again in pairs]
+
+    are_finite = jnp.array([jnp.isfinite(result).all() for result in results]).all()
+    chosen: list[Array] = jax.lax.cond(are_finite, lambda: list(results), repair)
+    return chosen
+
+
+# Its operands are `count` results, and then those of the formula. Both give the same function, so
+# derivatives, and with them all of reverse mode, come from the results alone.
+_retry = Primitive(
+    "retry",
+    lambda *operands, count, formula: unless_finite(
+        operands[:count], lambda: formula(*operands[count:])
+    ),
+)
+_retry.jvp(lambda operands, steps, results, count, formula: steps[:count])
+_retry.transpose(
+    lambda cotangents, operands, count, formula: [*cotangents, *[None] * (len(operands) - count)]
+)
+
+
+def retried(results: Sequence[Array], formula: Function, *operands: Array) -> Sequence[Array]:
+    """The results, with those of formula(*operands) where they are not finite."""
+    return _retry(*results, *operands, count=len(results), formula=formula)
+
+
+def without_overflow(
+    linear: Callable[[Any, Any], Sequence[Array]], factors: Sequence[Array], steps: Sequence[Array]
+) -> Sequence[Array]:
+    """linear(factors, steps), for a formula that takes differences of the steps."""
+    count = len(factors)
+
+    def in_quarters(*operands: Array) -> list[Array]:
+        return [4 * each for each in linear(operands[:count], [s / 4 for s in operands[count:]])]
+
+    return retried(linear(factors, steps), in_quarters, *factors, *steps)

@@ -1,0 +1,68 @@
+"""The operators in terms of those that ONNX has. They round as its runtime does.
+
+Each sum is shifted by its own largest term, so no power overflows and no sum underflows.
+"""
+
+import math
+from collections.abc import Sequence
+
+import torch
+from torch import Tensor
+
+
+def _widened(dtype: torch.dtype, *tensors: Tensor) -> list[Tensor]:
+    """In one type. Runtimes have few kernels for the 16-bit ones."""
+    is_double = torch.float64 in (dtype, *(t.dtype for t in tensors))
+    return [t.to(torch.float64 if is_double else torch.float32) for t in tensors]
+
+
+def pair(x: Tensor, y: Tensor, ln_base: float = 1, is_difference: bool = False) -> Tensor:
+    a, b = _widened(x.dtype, x, y)
+    high, low = (a, b) if is_difference else (torch.maximum(a, b), torch.minimum(a, b))
+    power = torch.exp((low - high) * ln_base)
+    result = high + torch.log1p(-power if is_difference else power) / ln_base
+    is_alone = low == -math.inf if is_difference else low.abs() == math.inf
+    return torch.where(is_alone, high, result).to(x.dtype)
+
+
+def _powers(x: Tensor, dims: Sequence[int]) -> tuple[Tensor, Tensor]:
+    """e^(x - shift), and the shift."""
+    largest = x.amax(list(dims), keepdim=True)
+    shift = torch.where(largest.abs() == math.inf, 0, largest)
+    return torch.exp(x - shift), shift
+
+
+def total(x: Tensor, dims: Sequence[int], dtype: torch.dtype, fast: bool = False) -> Tensor:
+    if not dims:
+        return x.to(dtype)
+    powers, shift = _powers(_widened(dtype, x)[0], dims)
+    return (powers.sum(list(dims), keepdim=True).log() + shift).to(dtype)
+
+
+def weighted_total(
+    x: Tensor, b: Tensor, dims: Sequence[int], dtype: torch.dtype
+) -> tuple[Tensor, Tensor]:
+    x, b = _widened(dtype, x, b)
+    kept = torch.where(b == 0, -math.inf, x)
+    powers, shift = _powers(kept, dims) if dims else (1, kept)
+    signed = (b * powers).sum(list(dims), keepdim=True) if dims else b
+    return (signed.abs().log() + shift).to(dtype), signed.sign().to(dtype)
+
+
+def scan(x: Tensor, dim: int, reverse: bool, dtype: torch.dtype) -> Tensor:
+    """By doubling: each round adds in the sum that ends `reach` places earlier."""
+    (sums,) = _widened(dtype, x.flip(dim) if reverse else x)
+    length = x.shape[dim]
+    places = torch.arange(length, device=x.device)
+    # A length that is not known yet is taken to be under 2^32.
+    for step in range((length - 1).bit_length() if isinstance(length, int) else 32):
+        earlier = places - 2**step
+        is_inside = (earlier >= 0).reshape(-1, *[1] * (-1 - dim))
+        addend = sums.index_select(dim, earlier.clamp(min=0))
+        sums = pair(sums, torch.where(is_inside, addend, -math.inf))
+    return (sums.flip(dim) if reverse else sums).to(dtype)
+
+
+def product(a: Tensor, b: Tensor, dtype: torch.dtype) -> Tensor:
+    a, b = _widened(dtype, a, b)
+    return total(a.unsqueeze(-1) + b.unsqueeze(-3), [-2], dtype).squeeze(-2)
