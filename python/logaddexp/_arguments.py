@@ -86,15 +86,19 @@ def axis_of(axis: Any, rank: int, expected: str = "an integer or None") -> int:
 def axes_of(axis: Any, rank: int) -> tuple[int, ...]:
     if axis is None:
         return tuple(range(rank))
-    given = axis if type(axis) is not int and np.iterable(axis) else (axis,)
+    if type(axis) is int and -rank <= axis < rank:
+        return (axis % rank,)
+    given = axis if np.iterable(axis) else (axis,)
     axes = tuple([axis_of(each, rank, "an integer, a tuple of them or None") for each in given])
-    if len(axes) > 1 and len(set(axes)) < len(axes):
+    if len(set(axes)) < len(axes):
         raise ValueError(f"axis {axis} names an axis twice")
     return axes
 
 
 def shape_of_terms(a: Shape, b: Shape) -> Shape:
     """NumPy's own broadcast_shapes stops at 32 axes."""
+    if not b or a == b:
+        return a
     pairs = list(zip((1,) * (len(b) - len(a)) + a, (1,) * (len(a) - len(b)) + b, strict=True))
     if any(m != n and m != 1 and n != 1 for m, n in pairs):
         raise ValueError(f"b has shape {b}, which does not broadcast with the shape {a} of a")
@@ -132,5 +136,5 @@ def check_out(out: object, shape: Shape, dtype: DType) -> None:
         raise ValueError(f"out has shape {out.shape}, but the result has shape {shape}")
     if not out.flags.writeable:
         raise ValueError("out is read-only")
-    if not is_floating(out.dtype) or (dtype.kind == "c" and out.dtype.kind != "c"):
+    if out.dtype.kind != "c" and (dtype.kind == "c" or not is_floating(out.dtype)):
         raise TypeError(f"out has the type {out.dtype}, which cannot hold a result of {dtype}")

@@ -11,7 +11,7 @@ Array = NDArray[Any]
 
 _SEQUENCES = {list, tuple}
 _PLAIN = {bool, int, float, complex, np.ndarray, *np.sctypeDict.values()}
-MAX_RANK = 64
+_MAX_RANK = 64
 
 
 def is_lazy(*operands: object) -> bool:
@@ -21,7 +21,7 @@ def is_lazy(*operands: object) -> bool:
 
 
 def _may_hide_masks(items: Any) -> bool:
-    for _ in range(MAX_RANK):
+    for _ in range(_MAX_RANK):
         kinds = set(map(type, items))
         if kinds <= _PLAIN:
             return False
@@ -42,7 +42,7 @@ def _read_items(items: Any) -> tuple[Array, Array | None]:
 def _read_pandas(table: Any) -> tuple[Array, Array | None]:
     """A nullable type has a mask. In one of NumPy's types a NaN is only a NaN."""
     if table.ndim == 2:
-        if all(isinstance(dtype, np.dtype) for dtype in table.dtypes):
+        if all(isinstance(dtype, np.dtype) and dtype.kind != "b" for dtype in table.dtypes):
             return np.asarray(table), None
         values, kept = _read_items([column for _, column in table.items()])
         return values.T, None if kept is None else kept.T
@@ -63,8 +63,8 @@ def _is_pandas(operand: object) -> bool:
 
 def read(operand: Any) -> tuple[Array, Array | None]:
     """The elements, and which of them are kept; or None in place of that if all are."""
-    if type(operand) is np.ndarray:
-        return operand, None
+    if type(operand) in _PLAIN:
+        return np.asarray(operand), None
     if isinstance(operand, (list, tuple)):
         return _read_items(operand) if _may_hide_masks(operand) else (np.asarray(operand), None)
     if _is_pandas(operand):

@@ -41,7 +41,7 @@ def _sum_of_chunk(a: Array, b: Any, where: Any, axes: tuple[int, ...], to: DType
 
 
 def _sum_of_rows(a: Array, b: Any, where: Any, axes: tuple[int, ...], **options: Any) -> Any:
-    return _rows.logsumexp(a, axes, b, where=where, **options)
+    return _rows.logsumexp(a, axes, b, True, where=where, **options)
 
 
 def _unchanged(part: PartialSum, **_: Any) -> PartialSum:
@@ -93,19 +93,17 @@ def logsumexp(
             for x, own in zip(operands, indices, strict=True)
         ]
     pairs = [each for pair in zip(operands, indices, strict=True) for each in pair]
-    each_chunk = partial(
-        da.blockwise, adjust_chunks=dict.fromkeys(axes, 1), meta=_meta(len(shape), object)
-    )
+    meta = _meta(len(shape), object)
+    each_chunk = partial(da.blockwise, adjust_chunks=dict.fromkeys(axes, 1), meta=meta)
     results = each_chunk(partial(_sum_of_chunk, axes=axes, to=chosen), every, *pairs)
-    if all(results.numblocks[i] == 1 for i in axes):
-        options = {"keepdims": True, "return_sign": is_signed, "dtype": chosen, "mode": mode}
-        results = each_chunk(partial(_sum_of_rows, axes=axes, **options), every, *pairs)
+    if all(results.numblocks[i] == 1 for i in axes):  # no row is cut
+        whole = partial(_sum_of_rows, axes=axes, return_sign=is_signed, dtype=chosen, mode=mode)
+        results = each_chunk(whole, every, *pairs)
     else:
-        meta = _meta(len(shape), object)
         totals = da.reduction(
             results, _unchanged, _merge, axes, True, object, concatenate=False, meta=meta
         )
-        results = totals.map_blocks(_partial.finish, chosen, is_signed, meta=meta)
+        results = totals.map_blocks(_partial.finish, chosen, is_signed, b is not None, meta=meta)
 
     def select(index: int | None, to: DType) -> Any:
         result = results.map_blocks(_select, index, meta=_meta(len(shape), to))

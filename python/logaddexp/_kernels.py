@@ -8,7 +8,7 @@ import numpy as np
 
 from logaddexp import _native, _numpy_arithmetic, _weights
 from logaddexp._arguments import DType, Shape, check_out, has_kernel, native
-from logaddexp._containers import MAX_RANK, Array
+from logaddexp._containers import Array
 
 # The values, the weights and the mask; the shape to which they broadcast; and the axes to sum.
 Terms = tuple[Array, Array | None, Array | None, Shape, tuple[int, ...]]
@@ -121,13 +121,7 @@ def scan(
     return into(out, a.shape, dtype, is_fixed, write, like=a)
 
 
-def product_shape(a: Array, b: Array) -> Shape:
-    if a.ndim == MAX_RANK or b.ndim == MAX_RANK:  # the terms have one more
-        name = "a" if a.ndim == MAX_RANK else "b"
-        raise ValueError(f"{name} has {MAX_RANK} axes, but a product takes {MAX_RANK - 1} at most")
-    return _native.product_shape(a.shape, b.shape)
-
-
 def product(a: Array, b: Array, dtype: DType, out: Array | None) -> Any:
     multiply = _native.product if has_kernel(dtype) else _numpy_arithmetic.product
-    return into(out, product_shape(a, b), dtype, False, lambda result: multiply(a, b, result))
+    shape = _native.product_shape(a.shape, b.shape)
+    return into(out, shape, dtype, False, lambda result: multiply(a, b, result))

@@ -149,16 +149,21 @@ def accumulate(
     return _wrap(array, _remainders(self, values, along, chosen, is_fixed, out), out)
 
 
-def reduceat(self: np.ufunc, /, array: Any, *arguments: Any, **keywords: Any) -> Any:
+def reduceat(
+    self: np.ufunc, /, array: Any, indices: Any, axis: Any = 0, dtype: Any = None, out: Any = None
+) -> Any:
     """As numpy.ufunc.reduceat. A masked element is dropped."""
-    return np.ufunc.reduceat(self, without_mask(array), *arguments, **keywords)
+    array = without_mask(array)
+    if axis is not None and np.ndim(array):
+        axes_of(axis, np.ndim(array))
+    starts = _slots.plain_index(indices) if isinstance(indices, np.ma.MaskedArray) else indices
+    return np.ufunc.reduceat(self, array, starts, axis, dtype, out)
 
 
 def at(self: np.ufunc, a: Any, indices: Any, b: Any, /) -> None:
     """As numpy.ufunc.at, with one rounding for each element of `a`. A masked term is dropped."""
-    b = without_mask(b)
     if not isinstance(a, np.ndarray) or is_overridden(a):
-        return np.ufunc.at(self, a, indices, b)
+        return np.ufunc.at(self, a, indices, without_mask(b))
     terms, kept = read(b)
     if not is_floating(a.dtype) or a.dtype.kind == "c":
         raise TypeError(f"a has the type {a.dtype}, but the results are real floating numbers")
@@ -166,9 +171,11 @@ def at(self: np.ufunc, a: Any, indices: Any, b: Any, /) -> None:
         raise TypeError(f"b must hold real numbers, not {terms.dtype}")
     if not a.flags.writeable:
         raise ValueError("a is read-only")
-    if type(indices) is int and terms.dtype == a.dtype and kept is None:  # no slot repeats
+    if kept is not None:
+        terms = filled(terms.astype(floating("b", terms.dtype)), kept)
+    if type(indices) is int and terms.dtype == a.dtype:  # no slot repeats
         return np.ufunc.at(self, a, indices, terms)
-    _slots.reduce_into(self, np.asarray(a), indices, filled(terms, kept))
+    _slots.reduce_into(self, np.asarray(a), indices, terms)
 
 
 def outer(self: np.ufunc, a: Any, b: Any, /, **keywords: Any) -> Any:

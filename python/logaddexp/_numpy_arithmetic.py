@@ -17,8 +17,9 @@ def in_rows(array: Array, shape: tuple[int, ...], axes: tuple[int, ...]) -> Arra
 def _log_of_size(lead: Array, rest: Array) -> Array:
     """log|lead + rest|, with the digits of a small rest."""
     ratio = rest / lead
-    near = np.log(abs(lead)) + np.log1p(ratio.real * (2 + ratio.real) + ratio.imag**2) / 2
-    return np.where(abs(ratio) < 0.5, near, np.log(abs(lead + rest)))
+    near: Array = np.log(abs(lead)) + np.log1p(ratio.real * (2 + ratio.real) + ratio.imag**2) / 2
+    far: Array = np.log(abs(lead + rest))
+    return np.where(abs(ratio) < 0.5, near, far)
 
 
 @np.errstate(all="ignore")

@@ -1,7 +1,7 @@
 """Sums of parts of rows, for arrays that are cut into chunks or shards.
 
 A part's sum is not rounded to a logarithm. It is a few terms, weight e^value, that add up to it
-within about 2^-90 of the sum of the original terms' magnitudes. Integer weights of equal values add
+within 2^-80 of the sum of the original terms' magnitudes. Integer weights of equal values add
 up exactly. `condense` makes one, `merge` joins several, and `finish` rounds the whole once.
 """
 
@@ -19,7 +19,7 @@ from logaddexp._kernels import Terms
 
 _FEW_TERMS = 4  # in a row. Condensing so few would save no memory
 _SMALL_PART = 4096  # terms in all its rows
-_LOG_OF_NOISE = -90 * math.log(2)
+_LOG_OF_NOISE = -90 * math.log(2)  # the errors of a sum of 0 stay well below this in practice
 
 
 @dataclass(frozen=True)
@@ -83,11 +83,11 @@ def merge(parts: Sequence[PartialSum]) -> PartialSum:
     )
 
 
-def finish(total: PartialSum, dtype: DType, is_signed: bool) -> Any:
+def finish(total: PartialSum, dtype: DType, is_signed: bool, can_cancel: bool) -> Any:
     """The logarithm, or that of the magnitude and the sign. What is only rounding noise is 0."""
     terms = _along_first_axis(total.values, total.weights)
     result, sign = map(np.asarray, _kernels.add_up(terms, False, dtype, True, None, is_signed=True))
-    if (total.weights < 0).any():
+    if can_cancel:
         precise, _ = _kernels.add_up(terms, False, np.dtype(float), True, None, is_signed=True)
         is_noise = precise < total.size + _LOG_OF_NOISE
         result[is_noise], sign[is_noise] = -np.inf, 0
@@ -109,7 +109,8 @@ def without_weights(values: Array, axis: int) -> Array:
     whole = condense((values, None, None, values.shape, (axis,)))
     shift, (lead, high, low) = whole.values[0], whole.weights
     log_of_rest = np.log(lead - 1 + high)
-    most = np.nextafter(shift + (log_of_rest - 2.0**-48 * (1 + abs(log_of_rest))), -np.inf)
+    # Low enough to leave something, of which the kernels' vector stage is still sure.
+    most = np.nextafter(shift + (log_of_rest - 2.0**-38 * (1 + abs(log_of_rest))), -np.inf)
     has_rest = np.isfinite(shift) & np.isfinite(most)
     weights = np.stack([lead - 1, high, low, np.full_like(low, -1)]) * has_rest
     left = condense(_along_first_axis(np.stack([shift, shift, shift, most]), weights))

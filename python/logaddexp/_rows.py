@@ -41,7 +41,7 @@ def terms_of(
         weights = _weights.converted(b, weights, chosen)
     if where is not None:
         mask = both(mask, mask_of(where, shape))
-    if type(a) is not np.ndarray:
+    if type(a) is not np.ndarray and (b is not None or where is not None):
         check_aligned(a, "b", b)
         check_aligned(a, "where", where)
     return (readable(values, chosen), weights, mask, shape, axes_of(axis, len(shape))), chosen
@@ -118,11 +118,11 @@ def _masked_product(
         """The entries with a term whose two factors are kept, and among those given."""
         return (kept_a & in_a).astype(np.float32) @ (kept_b & in_b).astype(np.float32) > 0
 
-    _kernels.product_shape(a, b)
+    a, b = a.copy(), b.copy()  # `out` may overlap them
+    result = np.asanyarray(_kernels.product(*ordinary, dtype, out))
     is_infinite = meet(~tame_a, True) | meet(True, ~tame_b)
     is_nan = meet(np.isnan(a), True) | meet(True, np.isnan(b))
     is_nan |= meet(~tame_a, b.real == -np.inf) | meet(a.real == -np.inf, ~tame_b)
-    result = np.asanyarray(_kernels.product(*ordinary, dtype, out))
     result[is_infinite] = np.inf
     result[is_nan] = np.nan
     return result[()] if out is None else out

@@ -41,6 +41,9 @@ def promoted(a: Any, values: DType, b: Any, weights: Any) -> DType:
 
 def converted(b: Any, weights: Array, dtype: DType) -> Array:
     """As floats, but for integers that no float64 can hold: `in_digits` takes those."""
+    if type(b) is float or (type(b) is int and abs(b) <= 2**_DOUBLE_BITS):
+        is_short = abs(b) < 2.0**127 and float(np.float32(b)) == b  # float32 is faster
+        return weights.astype(np.float32 if is_short else np.float64)
     if weights.dtype.kind in "biuO":
         largest = max(int(weights.max(initial=0)), -int(weights.min(initial=0)))
         if largest.bit_length() > 1023:
@@ -48,17 +51,14 @@ def converted(b: Any, weights: Array, dtype: DType) -> Array:
         if largest > 2**_DOUBLE_BITS:
             return weights
         return weights.astype(np.float32 if largest <= 2**24 else np.float64)
-    if type(b) is float:  # float32 is faster
-        is_short = abs(b) < 2.0**127 and float(np.float32(b)) == b
-        return weights.astype(np.float32) if is_short else weights
     return weights if type(b) is complex else readable(weights, dtype)
 
 
 def in_digits(integers: Array, rank: int) -> Array:
     """float64s of each integer's sign that add up to it, along an axis before `rank` others."""
     flat = integers.reshape(-1)
-    sizes = abs(flat) if flat.dtype == object else abs(flat).astype(np.uint64)
+    sizes: Array = abs(flat) if flat.dtype == object else abs(flat).astype(np.uint64)
     places = range(0, int(sizes.max()).bit_length(), _DOUBLE_BITS)
-    digits = np.array([(sizes >> i) % 2**_DOUBLE_BITS for i in places], float)
+    digits = np.array([(sizes >> i) % 2**_DOUBLE_BITS for i in places], np.float64)
     signed = np.ldexp(digits.T, places).T * np.where(flat < 0, -1, 1)
     return np.reshape(signed, (-1, *[1] * (rank - integers.ndim), *integers.shape))

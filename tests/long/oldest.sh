@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# The Python tests on the oldest supported PyTorch, NumPy and ml_dtypes.
+# The Python tests on the oldest supported PyTorch, NumPy, ml_dtypes and Dask.
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/../.."
 source tools/setup.sh

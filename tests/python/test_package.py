@@ -91,9 +91,10 @@ def test_python_exits_while_daemon_threads_are_in_calls(front):
 import threading, time, {front}
 import logaddexp{".torch" * (front == "torch")} as ours
 x = {front}.zeros((128, 128))
+results = []  # PyTorch itself aborts if a thread frees a tensor during the exit
 def loop(started, function, *operands):
     while True:
-        function(*operands)
+        results.append(function(*operands))
         started.set()
 for call in [
     (ours.logaddexp, x, x), (ours.logsumexp, x, 0),

@@ -11,11 +11,12 @@ namespace {
 
 using ops::row::PartialSum;
 
-// Whether the vector stage met no special value, overflow, underflow or deep cancellation.
+// Whether the vector stage met no special value, overflow, underflow or deep cancellation. A
+// weighted size also covers the powers that underflowed.
 bool is_trusted(const PartialSum& sum, const Setting& setting) {
-  const double error = sum.size * setting.of_size + setting.floor;
-  if (!setting.is_weighted) return sum.high == 0 || sum.high > 0x1p100 * setting.floor;
-  return std::isfinite(sum.shift) && sum.size < 0x1p900 && std::abs(sum.high) > 0x1p30 * error;
+  const bool is_in_range = std::abs(sum.high) > 0x1p100 * setting.floor && sum.size < 0x1p900;
+  if (!setting.is_weighted) return sum.high == 0 || is_in_range;
+  return std::isfinite(sum.shift) && is_in_range && sum.size < 0x1p40 * std::abs(sum.high);
 }
 
 }  // namespace

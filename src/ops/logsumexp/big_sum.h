@@ -156,18 +156,19 @@ class BigSum {
     return {Math::power(base_, gap, rough), false, false};
   }
 
-  // The shift takes an exponent that would not leave room for three doubles. If it is too large for
-  // that, the exponent is too small to change the logarithm.
+  // The shift takes an exponent that would not leave room for three doubles. If the shift is too
+  // large for that, the sum is only kept in range, which hardly moves its logarithm.
   LOGADDEXP_RARE PartialSum in_doubles(const Number& total) const {
-    constexpr int kRange = 800;
+    constexpr int kRange = 256;
     constexpr math::Precision kDouble{53, -1022};
     double shift = shift_;
     Number exact = exact_;
     Number rest = rest_;
     if (total.exponent < -kRange || total.exponent > kRange) {
-      shift += total.exponent * (base_ == Base::e ? LnOf2::kHigh : 1);
+      if (math::magnitude(shift) < 0x1p59)
+        shift += total.exponent * (base_ == Base::e ? LnOf2::kHigh : 1);
       exact = total * power(shift_, shift, HUGE_VAL).value;
-      exact.exponent = math::greater(-kRange, math::lesser(exact.exponent, kRange));
+      exact.exponent = math::greater(-1073, math::lesser(exact.exponent, 1023));
       rest = Number{};
     }
     const double lead = (exact + rest).rounded(kDouble);

@@ -111,6 +111,10 @@ def test_weights(container):
     assert_array_equal(logsumexp(a, -1, held), logsumexp(a, -1, np.where(plain == -inf, 0, plain)))
 
 
+def test_a_frame_of_bools_and_floats():
+    assert logsumexp(pd.DataFrame({"a": [2.0], "b": [True]})) == rounded_sum([2, 1], float)
+
+
 def test_a_masked_term_is_dropped(dtype):
     assert logsumexp(np.ma.masked_invalid([0, nan, 1])) == rounded_sum([0, 1], float)
     a = np.ma.array(np.array([-1, 50, -2], dtype), mask=[0, 1, 0])

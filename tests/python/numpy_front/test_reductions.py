@@ -2,6 +2,7 @@
 
 import math
 import pickle
+from functools import partial
 
 import numpy as np
 import pytest
@@ -63,6 +64,15 @@ def test_every_spelling_rounds_once():
     for axis in (np.int64(0), (0,)):
         assert logaddexp.accumulate(pair, axis)[1] == rounded_sum(pair, float)
     assert logaddexp.reduce(np.float16([1]), initial=1e5, out=np.empty(())) == 1e5
+
+
+def test_a_bad_axis_or_index_is_named():
+    a = np.zeros(3)
+    for call in (logaddexp.reduce, logaddexp.accumulate, partial(logaddexp.reduceat, indices=[0])):
+        with pytest.raises(TypeError, match=r"axis must be an integer.*not float"):
+            call(a, axis=0.0)
+    with pytest.raises(ValueError, match="indices has masked elements"):
+        logaddexp.reduceat(a, np.ma.array([0, 1], mask=[0, 1]))
 
 
 class Tagged(np.ndarray):

@@ -60,12 +60,13 @@ def test_weights_cancel_beside_a_mask():
     check(logsumexp, np.full(3, -1e30, np.float32), 1, b=np.float32([3, -1, -1]), return_sign=True)
 
 
-def test_a_sum_takes_unknown_chunk_sizes():
+def test_unknown_chunk_sizes():
     whole = VALUES[4]
     lazy = da.from_array(whole, 10)
     lazy, whole = lazy[lazy > 1], whole[whole > 1]
     for options in (lambda x: {"b": 2.0}, lambda x: {"where": x < 4}, lambda x: {"b": x}):
         assert logsumexp(lazy, **options(lazy)).compute() == logsumexp(whole, **options(whole))
+    assert_array_equal(logcumsumexp(lazy).compute(), logcumsumexp(whole))
 
 
 @pytest.mark.parametrize("offset", [0, 300, -1e9])
@@ -107,6 +108,13 @@ def test_weights_cancel_across_chunks(values, weights, expected, padding):
     a = np.pad(np.array(values, float)[:, None], [(0, 0), (0, padding)], constant_values=-np.inf)
     lazy = logsumexp(da.from_array(a, (1, -1)), b=np.array(weights)[:, None], return_sign=True)
     assert dask.compute(*lazy) == expected
+
+
+def test_weights_of_any_size():
+    a = RANDOM.standard_normal((32, 2000))
+    b = RANDOM.standard_normal(a.shape) * 10.0 ** RANDOM.integers(-300, 300, a.shape)
+    check(logsumexp, a, (11, -1), axis=0, b=b, return_sign=True)
+    check(logsumexp, np.full_like(a, -1e300), (11, -1), axis=0, b=b, return_sign=True)
 
 
 def test_terms_cancel_in_any_order():

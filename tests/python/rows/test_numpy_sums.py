@@ -137,7 +137,7 @@ def test_the_highest_ranks():
     a = np.zeros((1,) * 63 + (2,))
     assert logsumexp(a, b=a + 1, where=a == 0) == logcumsumexp(a, -1).max() == math.log(2)
     assert logmatmulexp(a[0], np.zeros(2)).item() == math.log(2)
-    with pytest.raises(ValueError, match="a has 64 axes, but a product takes 63 at most"):
+    with pytest.raises(ValueError, match=r"a has 64 axes.* at most 63"):
         logmatmulexp(a, np.zeros(2))
 
 
