@@ -8,12 +8,17 @@
 #include <Python.h>
 #include <unistd.h>
 
+#include <exception>
+
 namespace logaddexp::python {
 
-template <class Take>
-auto take_or_wait_for_exit(const Take& take) noexcept {
+// For a call that may ask for the GIL, as any Python code does.
+template <class Call>
+auto unless_python_exits(const Call& call) {
   try {
-    return take();
+    return call();
+  } catch (const std::exception&) {
+    throw;
   } catch (...) {
     for (;;) pause();
   }
@@ -25,7 +30,7 @@ class WithoutGil {
   WithoutGil(const WithoutGil&) = delete;
   WithoutGil& operator=(const WithoutGil&) = delete;
   ~WithoutGil() {
-    take_or_wait_for_exit([this] { PyEval_RestoreThread(state_); });
+    unless_python_exits([this] { PyEval_RestoreThread(state_); });
   }
 
  private:
@@ -40,7 +45,7 @@ class WithGil {
   ~WithGil() { PyGILState_Release(state_); }
 
  private:
-  PyGILState_STATE state_ = take_or_wait_for_exit(PyGILState_Ensure);
+  PyGILState_STATE state_ = unless_python_exits(PyGILState_Ensure);
 };
 
 }  // namespace logaddexp::python

@@ -107,7 +107,9 @@ class Pairwise {
     if (out.is_none()) {
       if (records && number.is_used()) return nb::none();
       nb::object result = write(*a, *b, host_.empty(*a, *layout), *mode);
-      return records ? record_(nb::make_tuple(result), x, y) : result;
+      if (!records) return result;
+      const nb::tuple results = nb::make_tuple(result);
+      return unless_python_exits([&] { return record_(results, x, y); });
     }
     if (records || !given || !are_alike(*a, *given) ||
         !std::ranges::equal(given->axes.shape, layout->shape)) {
