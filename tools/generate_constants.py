@@ -1,4 +1,4 @@
-"""Writes each header that has a Sollya script beside it, or with --check fails if one is stale."""
+"""Writes the header of each Sollya script, or with --check fails if one is stale."""
 
 import argparse
 import os
@@ -10,6 +10,8 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 TIMEOUT_SECONDS = 600  # a fit that does not converge may never end
+# A header lies beside its script, except in the kernel's folder, which CANN's package ships whole.
+ELSEWHERE = {ROOT / "src/ascend/constants.sollya": ROOT / "src/ascend/op_kernel/arch32/constants.h"}
 
 
 class ScriptError(Exception):
@@ -51,7 +53,7 @@ def main() -> None:
 
     stale = []
     for script, text in zip(scripts, texts, strict=True):
-        header = script.with_suffix(".h")
+        header = ELSEWHERE.get(script, script.with_suffix(".h"))
         if header.exists() and header.read_text() == text:
             continue
         if check:

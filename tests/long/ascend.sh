@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # The Ascend figures of docs/accuracy.md, on the simulator with errors injected: every 16-bit pair
-# whose term can matter, and samples of the rest.
+# whose term can matter, every float32 pair that cancels far, and samples of the rest.
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/../.."
 source tools/setup.sh

@@ -35,9 +35,15 @@ constexpr bool kHasThirdScratch = kMode == Mode::fast || kBase == Base::two;
 // What the accurate mode needs besides: a 16-bit byte offset for each float of a tile, a queue of
 // doubts, a bit for each element of both, and a table.
 constexpr uint32_t kMostAccurateCapacity = 8192;
-constexpr uint32_t kQueueArrays = 4;
+constexpr int32_t kQueueLength = 1024;
+constexpr int32_t kQueueArrays = 5;
 constexpr uint32_t kMaskBytes = kMostAccurateCapacity / 8 + kLineBytes;
+constexpr uint32_t kLogTableFloats = 2 * 129;
 constexpr uint32_t kLogTableBytes = 3 * kLineBytes;
+
+// Its later stages need this much of each of the first two buffers, and for a 16-bit type a queue's
+// length more.
+constexpr int32_t kSlottedFloats = 5 * kQueueLength;
 
 struct TilingData {
   int64_t size;                           // output elements
@@ -47,7 +53,7 @@ struct TilingData {
   uint32_t by_rows;                       // which of the two ways in arch32/tiles.h
   uint32_t capacity;                      // elements in a tile
   uint32_t max_rows;                      // in a tile
-  uint32_t queue_length;                  // of doubts: an eighth of the capacity, in whole repeats
+  uint32_t workspace_floats;              // in each of the first two scratch buffers
   uint32_t result_buffers;                // in the output's queue
   uint32_t clamped_input;                 // the one that is made finite once, or kInputs
   uint32_t load_buffers[kInputs];         // two only if the arithmetic reads the load itself

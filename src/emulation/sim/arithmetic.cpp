@@ -30,33 +30,34 @@ float maximum(float a, float b) {
 }
 float minimum(float a, float b) { return -maximum(-a, -b); }
 
-float lane(Op op, float a, float b, float scalar, const Inaccuracy& error) {
+// One loop for each instruction, so that the compiler can vectorise it. Products that are added
+// round twice.
+void run_lanes(Op op, std::byte* to, const std::byte* as, const std::byte* bs, float scalar,
+               int64_t count, const Inaccuracy& error) {
+  const auto each = [&](const auto& lane) {
+    for (int64_t i = 0; i < count; ++i) {
+      put<float>(to, i, lane(element<float>(as, i), element<float>(bs, i), element<float>(to, i)));
+    }
+  };
   switch (op) {
     // clang-format off
-    case Op::Add: return a + b;
-    case Op::Sub: return a - b;
-    case Op::Mul: return a * b;
-    case Op::Div: return with_error(double{a} / b, error.div_ulps);
-    case Op::Max: return maximum(a, b);
-    case Op::Min: return minimum(a, b);
-    case Op::Axpy: return a * scalar + b;  // two roundings
-    case Op::Adds: return a + scalar;
-    case Op::Muls: return a * scalar;
-    case Op::Maxs: return maximum(a, scalar);
-    case Op::Mins: return minimum(a, scalar);
-    case Op::Abs: return std::abs(a);
-    case Op::Exp: return with_error(std::exp(double{a}), error.exp_ulps);
-    case Op::Ln: return with_error(std::log(double{a}), error.ln_ulps, error.ln_absolute);
-    default: return scalar;
+    case Op::Add: return each([](float a, float b, float) { return a + b; });
+    case Op::Sub: return each([](float a, float b, float) { return a - b; });
+    case Op::Mul: return each([](float a, float b, float) { return a * b; });
+    case Op::Div: return each([&](double a, float b, float) { return with_error(a / b, error.div_ulps); });
+    case Op::Max: return each([](float a, float b, float) { return maximum(a, b); });
+    case Op::Min: return each([](float a, float b, float) { return minimum(a, b); });
+    case Op::MulAddDst: return each([](float a, float b, float old) { return a * b + old; });
+    case Op::Axpy: return each([=](float a, float, float old) { return a * scalar + old; });
+    case Op::Adds: return each([=](float a, float, float) { return a + scalar; });
+    case Op::Muls: return each([=](float a, float, float) { return a * scalar; });
+    case Op::Maxs: return each([=](float a, float, float) { return maximum(a, scalar); });
+    case Op::Mins: return each([=](float a, float, float) { return minimum(a, scalar); });
+    case Op::Abs: return each([](float a, float, float) { return std::abs(a); });
+    case Op::Exp: return each([&](double a, float, float) { return with_error(std::exp(a), error.exp_ulps); });
+    case Op::Ln: return each([&](double a, float, float) { return with_error(std::log(a), error.ln_ulps, error.ln_absolute); });
+    default: return each([=](float, float, float) { return scalar; });
       // clang-format on
-  }
-}
-
-// A destination is a source exactly, or apart from it.
-void check_overlap(Op op, Span to, Span from, uint64_t bytes) {
-  if (to.address != from.address && to.address < from.address + bytes &&
-      from.address < to.address + bytes) {
-    violate(name_of(op), "a source partly overlaps the destination");
   }
 }
 
@@ -64,6 +65,7 @@ bool is_legal_cast(Type to, Type from, Rounding rounding) {
   const bool is_none = rounding == Rounding::CAST_NONE;
   if (from == Type::half || from == Type::bfloat16 || from == Type::int16)
     return to == Type::float32 && is_none;
+  if (from == Type::int32) return to == Type::float32 && rounding != Rounding::CAST_FLOOR;
   if (from != Type::float32 || to == Type::uint16 || to == Type::uint32) return false;
   return to == Type::half || !is_none;
 }
@@ -77,6 +79,7 @@ void cast_lane(std::byte* to, Type to_type, const std::byte* from, Type from_typ
   if (from_type == Type::half) return put(to, i, math::widen(element<float16>(from, i)));
   if (from_type == Type::bfloat16) return put(to, i, math::widen(element<bfloat16>(from, i)));
   if (from_type == Type::int16) return put(to, i, static_cast<float>(element<int16_t>(from, i)));
+  if (from_type == Type::int32) return put(to, i, static_cast<float>(element<int32_t>(from, i)));
   const auto value = element<float>(from, i);
   if (to_type == Type::half) return put(to, i, math::demote<float16>(value));
   if (to_type == Type::bfloat16) return put(to, i, math::nearest_bfloat16(value));
@@ -105,11 +108,10 @@ void compute(Op op, const Local& to, const Local* a, const Local* b, float scala
                            write_collides(out, first, bytes) || write_collides(out, second, bytes));
   const std::byte* const as = a != nullptr ? core.local.read(now, first, 0, bytes) : nullptr;
   const std::byte* const bs = b != nullptr ? core.local.read(now, second, 0, bytes) : nullptr;
+  if (op == Op::MulAddDst) core.local.read(now, out, 0, bytes);
   std::byte* const results = core.local.write(now, out, 0, bytes, true);
-  for (int64_t i = 0; i < count; ++i) {
-    put(results, i,
-        lane(op, element<float>(as, i), element<float>(bs, i), scalar, core.launch.inaccuracy));
-  }
+  run_lanes(op, results, as != nullptr ? as : results, bs != nullptr ? bs : results, scalar, count,
+            core.launch.inaccuracy);
 }
 
 void maxs(const Local& to, const Local& from, int16_t scalar, int64_t count) {

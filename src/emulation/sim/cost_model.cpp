@@ -39,7 +39,7 @@ Cost cost_of(Op op) {
     case Op::Ln: return {2, 33};
     case Op::Cast: return {0.9, 27};
     case Op::Duplicate: case Op::Copy: return {1, 24};
-    case Op::GatherMask: return {2, 27};
+    case Op::GatherMask: case Op::MulAddDst: case Op::Select: return {2, 27};
     case Op::Gather: return {64.0 / 5, 27};
     default: return {1, 27};
       // clang-format on
@@ -116,7 +116,7 @@ class Timeline {
 
   void occupy(const Event& event, double start) {
     const auto amount = static_cast<double>(event.amount);
-    double duration = seconds(amount * (event.op == Op::Integer ? 1 : kScalarCycles));
+    double duration = seconds(amount * kScalarCycles);
     double latency = 0;
     if (event.pipe == Pipe::V) {
       const bool collides =

@@ -14,10 +14,10 @@ enum class Rounding { CAST_NONE, CAST_RINT, CAST_FLOOR };
 
 // clang-format off
 enum class Op {
-  Add, Sub, Mul, Div, Max, Min, Compare, Axpy,  // these read two tensors
+  Add, Sub, Mul, Div, Max, Min, Compare, Select, And, MulAddDst, Axpy,  // these read two tensors
   Adds, Muls, Maxs, Mins, Abs, Exp, Ln,
   Cast, Duplicate, Copy, Brcb, Gather, GatherMask,
-  DataCopyPad, GetValue, SetValue, Integer,
+  DataCopyPad, GetValue, SetValue,
 };
 // clang-format on
 
@@ -66,6 +66,9 @@ void maxs(const Local& to, const Local& from, int16_t scalar, int64_t count);
 // many it kept.
 void compare(const Local& mask, const Local& a, const Local* b, float scalar, Type type,
              Comparison comparison, int64_t count);
+void select(const Local& to, const Local& mask, const Local& if_set, const Local& if_clear,
+            int64_t count);
+void bitwise_and(const Local& to, const Local& a, const Local& b, int64_t words);
 struct GatherMaskShape {
   bool is_counter_mode;
   uint32_t count;
@@ -108,6 +111,5 @@ void store(void* to, const Local& from, const Transfer& transfer);
 void get_value(void* value, const void* global, uint32_t bytes);
 void get_value(void* value, const Local& from, uint32_t bytes);
 void set_value(const Local& to, const void* value, uint32_t bytes);
-void count_scalar_operations(uint64_t count);
 
 }  // namespace logaddexp::sim

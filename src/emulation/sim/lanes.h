@@ -17,6 +17,14 @@ inline uint64_t repeats_for(Op op, int64_t count, uint32_t element_bytes = sizeo
   return (static_cast<uint64_t>(count) * element_bytes + kRepeatBytes - 1) / kRepeatBytes;
 }
 
+// A destination is a source exactly, or apart from it.
+inline void check_overlap(Op op, Span to, Span from, uint64_t bytes) {
+  if (to.address != from.address && to.address < from.address + bytes &&
+      from.address < to.address + bytes) {
+    violate(name_of(op), "a source partly overlaps the destination");
+  }
+}
+
 // Two reads collide in a bank group unless they are 256 bytes apart modulo 512. Reads of one
 // address are taken as a single read.
 inline bool reads_collide(Span a, Span b) {
@@ -33,8 +41,8 @@ inline bool write_collides(Span to, Span from, uint64_t bytes) {
 
 template <class T>
 T element(const std::byte* bytes, int64_t index) {
-  T value{};
-  if (bytes != nullptr) std::memcpy(&value, bytes + index * sizeof value, sizeof value);
+  T value;
+  std::memcpy(&value, bytes + index * sizeof value, sizeof value);
   return value;
 }
 

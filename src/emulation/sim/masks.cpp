@@ -24,6 +24,10 @@ bool holds(float a, Comparison comparison, float b) {
   }
 }
 
+bool is_set(const std::byte* bits, int64_t i) {
+  return (bits[i / 8] >> i % 8 & std::byte{1}) != std::byte{};
+}
+
 }  // namespace
 
 // A caller has to round its count up, so it may pass undefined lanes. Their bits come out set,
@@ -58,6 +62,49 @@ void compare(const Local& mask, const Local& a, const Local* b, float scalar, Ty
   }
 }
 
+// CANN first writes the mask's address into scratch memory. Its manual claims all that lies past
+// 184 KiB for that, and nothing keeps a kernel's buffers out of it.
+void select(const Local& to, const Local& mask, const Local& if_set, const Local& if_clear,
+            int64_t count) {
+  Core& core = this_core();
+  constexpr Span kScratch{184 * 1024, kUsableBufferBytes - 184 * 1024};
+  core.pipes.spend_latency(Pipe::V, Op::Duplicate);
+  core.pipes.spend_latency(Pipe::V, Op::Copy);
+  const uint64_t bytes = count * sizeof(float);
+  const Span out = core.span_of(Op::Select, to);
+  const Span sources[] = {core.span_of(Op::Select, if_clear), core.span_of(Op::Select, if_set)};
+  const Stamp now = core.pipes.issue(Pipe::V, Op::Select, repeats_for(Op::Select, count));
+  core.local.write(now, kScratch, 0, kScratch.bytes);
+  core.local.poison(kScratch.address, kScratch.bytes);
+  const std::byte* values[2];
+  for (const int i : {0, 1}) {
+    check_overlap(Op::Select, out, sources[i], bytes);
+    values[i] = core.local.read(now, sources[i], 0, bytes);
+  }
+  const std::byte* const bits =
+      core.local.read(now, core.span_of(Op::Select, mask), 0, (count + 7) / 8);
+  std::byte* const results = core.local.write(now, out, 0, bytes, true);
+  for (int64_t i = 0; i < count; ++i) {
+    put(results, i, element<uint32_t>(values[is_set(bits, i) ? 1 : 0], i));
+  }
+}
+
+void bitwise_and(const Local& to, const Local& a, const Local& b, int64_t words) {
+  Core& core = this_core();
+  const uint64_t bytes = words * sizeof(uint16_t);
+  const Stamp now =
+      core.pipes.issue(Pipe::V, Op::And, repeats_for(Op::And, words, sizeof(uint16_t)));
+  const Span out = core.span_of(Op::And, to);
+  const auto read = [&](const Local& source) {
+    check_overlap(Op::And, out, core.span_of(Op::And, source), bytes);
+    return core.local.read(now, core.span_of(Op::And, source), 0, bytes);
+  };
+  const std::byte* const as = read(a);
+  const std::byte* const bs = read(b);
+  std::byte* const results = core.local.write(now, out, 0, bytes, true);
+  for (uint64_t i = 0; i < bytes; ++i) results[i] = as[i] & bs[i];
+}
+
 // Nothing is promised of the destination past the kept elements, so it must have room for all.
 uint64_t gather_mask(const Local& to, const Local& from, const Local& mask, uint32_t element_bytes,
                      const GatherMaskShape& shape) {
@@ -77,7 +124,7 @@ uint64_t gather_mask(const Local& to, const Local& from, const Local& mask, uint
   std::byte* const packed = core.local.write(now, out, 0, bytes);
   uint32_t used = 0;
   for (uint32_t i = 0; i < shape.count; ++i) {
-    if ((bits[i / 8] >> i % 8 & std::byte{1}) == std::byte{}) continue;
+    if (!is_set(bits, i)) continue;
     std::memcpy(packed + used, values + size_t{i} * element_bytes, element_bytes);
     used += element_bytes;
   }

@@ -182,10 +182,6 @@ void get_value(void* value, const Local& from, uint32_t bytes) {
   std::memcpy(value, core.local.read(now, core.span_of(Op::GetValue, from), 0, bytes), bytes);
 }
 
-void count_scalar_operations(uint64_t count) {
-  this_core().pipes.issue(Pipe::S, Op::Integer, count);
-}
-
 void set_value(const Local& to, const void* value, uint32_t bytes) {
   Core& core = this_core();
   const Stamp now = core.pipes.issue(Pipe::S, Op::SetValue, 1);

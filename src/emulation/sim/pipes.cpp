@@ -9,12 +9,11 @@ namespace logaddexp::sim {
 
 const char* name_of(Op op) {
   constexpr const char* kNames[] = {
-      "Add",        "Sub",         "Mul",      "Div",      "Max",
-      "Min",        "Compare",     "Axpy",     "Adds",     "Muls",
-      "Maxs",       "Mins",        "Abs",      "Exp",      "Ln",
-      "Cast",       "Duplicate",   "Copy",     "Brcb",     "Gather",
-      "GatherMask", "DataCopyPad", "GetValue", "SetValue", "integer arithmetic"};
-  static_assert(std::size(kNames) == static_cast<size_t>(Op::Integer) + 1);
+      "Add",    "Sub",    "Mul",        "Div",         "Max",      "Min",       "Compare",
+      "Select", "And",    "MulAddDst",  "Axpy",        "Adds",     "Muls",      "Maxs",
+      "Mins",   "Abs",    "Exp",        "Ln",          "Cast",     "Duplicate", "Copy",
+      "Brcb",   "Gather", "GatherMask", "DataCopyPad", "GetValue", "SetValue"};
+  static_assert(std::size(kNames) == static_cast<size_t>(Op::SetValue) + 1);
   return kNames[static_cast<int>(op)];
 }
 
@@ -26,9 +25,9 @@ const char* name_of(Pipe pipe) {
 Stamp Pipes::issue(Pipe pipe, Op op, uint64_t amount, bool banks_collide) {
   const size_t p = index_of(pipe);
   if (pipe == Pipe::S) finished_[p][p] = issued_[p];  // the scalar unit alone keeps its own order
-  const bool continues_scalar_loop =
-      pipe == Pipe::S && !trace_.empty() && trace_.back().kind == Event::Kind::instruction &&
-      trace_.back().pipe == Pipe::S && (trace_.back().op == Op::Integer) == (op == Op::Integer);
+  const bool continues_scalar_loop = pipe == Pipe::S && !trace_.empty() &&
+                                     trace_.back().kind == Event::Kind::instruction &&
+                                     trace_.back().pipe == Pipe::S;
   if (continues_scalar_loop) {
     trace_.back().amount += amount;
   } else {
@@ -48,6 +47,11 @@ void Pipes::report_hazard(const Stamp& earlier, const char* earlier_use, const S
 void Pipes::stall_scalar_unit(Pipe on) {
   trace_.push_back({Event::Kind::set_flag, on});
   trace_.push_back({Event::Kind::wait_flag, Pipe::S, {}, trace_.size() - 1});
+}
+
+void Pipes::spend_latency(Pipe pipe, Op op) {
+  trace_.push_back({Event::Kind::instruction, pipe, op, 1});
+  trace_.push_back({Event::Kind::barrier, pipe});
 }
 
 void Pipes::barrier(Pipe pipe) {

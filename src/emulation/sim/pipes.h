@@ -35,6 +35,10 @@ class Pipes {
   // For an instruction that returns a value. It costs what a flag does, but orders no access.
   void stall_scalar_unit(Pipe on);
 
+  // For a short instruction and a barrier inside a call. They take time, but are not promised, so
+  // they order no access.
+  void spend_latency(Pipe pipe, Op op);
+
   void barrier(Pipe pipe);
   void set_flag(const char* call, Pipe from, Pipe to, int id);
   void wait_flag(const char* call, Pipe from, Pipe to, int id);

@@ -19,7 +19,7 @@ struct Event {
   Kind kind;
   Pipe pipe;
   Op op = {};
-  // Vector repeats, bytes of memory traffic, or scalar accesses or operations. For a wait: the
+  // Vector repeats, bytes of memory traffic, or scalar accesses. For a wait: the
   // index of its set.
   uint64_t amount = 0;
   bool banks_collide = false;

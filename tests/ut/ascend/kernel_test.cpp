@@ -255,6 +255,31 @@ TEST_P(AscendDoubts, ComeInBursts) {
   expect_contract(pairs, run_dense(pairs, {.exp_ulps = 2, .div_ulps = 2}));
 }
 
+// These cancel furthest of all float32 pairs in base e and base 2. In base 2 equal operands tie.
+TEST_P(AscendDoubts, TheHardestPairsFillWholeTiles) {
+  const std::array<double, 2> hardest[] = {{-0x1.44e756p-1, -0x1.82beccp-1},
+                                           {-0x1.9cde48p-1, -0x1.3943acp+0},
+                                           {-1, -1},
+                                           {0x1.004p-1, 0x1.004p-1},
+                                           {0x1.02p-1, 0x1.02p-1}};
+  for (const auto& [x, y] : hardest) {
+    for (const size_t count : {1, 7000}) {
+      const Array results = run_dense(
+          {Array::of(type_, std::vector(count, x)), Array::of(type_, std::vector(count, y))});
+      expect_contract({Array::of(type_, {x}), Array::of(type_, {y})},
+                      Array::of(type_, {results[0]}));
+      ASSERT_TRUE(same(results, Array::of(type_, std::vector(count, results[0]))));
+    }
+  }
+}
+
+// The scalar unit fills a table, and stores the results that change in the queue.
+TEST_P(AscendDoubts, CancellingPairsStayInVectorCode) {
+  const Pairs pairs = sample(samples::Region::cancelling, 20'000, 12);
+  expect_contract(pairs, run_dense(pairs));
+  EXPECT_LT(amount_of(sim::Op::GetValue) + amount_of(sim::Op::SetValue), 1500U);
+}
+
 TEST_P(AscendDoubts, MaskedAndPeakedDataRaiseNone) {
   const std::vector<double> values{0, -0.0, -HUGE_VAL, HUGE_VAL, NAN, -1e9, -30000, -400, -200};
   std::vector<double> x;

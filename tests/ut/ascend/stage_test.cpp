@@ -2,104 +2,116 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
+#include <numbers>
+#include <random>
+#include <vector>
 
 #include "ascend/op_kernel/arch32/second_stage.h"
 #include "ascend/op_kernel/arch32/third_stage.h"
 #include "emulation/sim/launch.h"
-#include "support/samples.h"
+#include "support/reference.h"
 
 namespace logaddexp::ascend {
 namespace {
 
-using reference::kFloat32;
-using samples::Region;
-
 template <Base kBase>
 constexpr reference::Op kOp =
     kBase == Base::e ? reference::Op::logaddexp : reference::Op::logaddexp2;
-
-float as_float(uint64_t bits) { return std::bit_cast<float>(static_cast<uint32_t>(bits)); }
-
-// The largest share of its bound that the error reaches.
 template <Base kBase>
-double worst_of_second_stage(Region region) {
-  constexpr uint32_t kCount = 2048;
-  samples::Sampler sampler(kFloat32, kOp<kBase>, 3);
+constexpr long double kLnBase = kBase == Base::e ? 1 : std::numbers::ln2_v<long double>;
+
+struct Question {
+  float larger;
+  float smaller;
+  float centre;
+};
+
+// The term has any size, or a size near the largest. The centre is off by `miss` of it at most, and
+// by the rounding of an operand.
+template <Base kBase>
+Question ask(std::mt19937_64& random, bool is_centre_0, double miss) {
+  const auto uniform = [&](double from, double to) {
+    return std::uniform_real_distribution<double>(from, to)(random);
+  };
+  const double depth = uniform(0, 1) < 0.5 ? uniform(0.694, 3) : std::exp(uniform(0, 4.4));
+  const long double exponent = -depth / kLnBase<kBase>;
+  const float centre =
+      is_centre_0 ? 0 : static_cast<float>(uniform(-1, 1) * std::exp(-depth - uniform(0, 20)));
+  const auto smaller = static_cast<float>(centre + exponent);
+  const long double term =
+      -std::log1p(-std::exp((smaller - static_cast<long double>(centre)) * kLnBase<kBase>));
+  const long double off = miss * uniform(-1, 1) * std::exp2(-uniform(0, 30));
+  return {static_cast<float>(centre - term * (1 + off) / kLnBase<kBase>), smaller, centre};
+}
+
+// The largest share of its bound that a stage's error reaches. The third stage reports no error, so
+// its bound is the one that its file derives.
+template <template <class, Base> class Stage, class T, Base kBase>
+double worst_share(int batches, double miss) {
+  constexpr int32_t kCount = Stage<T, kBase>::kMostPairs - 3;
+  std::mt19937_64 random(3);
   double worst = 0;
   const auto kernel = [&] {
     AscendC::TPipe pipe;
-    Buffer buffers[4];
-    const Scratch scratch{allocate_tensor<float>(pipe, buffers[0], 8 * kCount),
-                          allocate_tensor<float>(pipe, buffers[1], 8 * kCount),
+    Buffer buffers[3];
+    const Scratch scratch{allocate_tensor<float>(pipe, buffers[0], kSlottedFloats + kQueueLength),
+                          allocate_tensor<float>(pipe, buffers[1], kSlottedFloats + kQueueLength),
                           {},
                           {}};
-    const Floats table = allocate_tensor<float>(pipe, buffers[2], kCount);
-    const Floats x = allocate_tensor<float>(pipe, buffers[3], 3 * kCount);
-    const Floats y = x[kCount];
-    const Floats r = y[kCount];
-    for (uint32_t i = 0; i < kCount;) {
-      const samples::Pair pair = sampler.next(region);
-      const float a = as_float(pair.x);
-      const float b = as_float(pair.y);
-      if (!(std::abs(a - b) < (kBase == Base::e ? 104 : 150) && std::abs(a) < 1000)) continue;
-      const double term = rounded(kFloat32, kOp<kBase>, 0, -std::abs(a - b));
-      x.SetValue(i, a);
-      y.SetValue(i, b);
-      r.SetValue(
-          i, static_cast<float>(rounded(kFloat32, kOp<kBase>, a, b) + (i % 3) * 0x1p-23 * term));
-      ++i;
+    const Floats table = allocate_tensor<float>(pipe, buffers[2], kLogTableFloats);
+    const Workspace<T> work{scratch, Stage<T, kBase>::kSlotFloats};
+    std::vector<Question> questions;
+    for (int32_t i = 0; i < kCount; ++i) {
+      const Question& q = questions.emplace_back(ask<kBase>(random, !kHasLowParts<T>, miss));
+      const auto set_difference = [&](const Floats& high, const Floats& low, float a, float b) {
+        const float rounded = a - b;
+        high.SetValue(i, rounded);
+        if (!kHasLowParts<T>) return;
+        low.SetValue(i, std::abs(a) > std::abs(b) ? a - rounded - b : a - (rounded + b));
+      };
+      set_difference(work.term(), work.term_low(), q.centre, q.larger);
+      set_difference(work.exponent(), work.exponent_low(), q.smaller, q.centre);
     }
-    fill_log_table(table);
-    NewtonStep<kBase> step(scratch, 2 * kCount, table, kCount);
-    step.run(x, y, r);
+    fill_log_table<kBase>(table);
+    constexpr bool kIsSecond = std::is_same_v<Stage<T, kBase>, SecondStage<T, kBase>>;
+    if constexpr (kIsSecond) {
+      Stage<T, kBase>(scratch, kCount).run(table);
+    } else {
+      Stage<T, kBase>(scratch, kCount).run();
+    }
     synchronise<AscendC::HardEvent::V_S>();
-    for (uint32_t i = 0; i < kCount; ++i) {
-      const double correction = double{step.correction().GetValue(i)} / kScale2;
-      const double error = double{step.error().GetValue(i)} / kScale2 + 0x1p-178;
-      worst =
-          std::max(worst, share_of_bracket(kOp<kBase>, x.GetValue(i), y.GetValue(i),
-                                           correction - error, correction + error, r.GetValue(i)));
+    for (int32_t i = 0; i < kCount; ++i) {
+      const Question& q = questions[i];
+      const double correction = double{work.correction().GetValue(i)} / kScale;
+      const double error = kIsSecond
+                               ? double{work.error().GetValue(i)} / kScale
+                               : 0x1p-68 * (q.centre - q.larger) + 0x1p-21 * std::abs(correction);
+      worst = std::max(worst, share_of_bracket(kOp<kBase>, q.larger, q.smaller, correction - error,
+                                               correction + error, q.centre));
     }
   };
-  sim::run({kernel, 8, {}, {}});
+  for (int batch = 0; batch < batches; ++batch) {
+    const double ulps = batch % 2 == 0 ? 2 : -2;
+    sim::run({kernel, 1, {}, {}, {.exp_ulps = ulps, .div_ulps = ulps}});
+  }
   return worst;
 }
 
-TEST(AscendSecondStage, StaysWithinItsBound) {
-  for (const Region region :
-       {Region::normal, Region::cancelling, Region::comparable, Region::wide, Region::subnormal}) {
-    for (const double share :
-         {worst_of_second_stage<Base::e>(region), worst_of_second_stage<Base::two>(region)}) {
-      EXPECT_GT(share, 0.01);
-      EXPECT_LT(share, 1);
-    }
+template <template <class, Base> class Stage>
+void expect_within_bound(int batches, double float32_miss, double miss_of_16_bits) {
+  for (const double share : {worst_share<Stage, float, Base::e>(batches, float32_miss),
+                             worst_share<Stage, float, Base::two>(batches, float32_miss),
+                             worst_share<Stage, half, Base::e>(batches, miss_of_16_bits),
+                             worst_share<Stage, half, Base::two>(batches, miss_of_16_bits)}) {
+    EXPECT_GT(share, 0.01);
+    EXPECT_LT(share, 1);
   }
 }
 
-// Each smaller operand gets the larger one that cancels it best.
-template <Base kBase>
-void check_third_stage() {
-  const long double ln_base = kBase == Base::e ? 1 : std::log(2.0L);
-  const auto kernel = [&] {
-    for (int i = 1; i < 3000; ++i) {
-      const auto y = static_cast<float>(-(0.69315L + i * 0.03411L) / ln_base);
-      const auto x = static_cast<float>(std::log1p(-std::exp(y * ln_base)) / ln_base);
-      const double expected = rounded(kFloat32, kOp<kBase>, x, y);
-      const uint32_t bits[] = {std::bit_cast<uint32_t>(x), std::bit_cast<uint32_t>(y)};
-      ASSERT_NEAR(as_float(decide_float32<kBase>(bits[i % 2], bits[1 - i % 2])), expected,
-                  0x1p-15 * std::abs(expected))
-          << x << ' ' << y;
-    }
-  };
-  sim::run({kernel, 1, {}, {}});
-}
+TEST(AscendSecondStage, StaysWithinItsBound) { expect_within_bound<SecondStage>(20, 0.021, 0.003); }
 
-TEST(AscendThirdStage, FindsResultsThatCancelAtEveryScale) {
-  check_third_stage<Base::e>();
-  check_third_stage<Base::two>();
-}
+TEST(AscendThirdStage, StaysWithinItsBound) { expect_within_bound<ThirdStage>(8, 0, 0); }
 
 }  // namespace
 }  // namespace logaddexp::ascend

@@ -19,6 +19,7 @@ using testing::ThrowsMessage;
 constexpr int kCount = 64;
 constexpr uint32_t kBytes = kCount * sizeof(float);
 constexpr auto kNone = RoundMode::CAST_NONE;
+constexpr auto kTensors = SELMODE::VSEL_TENSOR_TENSOR_MODE;
 constexpr auto kRint = RoundMode::CAST_RINT;
 
 void barrier() { PipeBarrier<PIPE_V>(); }
@@ -160,6 +161,15 @@ const WrongKernel kWrongKernels[] = {
     k.mark(CMPMODE::NE); k.pack(k.wide, 8); barrier(); Abs(k.a, k.wide, 1); }},
   {"CountIsNoFlag", "GetValue: reads bytes that GatherMask may still be writing; missing flag V_S", [](Bench& k) {
     k.mark(CMPMODE::EQ); k.pack(k.wide[512], 8); k.wide.GetValue(512); }},
+  {"KeptInSelectsScratch", "Abs: reads undefined bytes", [](Bench& k) {
+    const FloatTensor top = k.allocate(120 * 1024)[120 * 256 - 8]; Duplicate(top, 1.0F, 8); k.mark(CMPMODE::EQ);
+    Select(k.a, k.mask(), k.a, k.a, kTensors, 8); barrier(); Abs(top, top, 8); }},
+  {"SelectByUndefinedMask", "Select: reads undefined bytes", [](Bench& k) { Select(k.a, k.mask(), k.a, k.a, kTensors, 8); }},
+  {"SelectIsNoBarrier", "Select: reads bytes that Compare may still be writing", [](Bench& k) {
+    Compare(k.mask(), k.a, k.a, CMPMODE::EQ, kCount); Select(k.wide[512], k.mask(), k.a, k.a, kTensors, 8); }},
+  {"AndPartlyOverlaps", "And: a source partly overlaps", [](Bench& k) {
+    const auto words = k.a.ReinterpretCast<uint16_t>(); And(words[16], words, words[16], 32); }},
+  {"ProductAddedToUndefined", "MulAddDst: reads undefined bytes", [](Bench& k) { MulAddDst(k.b, k.a, k.a, 8); }},
   {"IntegersPartlyOverlap", "Maxs: a source partly overlaps", [](Bench& k) {
     const auto words = k.a.ReinterpretCast<int16_t>(); Maxs(words[16], words, int16_t{0}, 32); }},
   {"IntegersWidenWithRounding", "Cast: this pair of types", [](Bench& k) { Cast(k.b, k.a.ReinterpretCast<int16_t>(), kRint, 8); }},
@@ -321,19 +331,19 @@ TEST(CostModel, MatchesThePublishedCyclesOfAdd) {
   EXPECT_NEAR(cycles(0), 154, 5);
 }
 
-TEST(CostModel, TheScalarUnitWaitsForACountAndPaysForItsIntegers) {
-  const auto cycles = [](uint64_t operations, bool waits) {
+TEST(CostModel, TheScalarUnitWaitsForACountAndPaysForItsAccesses) {
+  const auto cycles = [](uint32_t accesses, bool waits) {
     const auto kernel = [&] {
       Bench k(nullptr, nullptr);
       k.mark(CMPMODE::EQ);
       Duplicate(k.wide[512], 0.0F, int64_t{200} * kCount);
       if (waits) k.pack(k.wide[256], 8);
-      LOGADDEXP_COUNT_SCALAR_OPERATIONS(operations);
+      for (uint32_t i = 0; i < accesses; ++i) k.wide.SetValue(240 * kCount + i, 0);
     };
     return estimate(sim::run({kernel, 1, {}, {}})).seconds * sim::Assumptions().cycles_per_second;
   };
-  EXPECT_NEAR(cycles(3000, false) - cycles(1000, false), 2000, 1);
-  EXPECT_GT(cycles(1000, true) - cycles(1000, false), 200);
+  EXPECT_NEAR(cycles(300, false) - cycles(150, false), 1700, 1);
+  EXPECT_GT(cycles(150, true) - cycles(150, false), 200);
 }
 
 TEST(CostModel, PipesOverlapUnlessAFlagOrdersThem) {

@@ -31,9 +31,10 @@ class Planner {
   // The largest tiles whose buffers fit.
   TilingData fit(int64_t buffer_bytes) {
     const auto line = static_cast<uint32_t>(kLineBytes / element_bytes_);
+    const uint32_t for_stages = kSlottedFloats + (element_bytes_ == 2 ? kQueueLength : 0);
     for (data_.capacity = kernel_.is_accurate ? kMostAccurateCapacity : kMaxCapacity;
          data_.capacity >= kMinCapacity; data_.capacity -= line) {
-      data_.queue_length = kernel_.is_accurate ? data_.capacity / 8 / 64 * 64 : 0;
+      data_.workspace_floats = std::max(data_.capacity, kernel_.is_accurate ? for_stages : 0);
       data_.clamped_input = kInputs;
       for (uint32_t input = 0; input < kInputs; ++input) {
         give_buffers(input, data_.by_rows != 0 ? use_in_rows(input) : use_in_flat_tiles(input));
@@ -163,7 +164,7 @@ class Planner {
 
   // Of what Kernel's constructor allocates.
   int64_t bytes_needed() const {
-    int64_t float_buffers = 2 + (kernel_.has_third_scratch ? 1 : 0) + (element_bytes_ == 2 ? 1 : 0);
+    int64_t float_buffers = (kernel_.has_third_scratch ? 1 : 0) + (element_bytes_ == 2 ? 1 : 0);
     int64_t bytes = kSpacerBytes + data_.result_buffers * element_bytes_ * data_.capacity;
     for (uint32_t input = 0; input < kInputs; ++input) {
       float_buffers += data_.has_values[input] + data_.keeps_offsets[input];
@@ -172,10 +173,10 @@ class Planner {
     if (kernel_.is_accurate) {
       const int64_t offset_bytes =
           (2 * int64_t{data_.capacity} + kLineBytes - 1) / kLineBytes * kLineBytes;
-      bytes += offset_bytes + int64_t{4} * kQueueArrays * data_.queue_length + kMaskBytes +
-               kLogTableBytes;
+      bytes +=
+          offset_bytes + int64_t{4} * kQueueArrays * kQueueLength + kMaskBytes + kLogTableBytes;
     }
-    return bytes + float_buffers * 4 * data_.capacity;
+    return bytes + 4 * (float_buffers * data_.capacity + int64_t{2} * data_.workspace_floats);
   }
 
   KernelTraits kernel_;

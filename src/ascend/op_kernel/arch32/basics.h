@@ -5,11 +5,6 @@
 #include "../log_add_exp_tiling_data.h"
 #include "kernel_operator.h"
 
-// The simulator sees Ascend C calls alone, so its cost model is told of long integer work.
-#ifndef LOGADDEXP_COUNT_SCALAR_OPERATIONS
-#define LOGADDEXP_COUNT_SCALAR_OPERATIONS(count)
-#endif
-
 namespace logaddexp {
 namespace ascend {
 

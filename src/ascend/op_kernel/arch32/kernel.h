@@ -17,21 +17,22 @@ class Kernel {
  public:
   __aicore__ inline Kernel(AscendC::TPipe& pipe, const TilingData& tiling, GM_ADDR x, GM_ADDR y,
                            GM_ADDR out)
-      : tiling_(tiling), x_(tiling, 0, x), y_(tiling, 1, y), doubts_(tiling, out_) {
+      : tiling_(tiling), x_(tiling, 0, x), y_(tiling, 1, y), doubts_(tiling, out_, scratch_) {
     out_.SetGlobalBuffer((__gm__ Bits<T>*)out);
     // Buffers lie in the order of these calls. The spacer staggers the banks as Scratch asks. `a`
-    // comes first, and the other scratch and a 16-bit y last, so that they are in different 64 KiB
-    // regions and a write to one does not collide with a read of another.
-    scratch_.a = allocate_floats(pipe, 0);
+    // comes first, and the other scratch and a 16-bit y late, so that they are in different 64 KiB
+    // regions and a write to one does not collide with a read of another. Workspace needs `b` last.
+    scratch_.a = allocate_tensor<float>(pipe, scratch_buffers_[0], tiling.workspace_floats);
     x_.allocate(pipe);
     if constexpr (kIsAccurate) doubts_.allocate(pipe);
     pipe.InitBuffer(spacer_, kSpacerBytes);
     if constexpr (sizeof(T) == 4) y_.allocate(pipe);
     pipe.InitBuffer(results_, tiling.result_buffers, tiling.capacity * sizeof(T));
     if constexpr (sizeof(T) == 2) y_.allocate(pipe);
-    scratch_.b = allocate_floats(pipe, 1);
-    scratch_.c = kHasThirdScratch<kBase, kMode> ? allocate_floats(pipe, 2) : scratch_.b;
-    if constexpr (sizeof(T) == 2) scratch_.sum = allocate_floats(pipe, 3);
+    if constexpr (sizeof(T) == 2) scratch_.sum = allocate_floats(pipe, 1);
+    if constexpr (kHasThirdScratch<kBase, kMode>) scratch_.c = allocate_floats(pipe, 2);
+    scratch_.b = allocate_tensor<float>(pipe, scratch_buffers_[3], tiling.workspace_floats);
+    if constexpr (!kHasThirdScratch<kBase, kMode>) scratch_.c = scratch_.b;
   }
 
   __aicore__ inline void run() {
@@ -42,7 +43,7 @@ class Kernel {
     bool has_next = fetch(tiles, next);
     x_.prepare(scratch_);
     y_.prepare(scratch_);
-    if constexpr (kIsAccurate) doubts_.prepare(scratch_);
+    if constexpr (kIsAccurate) doubts_.prepare();
     while (has_next) {
       const Tile tile = next;
       if constexpr (kIsAccurate) vector_barrier();  // the last tile's doubts are being gathered
@@ -50,10 +51,11 @@ class Kernel {
       const Floats y = y_.acquire(tile, scratch_.b, scratch_);
       vector_barrier();
       has_next = fetch(tiles, next);
-      compute(tile, x, y);
-      store(tile.patches[kOutput]);
+      estimate(x, y, count_of(tile));
       if constexpr (kIsAccurate) {
-        if (!has_next || doubts_.should_flush()) doubts_.flush(scratch_);
+        settle_and_store(tile, x, y, !has_next);
+      } else {
+        store(tile);
       }
     }
     if constexpr (kIsAccurate) doubts_.write_changes();
@@ -85,11 +87,14 @@ class Kernel {
     y_.release();
   }
 
-  __aicore__ inline void compute(const Tile& tile, const Floats& x, const Floats& y) {
+  __aicore__ static inline int32_t count_of(const Tile& tile) {
     const Patch& patch = tile.patches[kOutput];
-    const auto count = static_cast<int32_t>((patch.rows - 1) * tile.pitch + patch.columns);
-    AscendC::LocalTensor<T> results;
-    if constexpr (sizeof(T) == 4) scratch_.sum = results = results_.template AllocTensor<T>();
+    return static_cast<int32_t>((patch.rows - 1) * tile.pitch + patch.columns);
+  }
+
+  // The first stage. Leaves its results in scratch.sum.
+  __aicore__ inline void estimate(const Floats& x, const Floats& y, int32_t count) {
+    if constexpr (sizeof(T) == 4) scratch_.sum = result_ = results_.template AllocTensor<T>();
     const Ordered operands =
         order_operands<kMode>(scratch_, x, y, tiling_.clamped_input < kInputs, count);
     if constexpr (!kIsAccurate) release_inputs();
@@ -103,23 +108,44 @@ class Kernel {
       estimate_16_bits<kBase>(scratch_, count);
     }
     // As late as can be, since it waits for the last tile's store.
-    if constexpr (sizeof(T) == 2) results = results_.template AllocTensor<T>();
-    if constexpr (kIsAccurate) {
-      if constexpr (sizeof(T) == 2) mark_16_bits<kBase>(scratch_, results, doubts_.mask(), count);
-      doubts_.take(tile, x, y, scratch_, count);
-      release_inputs();
+    if constexpr (sizeof(T) == 2) result_ = results_.template AllocTensor<T>();
+    if constexpr (sizeof(T) == 2 && kIsAccurate) {
+      mark_16_bits<kBase>(scratch_, result_, doubts_.mask(), count);
     }
-    if constexpr (sizeof(T) == 2) {
-      AscendC::Cast(results, scratch_.sum, AscendC::RoundMode::CAST_RINT, count);
-    }
-    results_.EnQue(results);
   }
 
-  __aicore__ inline void store(const Patch& patch) {
-    AscendC::LocalTensor<Bits<T>> results = results_.template DeQue<Bits<T>>();
-    AscendC::DataCopyPad(out_[patch.offset], results,
+  // The queue is flushed before the tile if it has to be, or after it if the next tile might need
+  // the room. The loop gives the later stages a single call, since the compiler inlines them at
+  // each.
+  __aicore__ inline void settle_and_store(const Tile& tile, const Floats& x, const Floats& y,
+                                          bool is_last) {
+    const Batch whole{x, y, scratch_.sum, doubts_.mask(), count_of(tile)};
+    bool is_stored = false;
+    do {
+      if (!is_stored) doubts_.open_tile(whole);
+      const bool is_queue = is_stored || doubts_.lacks_room();
+      doubts_.settle(is_queue ? doubts_.open_queue() : whole, is_queue);
+      if (is_queue) {
+        doubts_.find_changes();
+      } else {
+        doubts_.enqueue(tile, whole);
+        release_inputs();
+        store(tile);
+        is_stored = true;
+      }
+    } while (!is_stored || doubts_.should_flush(is_last));
+  }
+
+  __aicore__ inline void store(const Tile& tile) {
+    if constexpr (sizeof(T) == 2) {
+      AscendC::Cast(result_, scratch_.sum, AscendC::RoundMode::CAST_RINT, count_of(tile));
+    }
+    results_.EnQue(result_);
+    const Patch& patch = tile.patches[kOutput];
+    AscendC::LocalTensor<Bits<T>> bits = results_.template DeQue<Bits<T>>();
+    AscendC::DataCopyPad(out_[patch.offset], bits,
                          transfer<T>(patch, stride_of(tiling_, kOutput, 1), false));
-    results_.FreeTensor(results);
+    results_.FreeTensor(bits);
   }
 
   const TilingData& tiling_;
@@ -128,6 +154,7 @@ class Kernel {
   AscendC::GlobalTensor<Bits<T>> out_;
   Doubts<T, kBase> doubts_;
   AscendC::TQue<AscendC::TPosition::VECOUT, 1> results_;
+  AscendC::LocalTensor<T> result_;  // the current tile's, from that queue
   Buffer spacer_;
   Buffer scratch_buffers_[4];
   Scratch scratch_;

@@ -1,312 +1,261 @@
-// The second stage: one step of Newton's method from the estimate r, in pairs of floats.
-//   result = r + log(1 + E),   E = (base^(larger - r) - 1) + base^(smaller - r).
-// Both powers go through the same instructions, as the two halves of each buffer. Exp only picks an
-// entry of a table, and no product is fused, so each that has to be exact has short factors.
+// The second stage, good to about 2^-44 of the term. With a the term, b the exponent and
+// l = ln(base), the centre is the result exactly when base^b = 1 - base^-a. The logarithm of their
+// ratio is
+//   D = b - log(l a) + a / 2 - L(z),   L = log(sinh(l a / 2) / (l a / 2)),   z = a^2,
+// and the correction is log(1 + (1 - base^-a) (base^D - 1)). Logarithms are to the base.
+//
+// D needs only a small absolute error, at any scale of a. So it is summed in three floats:
+//   high     multiples of 2^-24 while it is under 1, and then of 2^-26 while under 2^-4: exact
+//   middle   multiples of 2^-38, and under 2^-14, which constants.sollya checks: exact
+//   low      everything else, under 2^-22; each sum into it errs by 2^-49 to 2^-47
+// No product is fused, so each that has to be exact has short factors.
+//
+// For 0 < l a <= 0.71 and |l D| < 0.05, the error of D in units of 2^-46 is:
+//                                                    base e              base 2
+//                                               small a   largest   small a   largest
+//   the table, and a / 2                          0.3       0.45      0.3       0.45
+//   the seven sums of L                           1.75      2.25      1.75      2.75
+//   its fit, its remainder, and z^2               0         3.3       0         3.9
+//   the small parts of log(1 + u)                 0.85      0.85      2.2       2.2
+//   their sums                                    0.25      0.5       1.5       2.5
+// That is under 3.5 + 6 a in base e, and 3 more in base 2. The term's low part makes `low` larger,
+// which adds 4. The correction also has a relative error under 2^-18: 2^-19.3 from three series
+// that are cut short, and the rest from Exp and fourteen roundings.
 #ifndef LOGADDEXP_ARCH32_SECOND_STAGE_H
 #define LOGADDEXP_ARCH32_SECOND_STAGE_H
 
-#include "arithmetic.h"
+#include "workspace.h"
 
 namespace logaddexp {
 namespace ascend {
 
-// Where the table's (high, low) for T = j / 128 starts, in bytes, is 8 j. Gather reads entry 0 for
-// a NaN.
+template <Base kBase>
 __aicore__ inline void fill_log_table(const Floats& table) {
-  table.SetValue(0, 0.0f);
-  table.SetValue(1, 0.0f);
-  for (uint32_t i = 0; i < kLogParts; ++i) table.SetValue(2 * kFirstLog + i, log_part(i));
+  for (uint32_t i = 0; i < kLogTableFloats; ++i) {
+    table.SetValue(i, SecondStageConstants<kBase>::table(i));
+  }
   synchronise<AscendC::HardEvent::S_V>();
 }
 
-// Exponents are scaled by kScale, and powers by its square, so that nothing subnormal matters.
-constexpr float kScale = 0x1p32f;
-constexpr float kScale2 = kScale * kScale;
-
-constexpr float kUnit = 0x1p-24f;  // u, the relative error of a rounding
-
-// Operands and estimates are clamped to this. Beyond it no estimate needs correcting.
-constexpr float kReach = 0x1p17f;
-
-// Works in eight slots: the quarters of two scratch buffers.
-template <Base kBase>
-class NewtonStep {
+template <class T, Base kBase>
+class SecondStage {
  public:
-  __aicore__ inline NewtonStep(const Scratch& scratch, uint32_t slot_floats, const Floats& table,
-                               int32_t count)
-      : table_(table), half_{count}, second_(round_up(count, kBlockFloats)), both_{2 * second_} {
-    for (uint32_t i = 0; i < 4; ++i) {
-      a_[i] = scratch.a[i * slot_floats];
-      b_[i] = scratch.b[i * slot_floats];
-    }
-  }
+  static constexpr int32_t kMostPairs = kQueueLength;
+  static constexpr int32_t kSlotFloats = kMostPairs;
 
-  // result - r is within error() of correction(), which are both scaled by kScale2. Underflow adds
-  // under 2^-178, which no rounding can notice.
-  __aicore__ inline void run(const Floats& x, const Floats& y, const Floats& r) {
-    subtract_estimate(x, y, r);
-    if constexpr (kBase == Base::two) multiply_by_ln2();
-    reduce();
-    expand();
-    add_halves();
-  }
-  __aicore__ inline const Floats& correction() const { return a_[3]; }
-  __aicore__ inline const Floats& error() const { return a_[2]; }
+  __aicore__ inline SecondStage(const Scratch& scratch, int32_t count)
+      : work_{scratch, kSlotFloats}, steps_{count}, meanwhile_{count, false} {}
 
-  // The other slots are free after run().
-  __aicore__ inline const Floats& spare_a(uint32_t i) const { return a_[i]; }  // i < 2
-  __aicore__ inline const Floats& spare_b(uint32_t i) const { return b_[i]; }
+  __aicore__ inline void run(const Floats& table) const {
+    start_sums();
+    subtract_leading_logarithm(table);
+    add_half_the_term();
+    subtract_series();
+    subtract_trailing_logarithm();
+    find_correction();
+  }
 
  private:
-  __aicore__ inline const Floats& high() const { return a_[1]; }
-  __aicore__ inline const Floats& low() const { return a_[0]; }
-  __aicore__ inline const Floats& factor() const { return b_[0]; }
+  using Constants = SecondStageConstants<kBase>;
 
-  // The exponent a = high + low <= 0, exactly, by Knuth's two-sum.
-  __aicore__ inline void subtract_estimate(const Floats& x, const Floats& y, const Floats& r) {
-    const Floats& p = low();
-    const Floats& q = b_[0];
-    const Floats& part = b_[1];
-    if (second_ != half_.count) {
-      both_.fill(p, 0.0f);
-      both_.fill(q, 0.0f);
-    }
-    half_.meanwhile().max(p, x, y);
-    half_.meanwhile().min(p[second_], x, y);
-    half_.meanwhile().mul(q, r, -kScale);
-    half_.mul(q[second_], r, -kScale);
-    both_.meanwhile().max(q, q, -kReach * kScale);
-    both_.clamp(p, p, -kReach, kReach);
-    both_.meanwhile().min(q, q, kReach * kScale);
-    both_.mul(p, p, kScale);
+  __aicore__ inline Floats high() const { return work_.exponent(); }
+  __aicore__ inline Floats middle() const { return work_.a(2); }
+  __aicore__ inline Floats low() const { return work_.exponent_low(); }
+  __aicore__ inline Floats u() const { return work_.b(1); }
+  __aicore__ inline Floats z() const { return work_.b(4); }
 
-    both_.add(high(), p, q);
-    both_.sub(part, high(), p);
-    both_.sub(q, q, part);
-    both_.sub(part, high(), part);
-    both_.sub(p, p, part);
-    both_.add(low(), p, q);
-  }
-
-  // Dekker's product, within 5 u^2 |a|.
-  __aicore__ inline void multiply_by_ln2() {
-    const Floats& head = b_[0];
-    const Floats& tail = b_[1];
-    const Floats& rest = a_[2];
-    both_.mul(low(), low(), kLn2);
-    both_.add_scaled(low(), high(), kLn2Low);
-    both_.template shorten<12>(head, high(), tail);
-    both_.sub(tail, high(), head);
-    both_.mul(high(), high(), kLn2);
-    both_.mul(rest, high(), -1.0f);
-    both_.add_scaled(rest, head, kLn2Head);
-    both_.add_scaled(rest, head, kLn2 - kLn2Head);
-    both_.add_scaled(rest, tail, kLn2Head);
-    both_.add_scaled(rest, tail, kLn2 - kLn2Head);
-    both_.add(low(), low(), rest);
-  }
-
-  // e^a = factor e^(f + low), where factor = 2^k T has 8 bits, f = high, |f| < 2^-7.4 and
-  // |low| < 4.1 u |a|. Whatever is taken from `high` is a multiple of 2^-31, so f is exact.
-  __aicore__ inline void reduce() {
-    constexpr float kRoundsTo128ths = 0x1.8p16f;
-    const Floats& k = factor();
-    const Floats& t = b_[1];
-    const Floats& offsets = b_[2];
-    const Floats& log_high = b_[3];
-    const Floats& log_low = a_[3];
-    const Steps meanwhile = both_.meanwhile();
-    both_.max(high(), high(), -108.0f * kScale);  // e^-108 is 2^-155
-    meanwhile.max(log_low, high(), -kScale);
-    both_.mul(k, high(), kLog2E / kScale);
-    meanwhile.mul(error(), log_low, -11.0f * kUnit * kUnit);
-    both_.round(k, k);
-    if constexpr (kBase == Base::two) both_.add_scaled(error(), high(), -5.0f * kUnit * kUnit);
-    meanwhile.add_scaled(low(), k, -kLn2Part3 * kScale);
-    both_.add_scaled(high(), k, -kLn2Part1 * kScale);
-
-    both_.mul(t, high(), 1.0f / kScale);
-    both_.exp(t, t);
-    both_.add(t, t, kRoundsTo128ths);
-    both_.add(t, t, -kRoundsTo128ths);
-    both_.mul(offsets, t, 8.0f * 128.0f);
-    both_.cast(offsets.ReinterpretCast<int32_t>(), offsets);
-    meanwhile.gather(log_high, table_, offsets.ReinterpretCast<uint32_t>());
-    both_.gather(log_low, table_, offsets.ReinterpretCast<uint32_t>(), sizeof(float));
-    both_.add_scaled(high(), log_high, -kScale);
-    both_.add_scaled(high(), k, -kLn2Part2 * kScale);
-
-    meanwhile.add(k, k, 127.0f + 32.0f);
-    both_.add_scaled(low(), log_low, -kScale);
-    both_.mul(k, k, 0x1p23f);
-    both_.cast(k.ReinterpretCast<int32_t>(), k);  // the bits of 2^(k + 32)
-    both_.mul(factor(), k, t);
-  }
-
-  // e^(f + low) - 1 = head + tail, where `head` has 16 bits. With f1 the leading 8 bits of f, it is
-  //   f + f1^2 / 2 + ((f^2 - f1^2) + f^3 (1/3 + f / 12 + f^2 / 60)) / 2 + low (1 + head + low / 2).
-  // Errors, here and in add_halves(), relative to the factor and in units of u:
-  //                                                f^2 / 256    |f| / 2^16    |low|    u min(|a|,
-  //                                                1)
-  //   f^2 - f1^2, the cubic part, and their sum       4.7
-  //   (f - head) + f1^2 / 2                                         1
-  //   up to seven roundings of the tail               8.8           7           5
-  //   forming `low`, and the table's own error                                  3          4.3
-  //   `head` in place of e^f - 1                                                4.4
-  //   three roundings of the error of the sum with `head`                                  6.3
-  // error() is their sum, since where f or `low` is small it has to be small too.
-  __aicore__ inline void expand() {
-    const Floats& f = high();
-    const Floats& square = b_[1];
-    const Floats& rest = b_[2];
-    const Floats& head = b_[3];
-    const Floats& spare = a_[3];
-    const Floats& cubic = head;
-    const Steps meanwhile = both_.meanwhile();
-    meanwhile.mul(cubic, f, 1.0f / 60.0f / kScale);
-    both_.abs(rest, f);
-    meanwhile.add(cubic, cubic, 1.0f / 12.0f);
-    meanwhile.add_scaled(error(), rest, 8.1f * 0x1p-16f * kUnit);
-    both_.template shorten<8>(spare, f, square);
-    meanwhile.mul(cubic, cubic, f);
-    meanwhile.sub(rest, f, spare);
-    both_.add(square, f, spare);
-    meanwhile.add(cubic, cubic, kScale / 3.0f);
-    both_.mul(rest, rest, square);
-    meanwhile.mul(cubic, cubic, f);
-    both_.mul(square, spare, spare);
-    meanwhile.mul(cubic, cubic, f);
-    both_.mul(square, square, 0.5f / kScale);
-    both_.mul(cubic, cubic, f);
-    meanwhile.abs(spare, low());
-    meanwhile.add_scaled(error(), square, 13.7f * 0x1p-7f * kUnit);
-    both_.add_scaled(rest, cubic, 1.0f / kScale2);
-    meanwhile.add_scaled(error(), spare, 12.4f * kUnit);
-
-    both_.add(head, f, square);
-    both_.template shorten<16>(head, head, spare);
-    const Floats& tail = f;
-    meanwhile.mul(spare, low(), 0.5f);
-    both_.sub(tail, f, head);
-    meanwhile.add(spare, spare, head);
-    both_.add(tail, tail, square);
-    meanwhile.mul(square, spare, low());
-    both_.add_scaled(tail, rest, 0.5f / kScale);
-    both_.add_scaled(tail, square, 1.0f / kScale);
-    both_.add(tail, tail, low());
-  }
-
-  // The first half's factor less 1, and each factor times `head`, are exact. log(1 + E) is within
-  // 0.51 E^2 of E, since E > -0.02; the last two sums, and the change of base, add under 4 u |E|.
-  __aicore__ inline void add_halves() {
-    const Floats& head = b_[3];
-    const Floats& tail = a_[1];
-    const Floats& sum = correction();
-    both_.meanwhile().mul(head, head, factor());
-    both_.meanwhile().mul(tail, tail, factor());
-    both_.mul(error(), error(), factor());
-    const Floats& whole = factor();
-    both_.mul(whole, factor(), kScale);
-    half_.add(whole, whole, -kScale2);
-    both_.add(sum, whole, head);
-    both_.sub(whole, whole, sum);
-    both_.add(whole, whole, head);
-    both_.add(tail, tail, whole);
-
-    half_.meanwhile().add(sum, sum, sum[second_]);
-    half_.meanwhile().add(b_[0], tail, tail[second_]);
-    half_.add(error(), error(), error()[second_]);
-    half_.add(sum, sum, b_[0]);
-    const Floats& size = b_[0];
-    const Floats& share = a_[1];
-    half_.abs(size, sum);
-    half_.mul(share, size, 0.51f / kScale2);
-    half_.add(share, share, 0x1p-22f);
-    half_.mul(size, size, share);
-    half_.add(error(), error(), size);
-    if constexpr (kBase == Base::two) {
-      half_.meanwhile().mul(sum, sum, kLog2E);
-      half_.mul(error(), error(), kLog2E);
+  // Moving the centre by the term's low part makes the term a single float.
+  __aicore__ inline void start_sums() const {
+    if constexpr (kHasLowParts<T>) {
+      steps_.round_to(middle(), low(), 0x1p-38f);
+      steps_.sub(low(), low(), middle());
+      meanwhile_.add(low(), low(), work_.term_low());
+    } else {
+      meanwhile_.fill(middle(), 0.0f);
+      meanwhile_.fill(low(), 0.0f);
     }
   }
 
-  Floats table_;
-  Steps half_;
-  int32_t second_;  // where the second half starts
-  Steps both_;
-  Floats a_[4];
-  Floats b_[4];
+  // a = 2^k m, and m j / 256 = 1 + u for an integer j. Then u is a multiple of 2^-31 under 2^-8.
+  __aicore__ inline void subtract_leading_logarithm(const Floats& table) const {
+    const Floats k = work_.b(2);
+    const Floats m = work_.b(3);  // over 256
+    const Floats j = work_.a(4);
+    const Floats spare = work_.a(3);
+    const Floats offsets = work_.b(4);
+    steps_.mul(m, work_.term(), kScale);
+    steps_.cast(k, m.ReinterpretCast<int32_t>());
+    steps_.mul(k, k, 0x1p-23f);
+    steps_.floor(k, k);
+    meanwhile_.fill(j, 1.0f);
+    steps_.mul(spare, k, -0x1p23f);
+    meanwhile_.add(k, k, -127.0f - 64.0f);
+    steps_.add(spare, spare, (254.0f - 8.0f) * 0x1p23f);
+    if constexpr (kBase == Base::e) {
+      meanwhile_.add_scaled(middle(), k, -kLn2Middle);
+      meanwhile_.add_scaled(low(), k, -kLn2Rest);
+    }
+    meanwhile_.add_scaled(high(), k, kBase == Base::e ? -kLn2Lead : -1.0f);
+    steps_.cast(spare.ReinterpretCast<int32_t>(), spare);  // the bits of 2^-(k + 72)
+    steps_.mul(m, m, spare);
+    meanwhile_.add(spare, m, 1.0f);
+    steps_.div(j, j, m);
+    meanwhile_.add(spare, spare, -1.0f);  // the first 16 bits of m
+    steps_.round(j, j);
+
+    // The clamp is for the lanes whose results are not wanted. Cast turns a NaN into 0.
+    meanwhile_.mul(offsets, j, 8.0f);
+    meanwhile_.sub(m, m, spare);
+    steps_.mul(u(), spare, j);
+    meanwhile_.add(offsets, offsets, -8.0f * 128.0f);
+    steps_.add(u(), u(), -1.0f);
+    meanwhile_.add_product(u(), m, j);
+    steps_.clamp(offsets, offsets, 0.0f, 8.0f * 128.0f);
+    steps_.cast(offsets.ReinterpretCast<int32_t>(), offsets);
+    meanwhile_.gather(m, table, offsets.ReinterpretCast<uint32_t>());
+    steps_.gather(spare, table, offsets.ReinterpretCast<uint32_t>(), sizeof(float));
+    meanwhile_.add(high(), high(), m);
+    steps_.add(low(), low(), spare);
+  }
+
+  // After this `high` is small enough for the next part of k ln 2.
+  __aicore__ inline void add_half_the_term() const {
+    const Floats part = work_.b(3);
+    const Floats rest = work_.b(4);
+    steps_.add(part, work_.term(), 1.0f);
+    steps_.add(part, part, -1.0f);
+    meanwhile_.add_scaled(high(), part, 0.5f);
+    steps_.sub(rest, work_.term(), part);
+    if constexpr (kBase == Base::e) meanwhile_.add_scaled(high(), work_.b(2), -kLn2Head);
+    steps_.add_scaled(low(), rest, 0.5f);
+  }
+
+  // z = z1 + z2 + z3, where z1 is a multiple of 2^-12, z2 one of 2^-24, and z3 is under 2^-23.
+  __aicore__ inline void subtract_series() const {
+    const Floats a = work_.term();
+    const Floats z1 = work_.b(3);
+    const Floats z2 = work_.b(2);
+    const Floats z3 = work_.a(3);
+    const Floats spare = work_.a(4);
+    const Floats& cross = z1;
+    steps_.round_to(z2, a, 0x1p-11f);
+    steps_.sub(z3, a, z2);
+    meanwhile_.mul(z(), a, a);
+    steps_.mul(cross, z2, z3);  // exact, as the two have 24 bits between them
+    meanwhile_.mul(z2, z2, z2);
+    meanwhile_.mul(z3, z3, z3);
+    steps_.round_to(spare, cross, 0x1p-25f);
+    steps_.sub(cross, cross, spare);
+    steps_.add_scaled(z3, cross, 2.0f);
+    steps_.round_to(z1, z(), 0x1p-12f);
+    steps_.sub(z2, z2, z1);
+    steps_.add_scaled(z2, spare, 2.0f);
+    add_multiple(Constants::linear(), z1, z2, z3);
+
+    // z^2 in the same three parts.
+    meanwhile_.add(spare, z(), z1);
+    steps_.add(z3, z3, z2);
+    meanwhile_.mul(z3, z3, spare);
+    steps_.mul(z2, z1, z1);
+    steps_.round_to(z1, z2, 0x1p-12f);
+    steps_.sub(z2, z2, z1);
+    add_multiple(Constants::square(), z1, z2, z3);
+
+    const Floats& roots = z3;
+    const Floats& remainder = spare;
+    meanwhile_.add(roots, z(), -Constants::kRoot1);
+    meanwhile_.add(z2, z(), -Constants::kRoot2);
+    steps_.mul(remainder, z(), Constants::kQ2);
+    meanwhile_.mul(z2, z2, roots);
+    steps_.add(remainder, remainder, Constants::kQ1);
+    meanwhile_.mul(z2, z2, z());
+    steps_.mul(remainder, remainder, z());
+    steps_.add(remainder, remainder, Constants::kQ0);
+    steps_.add_product(low(), remainder, z2);
+  }
+
+  // With u = u1 + u2, where u1 is a multiple of 2^-16,
+  //   ln(1 + u) = u1 + u2 - u1^2 / 2 + (u^3 (1/3 - u / 4 + u^2 / 5) - u2 (u + u1) / 2).
+  __aicore__ inline void subtract_trailing_logarithm() const {
+    const Floats u1 = work_.b(2);
+    const Floats u2 = work_.b(3);
+    const Floats rest = work_.a(3);
+    const Floats spare = work_.a(4);
+    meanwhile_.mul(rest, u(), 1.0f / 5.0f);
+    steps_.round_to(u1, u(), 0x1p-16f);
+    meanwhile_.sub(u2, u(), u1);
+    meanwhile_.add(spare, u(), u1);
+    steps_.add(rest, rest, -1.0f / 4.0f);
+    meanwhile_.mul(spare, spare, u2);
+    steps_.mul(rest, rest, u());
+    steps_.add(rest, rest, 1.0f / 3.0f);
+    for (int32_t i = 0; i < 3; ++i) steps_.mul(rest, rest, u());
+    meanwhile_.mul(u(), u1, u1);
+    steps_.add_scaled(rest, spare, -0.5f);
+    if constexpr (kBase == Base::two) meanwhile_.add_scaled(low(), u(), Constants::kHalfSlopeRest);
+    steps_.add_scaled(middle(), u(), Constants::kHalfSlope);
+    add_multiple(Constants::log_slope(), u1, u2, rest);
+  }
+
+  // D += factor (first + second + third), where each part is about 2^-12 of the one before.
+  __aicore__ inline void add_multiple(Parts factor, const Floats& first, const Floats& second,
+                                      const Floats& third) const {
+    if (factor.middle != 0.0f) {
+      meanwhile_.add_scaled(middle(), first, factor.middle);
+      steps_.add_scaled(low(), first, factor.rest);
+      steps_.add_scaled(low(), second, factor.middle + factor.rest);
+    }
+    meanwhile_.add_scaled(high(), first, factor.head);
+    meanwhile_.add_scaled(middle(), second, factor.head);
+    steps_.add_scaled(low(), third, factor.head + (factor.middle + factor.rest));
+  }
+
+  // Since 1 - e^-t is t e^(-t/2 + t^2 / 24 - t^4 / 2880 + ...), one Exp serves both factors of
+  // E = (1 - base^-a) (base^D - 1). A 16-bit type's D is too small for the terms that it skips.
+  __aicore__ inline void find_correction() const {
+    constexpr float kL = Constants::kLnBase;
+    constexpr float kLeastError =
+        (kBase == Base::e ? 3.5f : 6.5f) + (kHasLowParts<T> ? 4.0f : 0.0f);
+    const Floats d = work_.correction();
+    const Floats error = work_.error();
+    const Floats slope = work_.a(3);  // E / (l D), times kScale
+    const Floats a = work_.term();
+    const Floats e = work_.b(1);
+    const Floats series = work_.a(2);
+    meanwhile_.add(d, high(), middle());
+    steps_.mul(slope, z(), -kL * kL * kL * kL / 2880.0f);
+    meanwhile_.add(d, d, low());
+    steps_.add(slope, slope, kL * kL / 24.0f);
+    if constexpr (sizeof(T) == 4) steps_.add_product(z(), d, d);
+    steps_.mul(slope, slope, z());
+    steps_.add_scaled(slope, a, -kL / 2.0f);
+    meanwhile_.mul(error, a, 6.0f * 0x1p-46f);
+    steps_.add_scaled(slope, d, kL / 2.0f);
+    meanwhile_.mul(a, a, kL * kScale);
+    meanwhile_.add(error, error, kLeastError * 0x1p-46f);
+    steps_.exp(slope, slope);
+    steps_.mul(slope, slope, a);
+    meanwhile_.mul(error, error, slope);
+    steps_.mul(d, d, slope);
+
+    // From E / l to ln(1 + E) / l.
+    meanwhile_.abs(z(), d);
+    steps_.mul(e, d, -kL / 2.0f / kScale);
+    meanwhile_.add_scaled(error, z(), 0x1p-18f);
+    if constexpr (sizeof(T) == 4) {
+      steps_.mul(series, e, e);
+      steps_.add_scaled(e, series, 4.0f / 3.0f);
+    }
+    steps_.add(e, e, 1.0f);
+    if constexpr (kHasLowParts<T>) meanwhile_.mul(series, work_.term_low(), kScale);
+    steps_.mul(d, d, e);
+    if constexpr (kHasLowParts<T>) steps_.sub(d, d, series);
+  }
+
+  Workspace<T> work_;
+  Steps steps_;
+  Steps meanwhile_;
 };
-
-// Returns the float32 results, and marks those that may still miss the tolerance. An estimate that
-// meets it is kept, as is every one that the first stage had no doubt about. So no result depends
-// on its neighbours, and few have to be written again.
-template <Base kBase>
-__aicore__ inline Floats correct_float32(const NewtonStep<kBase>& step, const Floats& r,
-                                         const Mask& undecided, int32_t count) {
-  constexpr float kTolerance = 0.99e-4f * kScale2;
-  constexpr float kHalfSubnormal = 0x1p-149f * kScale2 / 2.0f;
-  const Steps steps{count};
-  const Floats& results = step.spare_b(0);
-  const Floats& room = step.spare_b(1);
-  const Floats& spare = step.spare_a(0);
-  steps.meanwhile().abs(spare, step.correction());
-  steps.abs(room, r);
-  steps.meanwhile().add(spare, spare, kHalfSubnormal);
-  steps.mul(room, room, kTolerance);
-  steps.sub(room, room, spare);
-  steps.sub(room, room, step.error());
-  steps.clamp(room, room, -1.0f, 0.0f);
-  AscendC::Cast(room, room, AscendC::RoundMode::CAST_FLOOR, count);  // -1 to correct, 0 to keep
-  vector_barrier();
-  steps.mul(spare, step.correction(), room);
-  steps.mul(spare, spare, -1.0f / kScale2);
-  steps.add(results, r, spare);
-
-  steps.abs(room, results);
-  steps.mul(room, room, kTolerance);
-  steps.add(room, room, -kHalfSubnormal);
-  steps.max(room, room, kHalfSubnormal);
-  steps.compare(undecided, step.error(), AscendC::CMPMODE::GT, room);
-  return results;
-}
-
-// Every midpoint of a 16-bit type has at most this many bits.
-constexpr int kGridBits = 14;
-
-// Returns floats that round to the 16-bit results, and marks those that may not. Each is the
-// nearest number of kGridBits bits, moved a little toward the true result. Only logaddexp2(-1, -1)
-// cancels so far that the error would reach the next such number, short of rounding to zero.
-template <Base kBase>
-__aicore__ inline Floats correct_16_bits(const NewtonStep<kBase>& step, const Floats& r,
-                                         const Mask& undecided, int32_t count) {
-  const Steps steps{count};
-  const Floats& results = step.spare_b(0);
-  const Floats& clamped = step.spare_b(1);
-  const Floats& spare = step.spare_b(2);
-  const Floats& distance = step.spare_b(3);
-  const Floats& grid = step.spare_a(0);
-  const Floats& side = step.spare_a(1);
-  steps.clamp(clamped, r, -kReach, kReach);
-  steps.sub(results, r, clamped);
-  steps.mul(clamped, clamped, kScale2);
-  steps.add(grid, clamped, step.correction());
-  steps.shorten<kGridBits>(grid, grid, spare);
-  steps.sub(spare, clamped, grid);
-  steps.add(side, spare, step.correction());
-  steps.meanwhile().abs(distance, side);
-  steps.abs(spare, grid);
-  steps.meanwhile().mul(side, side, 0x1p127f);
-  steps.mul(spare, spare, 0x1p-16f);
-  steps.meanwhile().min(distance, distance, spare);
-  steps.min(side, side, spare);
-  steps.meanwhile().compare(undecided, distance, AscendC::CMPMODE::LE, step.error());
-  steps.mul(spare, spare, -1.0f);
-  steps.max(spare, side, spare);
-  steps.add(grid, grid, spare);
-  steps.add_scaled(results, grid, 1.0f / kScale2);
-  return results;
-}
 
 }  // namespace ascend
 }  // namespace logaddexp

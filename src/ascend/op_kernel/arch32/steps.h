@@ -27,7 +27,8 @@ struct Steps {
   LOGADDEXP_STEP(max, Maxs, float)
   LOGADDEXP_STEP(min, Min, const Floats&)
   LOGADDEXP_STEP(min, Mins, float)
-  LOGADDEXP_STEP(add_scaled, Axpy, float)  // to += a b, with two roundings
+  LOGADDEXP_STEP(add_scaled, Axpy, float)                // to += a b, with two roundings
+  LOGADDEXP_STEP(add_product, MulAddDst, const Floats&)  // likewise
 #undef LOGADDEXP_STEP
 
   __aicore__ inline void abs(const Floats& to, const Floats& a) const {
@@ -51,6 +52,17 @@ struct Steps {
   }
 
   __aicore__ inline void round(const Floats& to, const Floats& a) const { cast(to, a); }
+
+  __aicore__ inline void floor(const Floats& to, const Floats& a) const {
+    AscendC::Cast(to, a, AscendC::RoundMode::CAST_FLOOR, count);
+    finish();
+  }
+
+  // To the nearest multiple of a power of two, of which `a` is under 2^22.
+  __aicore__ inline void round_to(const Floats& to, const Floats& a, float grid) const {
+    Steps{count}.add(to, a, 0x1.8p23f * grid);
+    add(to, to, -0x1.8p23f * grid);
+  }
 
   // To the nearest value of the type.
   template <class To, class From>
@@ -78,6 +90,17 @@ struct Steps {
     sub(to, spare, to);
   }
 
+  // Knuth's two-sum: a - b = high + low.
+  __aicore__ inline void subtract_exactly(const Floats& high, const Floats& low, const Floats& a,
+                                          const Floats& b, const Floats& spare) const {
+    sub(high, a, b);
+    sub(spare, high, a);
+    sub(low, high, spare);
+    meanwhile().add(spare, spare, b);
+    sub(low, a, low);
+    sub(low, low, spare);
+  }
+
   // False for NaN in every mode. Compare takes whole repeats, so the bits after `count` are junk.
   template <class T>
   __aicore__ inline void compare(const Mask& to, const AscendC::LocalTensor<T>& a,
@@ -89,6 +112,18 @@ struct Steps {
   __aicore__ inline void compare(const Mask& to, const Floats& a, AscendC::CMPMODE mode,
                                  float b) const {
     AscendC::CompareScalar(to, a, b, mode, round_up(count, kRepeatFloats));
+    finish();
+  }
+
+  __aicore__ inline void both(const Mask& to, const Mask& a, const Mask& b) const {
+    AscendC::And(to.ReinterpretCast<uint16_t>(), a.ReinterpretCast<uint16_t>(),
+                 b.ReinterpretCast<uint16_t>(), (count + 15) / 16);
+    finish();
+  }
+
+  __aicore__ inline void select(const Floats& to, const Mask& mask, const Floats& if_set,
+                                const Floats& if_clear) const {
+    AscendC::Select(to, mask, if_set, if_clear, AscendC::SELMODE::VSEL_TENSOR_TENSOR_MODE, count);
     finish();
   }
 

@@ -1,118 +1,145 @@
-// The last stage, for one pair on the scalar unit. It uses integers only, so floats are their bits.
+// The last stage, in fixed point. With a the term, b the exponent, G(v) = (base^v - 1) / v, and k
+// such that f = b + k log 2 is nearest to 0,
+//   2^k (base^b + base^-a - 1) = 1 + f G(f) - 2^k a G(-a).
+// That is 2^k ln(base) times the correction, since only a tiny correction comes here.
+//
+// A number is seven signed digits of 11 bits, each in a float, so that a column of their products
+// is exact. Both G go through the same instructions, as the two halves of each slot.
+//
+// Each multiplication errs by under 2^-75.2: it drops six small products, rounds, and adds a
+// coefficient. Horner's rule has fifteen, on |v| < 1.03, and the fit adds 2^-71. The factors f and
+// 2^k a are under 3.5 together, so the error is under 2^-68 of the term. A bound does not settle
+// the closest float32 pair, whose result is 2^-56.2 of its term. But this arithmetic is exact, so
+// tests/long/ascend_pairs.cpp does: it tries every pair that comes close.
 #ifndef LOGADDEXP_ARCH32_THIRD_STAGE_H
 #define LOGADDEXP_ARCH32_THIRD_STAGE_H
 
-#include "constants.h"
-#include "fixed_point.h"
+#include "workspace.h"
 
 namespace logaddexp {
 namespace ascend {
 
-constexpr uint32_t kMinusOne = 0xbf800000U;
+template <class T, Base kBase>
+class ThirdStage {
+ public:
+  static constexpr int32_t kMostPairs = 256;  // a block of a mask
+  static constexpr int32_t kSlotFloats = 2 * kMostPairs;
 
-__aicore__ inline FixedPoint ln_2(int32_t length) {
-  FixedPoint constant(length, 0);
-  for (int32_t i = 0; i < length; ++i) constant.limbs[i] = ln2_limb(i);
-  return constant;
-}
+  __aicore__ inline ThirdStage(const Scratch& scratch, int32_t count)
+      : work_{scratch, kSlotFloats},
+        half_{count},
+        second_(round_up(count, kBlockFloats)),
+        both_{second_ + count} {}
 
-__aicore__ inline FixedPoint log2_e(int32_t length) {
-  FixedPoint constant(length, 0);
-  for (int32_t i = 0; i < length; ++i) constant.limbs[i] = log2e_limb(i);
-  return constant;
-}
+  __aicore__ inline void run() {
+    constexpr float kLnBase = SecondStageConstants<kBase>::kLnBase;
+    half_.mul(k(), work_.exponent(), -kLnBase / kLn2);
+    half_.round(k(), k());
+    // The last step multiplies by f and -2^k a, and adds nothing.
+    for (int32_t n = kDegreeOfG; n >= -1; --n) {
+      if (n == -1) scale_term();
+      if (n == -1 || n == kDegreeOfG) load_multiplier();
+      multiply_and_add(n);
+    }
 
-// (a - b) 2^scale, which is not negative. The operands may wrap, so long as the difference fits.
-__aicore__ inline FixedPoint difference(int32_t length, uint32_t a, uint32_t b, int32_t scale) {
-  FixedPoint result = FixedPoint::from_float(length, a, scale);
-  result.add(FixedPoint::from_float(length, b, scale), true);
-  return result;
-}
-
-// 1 - z / first + z^2 / (first (first + 1)) - ..., with z = size or -size, and size < 0.75.
-__aicore__ inline FixedPoint alternating_series(const FixedPoint& size, bool is_negative,
-                                                uint32_t first) {
-  FixedPoint sum(size.length, 1);
-  FixedPoint term = sum;
-  for (uint32_t n = 0; !term.is_zero(); ++n) {
-    term.multiply(size);
-    term.divide(first + n);
-    sum.add(term, !is_negative && n % 2 == 0);
+    // From the first digit on, so that the sum is exact until it has 24 bits.
+    const Floats sum = work_.correction();
+    half_.fill(sum, 1.0f);
+    for (int32_t i = 0; i < kDigits; ++i) {
+      half_.meanwhile().add(spare(), digit(i), digit(i)[second_]);
+      half_.mul(sum, sum, kRadix);
+      half_.add(sum, sum, spare());
+    }
+    half_.meanwhile().fill(work_.error(), 0.0f);
+    half_.mul(sum, sum, 0x1p-77f / kLnBase);
+    power_of_two(-1.0f, 64.0f);
+    half_.mul(sum, sum, spare());
   }
-  return sum;
-}
 
-// mantissa 2^-exponent.
-struct Excess {
-  FixedPoint mantissa;
-  int32_t exponent;
+ private:
+  using Constants = ThirdStageConstants<kBase>;
+  static constexpr int32_t kDigits = 7;
+  static constexpr float kRadix = 0x1p11f;
+
+  // Digit i has the weight 2^(-11 (i + 1)). The running value has an eighth, for its last column.
+  __aicore__ inline Floats digit(int32_t i) const { return work_.a(2 + i); }
+  __aicore__ inline Floats multiplier(int32_t i) const { return work_.b(3 + i); }
+  __aicore__ inline Floats k() const { return work_.b(1); }
+  __aicore__ inline Floats spare() const { return work_.b(2); }
+
+  // 2^(sign k + shift), in spare().
+  __aicore__ inline void power_of_two(float sign, float shift) const {
+    half_.mul(spare(), k(), sign * 0x1p23f);
+    half_.add(spare(), spare(), (127.0f + shift) * 0x1p23f);
+    half_.cast(spare().template ReinterpretCast<int32_t>(), spare());
+  }
+
+  // In two steps, since 2^k may be beyond a float.
+  __aicore__ inline void scale_term() const {
+    power_of_two(1.0f, -64.0f);
+    for (int32_t part = 0; part < (kHasLowParts<T> ? 2 : 1); ++part) {
+      const Floats term = part == 0 ? work_.term() : work_.term_low();
+      half_.mul(term, term, kScale);
+      half_.mul(term, term, spare());
+    }
+  }
+
+  // f in the first half, and minus the term in the second.
+  __aicore__ inline void load_multiplier() const {
+    const Floats rest = digit(kDigits);
+    for (int32_t i = 0; i < kDigits; ++i) {
+      both_.fill(multiplier(i), 0.0f);
+      half_.mul(multiplier(i), k(), static_cast<float>(Constants::log_of_two(i)));
+    }
+    const Floats parts[] = {work_.exponent(), work_.term(), work_.exponent_low(), work_.term_low()};
+    for (int32_t part = 0; part < (kHasLowParts<T> ? 4 : 2); ++part) {
+      half_.mul(rest, parts[part], part % 2 == 0 ? kRadix : -kRadix);
+      for (int32_t i = 0; i < kDigits; ++i) {
+        const Floats to = multiplier(i)[part % 2 * second_];
+        half_.round(spare(), rest);
+        half_.add(to, to, spare());
+        if (i == kDigits - 1) break;
+        half_.sub(rest, rest, spare());
+        half_.mul(rest, rest, kRadix);
+      }
+    }
+    for (int32_t i = kDigits - 1; i > 0; --i) {
+      carry(multiplier(i), spare(), true);
+      both_.add(multiplier(i - 1), multiplier(i - 1), spare());
+    }
+  }
+
+  __aicore__ inline void carry(const Floats& column, const Floats& to, bool keeps_rest) const {
+    both_.mul(to, column, 1.0f / kRadix);
+    both_.round(to, to);
+    if (keeps_rest) both_.add_scaled(column, to, -kRadix);
+  }
+
+  // Times the multiplier, plus the coefficient of degree n. A column no longer needs the digit that
+  // its carry replaces. The leading digits are skipped for as long as the coefficients have none.
+  __aicore__ inline void multiply_and_add(int32_t n) {
+    int32_t first = 0;
+    while (n >= 0 && Constants::coefficient(n * kDigits + first) == 0) ++first;
+    both_.fill(digit(kDigits), 0.0f);
+    for (int32_t column = kDigits; column >= first; --column) {
+      const Floats sum = digit(column);
+      if (n >= 0 && column < kDigits) {
+        both_.add(sum, sum, static_cast<float>(Constants::coefficient(n * kDigits + column)));
+      }
+      for (int32_t i = first_digit_; i < column; ++i) {
+        both_.add_product(sum, digit(i), multiplier(column - 1 - i));
+      }
+      if (column > first) carry(sum, digit(column - 1), column < kDigits);
+    }
+    first_digit_ = first;
+  }
+
+  Workspace<T> work_;
+  Steps half_;
+  int32_t second_;  // where the second half starts
+  Steps both_;
+  int32_t first_digit_ = kDigits;
 };
-
-// base^(smaller - c) - (1 - base^(larger - c)), for a c next to the result. It has the sign of
-// result - c. Both parts are about the term, and are scaled to about 1. Then the error is under 2^8
-// of the last bit.
-template <Base kBase>
-__aicore__ inline Excess excess_with(int32_t length, uint32_t c, uint32_t larger,
-                                     uint32_t smaller) {
-  // The first part is 2^-k e^-f, with |f| < 0.35.
-  FixedPoint f = difference(length, c, smaller, 0);
-  if constexpr (kBase == Base::e) f.multiply(log2_e(length));
-  const uint32_t k = f.limbs[0] + (f.limbs[1] >> 31);
-  f.limbs[0] -= k;
-  const bool is_negative = f.drop_sign();
-  f.multiply(ln_2(length));
-  Excess excess{alternating_series(f, is_negative, 1), static_cast<int32_t>(k)};
-
-  // The second is a (1 - a / 2 + ...), with a = (c - larger) ln(base).
-  FixedPoint scaled = difference(length, c, larger, excess.exponent);
-  if constexpr (kBase == Base::two) scaled.multiply(ln_2(length));
-  FixedPoint a = scaled;
-  a.shift_right(excess.exponent);
-  scaled.multiply(alternating_series(a, false, 2));
-  excess.mantissa.add(scaled, true);
-  return excess;
-}
-
-// To `right_bits` bits: from 64 if those do, or else from 128, which leave an error under 2^-119 of
-// the term. No pair of floats is known to come near that.
-template <Base kBase>
-__aicore__ inline Excess excess_over(uint32_t c, uint32_t x, uint32_t y, int32_t right_bits) {
-  const bool is_x_larger =
-      (x & y) >= FixedPoint::kSign ? x < y : static_cast<int32_t>(x) > static_cast<int32_t>(y);
-  for (int32_t length = 3;; length = FixedPoint::kMostLimbs) {
-    const Excess excess = excess_with<kBase>(length, c, is_x_larger ? x : y, is_x_larger ? y : x);
-    FixedPoint size = excess.mantissa;
-    size.drop_sign();
-    if (length == FixedPoint::kMostLimbs || size.leading_place() <= 64 - 8 - right_bits)
-      return excess;
-  }
-}
-
-// For a result under 2^-26, which is then its own excess over 0.
-template <Base kBase>
-__aicore__ inline uint32_t decide_float32(uint32_t x, uint32_t y) {
-  if (kBase == Base::two && x == kMinusOne && y == kMinusOne) return 0;
-  Excess excess = excess_over<kBase>(0, x, y, 15);
-  FixedPoint& mantissa = excess.mantissa;
-  const bool is_negative = mantissa.drop_sign();
-  if constexpr (kBase == Base::two) mantissa.multiply(log2_e(mantissa.length));
-  return mantissa.to_float(excess.exponent) | (is_negative ? FixedPoint::kSign : 0);
-}
-
-// A float that rounds to the 16-bit result, which is next to the number of kBits bits that is
-// nearest to `near`.
-template <Base kBase, int kBits>
-__aicore__ inline uint32_t decide_16_bits(uint32_t x, uint32_t y, uint32_t near) {
-  constexpr uint32_t kSpacing = 1U << (24 - kBits);
-  const uint32_t grid = (near + kSpacing / 2) / kSpacing * kSpacing;
-  // x + 1, the only result that can be a tie, or 0.
-  if (kBase == Base::two && x == y) return x == kMinusOne ? 0 : grid;
-  // The result is above either operand, however small the term.
-  const bool is_operand = grid << 1 == 0 ? x << 1 == 0 || y << 1 == 0 : x == grid || y == grid;
-  const bool is_below = !is_operand && excess_over<kBase>(grid, x, y, 1).mantissa.is_negative();
-  if (grid << 1 == 0) return is_below ? FixedPoint::kSign : 0;
-  return is_below == (grid >= FixedPoint::kSign) ? grid + 1 : grid - 1;
-}
 
 }  // namespace ascend
 }  // namespace logaddexp

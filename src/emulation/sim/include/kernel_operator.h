@@ -23,9 +23,6 @@
   std::memcpy(&name, address, sizeof name)
 // NOLINTEND(bugprone-reserved-identifier, bugprone-macro-parentheses)
 
-#define LOGADDEXP_COUNT_SCALAR_OPERATIONS(count) \
-  logaddexp::sim::count_scalar_operations(static_cast<uint64_t>(count))
-
 enum KernelType { KERNEL_TYPE_AIV_ONLY };
 enum pipe_t { PIPE_S, PIPE_V, PIPE_MTE2, PIPE_MTE3 };
 
@@ -265,6 +262,7 @@ LOGADDEXP_SIM_BINARY(Mul)
 LOGADDEXP_SIM_BINARY(Div)
 LOGADDEXP_SIM_BINARY(Max)
 LOGADDEXP_SIM_BINARY(Min)
+LOGADDEXP_SIM_BINARY(MulAddDst)
 LOGADDEXP_SIM_WITH_SCALAR(Adds)
 LOGADDEXP_SIM_WITH_SCALAR(Muls)
 LOGADDEXP_SIM_WITH_SCALAR(Maxs)
@@ -290,6 +288,18 @@ void CompareScalar(const LocalTensor<uint8_t>& mask, const LocalTensor<T>& a, T 
                    CMPMODE mode, int64_t count) {
   static_assert(std::is_same_v<T, float>);
   sim::compare(mask.local, a.local, nullptr, scalar, sim::Type::float32, mode, count);
+}
+
+enum class SELMODE { VSEL_TENSOR_TENSOR_MODE };
+
+inline void Select(const FloatTensor& to, const LocalTensor<uint8_t>& mask,
+                   const FloatTensor& if_set, const FloatTensor& if_clear, SELMODE, int64_t count) {
+  sim::select(to.local, mask.local, if_set.local, if_clear.local, count);
+}
+
+inline void And(const LocalTensor<uint16_t>& to, const LocalTensor<uint16_t>& a,
+                const LocalTensor<uint16_t>& b, int64_t count) {
+  sim::bitwise_and(to.local, a.local, b.local, count);
 }
 
 struct GatherMaskParams {
