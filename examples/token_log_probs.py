@@ -19,7 +19,7 @@ def token_log_probs(
     places = torch.arange(len(tokens)), tokens
     chosen = logits[places].to(torch.promote_types(logits.dtype, torch.float32))
     is_masked = chosen == -torch.inf
-    gaps = logits - chosen.masked_fill(is_masked, 0)[:, None]
+    gaps = logits.to(chosen.dtype, copy=True).add_(-chosen.masked_fill(is_masked, 0)[:, None])
     gaps[places] = 0
     return -logsumexp(gaps, 1).masked_fill(is_masked, torch.inf)
 

@@ -26,6 +26,11 @@ def has_kernel(dtype: DType) -> bool:
     return dtype in _FLOATS or (dtype.kind == "V" and dtype.isnative and dtype.name == "bfloat16")
 
 
+def fits_float32(number: float) -> bool:
+    """Whether it is exact there, and not subnormal."""
+    return number == 0 or (2**-126 <= abs(number) < 2**127 and float(np.float32(number)) == number)
+
+
 def native(dtype: DType) -> DType:
     """In the machine's byte order."""
     return dtype if dtype.isnative else dtype.newbyteorder("=")

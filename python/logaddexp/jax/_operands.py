@@ -7,7 +7,7 @@ import jax.numpy as jnp
 from jax import Array
 from jax.typing import DTypeLike
 
-from logaddexp._arguments import has_kernel
+from logaddexp._arguments import fits_float32, has_kernel
 
 
 def array(name: str, operand: Any) -> Array:
@@ -61,7 +61,9 @@ def weights(given: Any) -> tuple[Array, Array | None]:
     is_number = isinstance(given, (int, float))
     b = array("b", type(given)() if is_number else given)  # a number may not fit
     if is_number or b.dtype.kind in "iu":
+        exact = (
+            jnp.float32 if (fits_float32(given) if is_number else b.itemsize <= 2) else jnp.float64
+        )
         with jax.enable_x64(True):
-            exact = jnp.float64 if b.dtype.itemsize > 2 else jnp.float32
             return b, jnp.asarray(float(given) if is_number else given, exact)
     return b, b.astype(b.dtype) if b.weak_type else None

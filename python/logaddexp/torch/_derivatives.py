@@ -13,7 +13,7 @@ import torch
 from torch import Tensor
 from torch.compiler import is_dynamo_compiling
 
-from logaddexp.torch._overflow import retried
+from logaddexp.torch._overflow import of_difference, retried
 from logaddexp.torch._pairwise import Gradients, Pairwise
 from logaddexp.torch._product import product
 
@@ -54,9 +54,8 @@ def _times_sum_of_weights(op: Pairwise, factor: Tensor, x: Tensor, y: Tensor) ->
     return product(factor, wx.clamp(1, 1))
 
 
-def _half_gap(dx: Tensor, dy: Tensor) -> Tensor:
-    """The whole could overflow."""
-    return torch.sub(dx * 0.5, dy, alpha=0.5)
+def _times_ln_base(op: Pairwise, factor: Tensor) -> Tensor:
+    return factor if op.ln_base == 1 else factor * op.ln_base
 
 
 def _tangent(op: Pairwise, x: Tensor, y: Tensor, dx: Tensor, dy: Tensor) -> Tensor:
@@ -75,8 +74,10 @@ def _curvature(
     op: Pairwise, grad: Tensor, x: Tensor, y: Tensor, dx: Tensor, dy: Tensor
 ) -> tuple[Tensor, Tensor]:
     """The gradients' change along (dx, dy)."""
-    half = product(_times_wx(op, grad, x, y), _times_wy(op, _half_gap(dx, dy), x, y))
-    change = half * (2 * op.ln_base)
+    of_x = _times_wx(op, grad, x, y)
+    change = of_difference(
+        lambda gap: _times_ln_base(op, product(of_x, _times_wy(op, gap, x, y))), dx, dy
+    )
     return change.sum_to_size(x.shape), -change.sum_to_size(y.shape)
 
 
@@ -86,7 +87,8 @@ def _gradient_tangents(
     """The gradients' change along (dgrad, dx, dy)."""
     (grad, x, y), (dgrad, dx, dy) = primals, tangents
     if op.has_pole:  # with the common weight taken out, only one term is infinite
-        step, half = op.ln_base * product(grad, _half_gap(dx, dy)), dgrad / 2
+        # In halves, since dx - dy may overflow.
+        half, step = dgrad / 2, _times_ln_base(op, product(grad, dx / 2 - dy / 2))
         of_x = of_y = None
         if want_x:
             of_x, _ = _gradients(op, half + _times_wy(op, step, x, y), x, y, True, False)

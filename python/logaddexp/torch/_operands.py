@@ -8,6 +8,7 @@ import torch
 from torch import SymFloat, SymInt, Tensor
 from torch.compiler import is_dynamo_compiling
 
+from logaddexp._arguments import fits_float32
 from logaddexp._native import DEVICES
 from logaddexp.torch._host import DTYPES, is_plain
 
@@ -138,13 +139,20 @@ def matrices(a: Tensor, b: Tensor, wide: torch.dtype | None) -> tuple[Tensor, Te
     return _floating(a, dtype, device), _floating(b, dtype, device), natural
 
 
+def _holding(b: Any) -> torch.dtype:
+    """A type in which the weights are exact. float64 makes the kernel slower."""
+    if not isinstance(b, Tensor):
+        is_known = type(b) in (int, float) and not is_dynamo_compiling()
+        return torch.float32 if is_known and fits_float32(b) else torch.float64
+    if b.dtype in DTYPES:
+        return b.dtype
+    return torch.float32 if b.dtype.itemsize <= 2 else torch.float64
+
+
 def weighted(x: Any, b: Any, wide: torch.dtype | None) -> tuple[Tensor, Tensor, torch.dtype]:
     """A weight keeps its value, whatever the natural type."""
     natural, device = _common(x, b, "b")
-    exact = torch.float64
-    if isinstance(b, Tensor) and (b.dtype in DTYPES or b.dtype.itemsize <= 2):
-        exact = b.dtype if b.dtype in DTYPES else torch.float32
-    return _floating(x, _wider(natural, wide), device), _convert(b, exact, device), natural
+    return _floating(x, _wider(natural, wide), device), _convert(b, _holding(b), device), natural
 
 
 def rank_of_terms(x: Tensor, b: Tensor) -> int:

@@ -10,9 +10,24 @@ from logaddexp.torch._host import is_plain
 from logaddexp.torch._product import TORCH
 
 
+def _is_cheap_to_check(tensor: Tensor) -> bool:
+    return is_plain(tensor) and tensor.is_cpu
+
+
+def _is_finite(tensor: Tensor) -> bool:
+    return math.isfinite(tensor.detach().sum())
+
+
 def retried(result: Tensor, second_try: Callable[[], Tensor]) -> Tensor:
-    """The second try is skipped if it costs little to learn that it is not needed."""
-    if is_plain(result) and result.is_cpu and math.isfinite(result.detach().sum()):
+    """The result, with the second try's where it is not finite."""
+    if _is_cheap_to_check(result) and _is_finite(result):
         return result
     better: Tensor = repaired(TORCH, result, second_try())
     return better
+
+
+def of_difference(linear: Callable[[Tensor], Tensor], a: Tensor, b: Tensor) -> Tensor:
+    """linear(a - b), though that difference may overflow."""
+    if _is_cheap_to_check(a) and _is_finite(result := linear(a - b)):
+        return result
+    return 2 * linear(a / 2 - b / 2)

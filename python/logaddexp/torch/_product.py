@@ -4,6 +4,7 @@ It is a private operator, whose derivatives are such products too. Masks around 
 would not do: its derivatives would multiply an infinite factor by a zero tangent.
 """
 
+import math
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -23,7 +24,7 @@ def _masked(a: Tensor, b: Tensor) -> Tensor:
 def _kernel(a: Tensor, b: Tensor) -> Tensor:
     if a.is_cpu:  # where it costs little to learn that no mask is needed
         result = a * b
-        if not result.sum().isnan():
+        if not math.isnan(result.sum()):
             return result.contiguous()
     return _masked(a, b)
 

@@ -61,6 +61,12 @@ def test_second_derivatives_invent_no_nan(dtype, y, grad, dx, expected):
         assert (second.item(), second.dtype) == (expected, dtype)
 
 
+def test_a_second_derivative_along_steps_whose_difference_overflows():
+    x, y, size = leaf(0.0), leaf(0.0), 1.5 * 2.0**127
+    firsts = torch.autograd.grad(logaddexp(x, y), (x, y), create_graph=True)
+    assert torch.autograd.grad(firsts, x, (leaf(size), leaf(-size)))[0] == size / 2
+
+
 def test_a_slope_is_rounded_once():
     zero, tiny = torch.tensor([0, 2**-24], dtype=torch.float16)
     assert_close(func.jvp(logaddexp, (zero, zero), (tiny, tiny))[1], tiny, rtol=0, atol=0)
