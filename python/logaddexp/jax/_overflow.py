@@ -12,28 +12,22 @@ from logaddexp.jax._primitive import Function, Primitive
 from logaddexp.jax._times import JAX
 
 
-def unless_finite(
-    results: Sequence[Array], second_try: Callable[[], Sequence[Array]]
-) -> Sequence[Array]:
-    """For the function of a primitive. The second try runs only if it is needed."""
+def _unless_finite(*operands: Array, count: int, formula: Function) -> Sequence[Array]:
+    """The formula runs only if it is needed."""
+    results = list(operands[:count])
 
     def repair() -> list[Array]:
-        pairs = zip(results, second_try(), strict=True)
+        pairs = zip(results, formula(*operands[count:]), strict=True)
         return [repaired(JAX, result, again.astype(result.dtype)) for result, again in pairs]
 
     are_finite = jnp.array([jnp.isfinite(result).all() for result in results]).all()
-    chosen: list[Array] = jax.lax.cond(are_finite, lambda: list(results), repair)
+    chosen: list[Array] = jax.lax.cond(are_finite, lambda: results, repair)
     return chosen
 
 
 # Its operands are `count` results, and then those of the formula. Both give the same function, so
 # derivatives, and with them all of reverse mode, come from the results alone.
-_retry = Primitive(
-    "retry",
-    lambda *operands, count, formula: unless_finite(
-        operands[:count], lambda: formula(*operands[count:])
-    ),
-)
+_retry = Primitive("retry", _unless_finite)
 _retry.jvp(lambda operands, steps, results, count, formula: steps[:count])
 _retry.transpose(
     lambda cotangents, operands, count, formula: [*cotangents, *[None] * (len(operands) - count)]

@@ -14,25 +14,13 @@ from jax import Array
 
 from logaddexp import _calculus
 from logaddexp.jax import _kernels
-from logaddexp.jax._overflow import unless_finite
 from logaddexp.jax._primitive import Linear, Primitive
 from logaddexp.jax._reducers import refuse
 from logaddexp.jax._times import JAX, Step, plus, wide
 
-
-def _multiply(job: str, vector: Array, x: Array, **along: Any) -> Sequence[Array]:
-    def kernel(vector: Array) -> Sequence[Array]:
-        return _kernels.scan_derivative(job, vector, x, **along)
-
-    if vector.dtype != jnp.float64:
-        return kernel(vector)
-    # The kernels keep running sums of the vector in float64.
-    return unless_finite(kernel(vector), lambda: [kernel(vector * 2.0**-64)[0] * 2.0**64])
-
-
 scan = Primitive("scan", _kernels.scan, in_reducer=refuse)
-_tangent = Primitive("scan_tangent", partial(_multiply, "scan_tangent"))
-_gradient = Primitive("scan_gradient", partial(_multiply, "scan_gradient"))
+_tangent = Primitive("scan_tangent", partial(_kernels.scan_derivative, "scan_tangent"))
+_gradient = Primitive("scan_gradient", partial(_kernels.scan_derivative, "scan_gradient"))
 
 
 def _apply(matrix: Primitive, vector: Step, x: Array, along: Any) -> Any:

@@ -14,7 +14,6 @@ from logaddexp._calculus import Scan
 from logaddexp.torch import _batching, _library, _onnx
 from logaddexp.torch._derivatives import widen
 from logaddexp.torch._host import DTYPES, rows
-from logaddexp.torch._overflow import retried
 from logaddexp.torch._product import TORCH
 from logaddexp.torch._rules import Rules
 
@@ -63,22 +62,12 @@ def _jvp_of_tangent(tensors: Sequence[Tensor], axis: Any, steps: Sequence[Tensor
 
 
 def _derivative(name: str, is_backward: bool, *derivatives: Any) -> Any:
-    def multiply(vector: Tensor, x: Tensor, dim: int, reverse: bool) -> Any:
-        return rows.scan_derivative(vector, x, dim, reverse, is_backward, False)
-
-    def kernel(vector: Tensor, *others: Any) -> Any:
-        result = multiply(vector, *others)
-        if vector.dtype != torch.float64:
-            return result
-        # The kernels keep running sums of the vector in float64.
-        return retried(result, lambda: multiply(vector * 2.0**-64, *others) * 2.0**64)
-
     return _library.register(
         f"{name}(Tensor vector, Tensor x, int dim, bool reverse) -> Tensor",
         Rules(
             "LogcumsumexpDerivative",
             2,
-            kernel,
+            lambda *arguments: rows.scan_derivative(*arguments, is_backward, False),
             lambda vector, x, dim, reverse: x.new_empty(x.shape),
             _batching.along_rows,
             *derivatives,
