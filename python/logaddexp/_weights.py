@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from logaddexp import _containers
-from logaddexp._arguments import DType, floating, readable
+from logaddexp._arguments import DType, fits_float32, floating, has_kernel, readable
 from logaddexp._containers import Array
 
 NUMBERS = (int, float, complex)
@@ -42,8 +42,7 @@ def promoted(a: Any, values: DType, b: Any, weights: Any) -> DType:
 def converted(b: Any, weights: Array, dtype: DType) -> Array:
     """As floats, but for integers that no float64 can hold: `in_digits` takes those."""
     if type(b) is float or (type(b) is int and abs(b) <= 2**_DOUBLE_BITS):
-        is_short = abs(b) < 2.0**127 and float(np.float32(b)) == b  # float32 is faster
-        return weights.astype(np.float32 if is_short else np.float64)
+        return weights.astype(np.float32 if fits_float32(b) else np.float64)  # float32 is faster
     if weights.dtype.kind in "biuO":
         largest = max(int(weights.max(initial=0)), -int(weights.min(initial=0)))
         if largest.bit_length() > 1023:
@@ -51,7 +50,10 @@ def converted(b: Any, weights: Array, dtype: DType) -> Array:
         if largest > 2**_DOUBLE_BITS:
             return weights
         return weights.astype(np.float32 if largest <= 2**24 else np.float64)
-    return weights if type(b) is complex else readable(weights, dtype)
+    is_scalar = not weights.ndim and has_kernel(weights.dtype)  # which no `dtype` narrows
+    return (
+        weights if type(b) is complex else readable(weights, weights.dtype if is_scalar else dtype)
+    )
 
 
 def in_digits(integers: Array, rank: int) -> Array:

@@ -17,7 +17,7 @@ def array(name: str, operand: Any) -> Array:
         return jnp.asarray(operand)
     except (TypeError, ValueError) as error:
         kind = type(operand).__name__
-        raise TypeError(f"{name} must be an array of numbers, but is this {kind}") from error
+        raise TypeError(f"{name} is a {kind} that JAX cannot read: {error}") from None
 
 
 def is_complex(*operands: Array) -> bool:
@@ -56,14 +56,19 @@ def readable(values: Array, dtype: Any) -> Array:
 def weights(given: Any) -> tuple[Array, Array | None]:
     """As an array, which settles the result's type; and again if that would change their values.
 
-    The second is for numbers and integers. It may be float64 even without x64.
+    The second may be float64 even without x64.
     """
-    is_number = isinstance(given, (int, float))
-    b = array("b", type(given)() if is_number else given)  # a number may not fit
-    if is_number or b.dtype.kind in "iu":
-        exact = (
-            jnp.float32 if (fits_float32(given) if is_number else b.itemsize <= 2) else jnp.float64
-        )
-        with jax.enable_x64(True):
-            return b, jnp.asarray(float(given) if is_number else given, exact)
+    if isinstance(given, (int, float)):  # it may not fit an array of the default type
+        exact = jnp.float32 if fits_float32(given) else jnp.float64
+        return array("b", type(given)()), _with_x64(float(given), exact)
+    b = array("b", given)
+    if b.dtype.kind in "iu":
+        return b, _with_x64(given, jnp.float32 if b.itemsize <= 2 else jnp.float64)
+    if b.dtype == jnp.float32 and not isinstance(given, Array):  # JAX may have narrowed it
+        return b, _with_x64(given, None)
     return b, b.astype(b.dtype) if b.weak_type else None
+
+
+def _with_x64(given: Any, dtype: DTypeLike | None) -> Array:
+    with jax.enable_x64(True):
+        return jnp.asarray(given, dtype)

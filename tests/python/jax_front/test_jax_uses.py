@@ -122,6 +122,7 @@ def test_complex_input_gets_jaxs_arithmetic():
     ("a", "b"),
     [
         (np.float32([-1, -2]), 1e-50),
+        (np.float32([-1, -2]), 1e-40),
         (np.float16([-1, -2]), 10**50),
         (np.float16([-1, -2]), [70_000, 3]),
         (np.float32([0, 0]), np.int32([2**24 + 1, 1 - 2**24])),
@@ -139,3 +140,16 @@ def test_a_number_or_an_integer_that_is_a_weight_keeps_its_value(x64, a, b):
         assert_allclose(jax.grad(function)(a), (terms / terms.sum()).astype(a.dtype), 1e-3)
         first = np.eye(len(a), dtype=a.dtype)[0]
         assert_allclose(jax.jvp(function, (a,), (first,))[1], terms[0] / terms.sum(), 1e-3)
+
+
+@pytest.mark.parametrize("container", [list, np.array])
+def test_weights_from_the_host_keep_their_values_without_x64(container):
+    a, b = np.float32([-1, -2]), [1e-50, 3e-50]
+    with jax.enable_x64(False):
+        result = front.logsumexp(a, b=container(b))
+    assert (result, result.dtype) == (rounded_sum(a, a.dtype, b), a.dtype)
+
+
+def test_an_operand_that_jax_cannot_read_is_named():
+    with pytest.raises(TypeError, match=r"b is a MaskedArray that JAX cannot read: .*filled"):
+        front.logsumexp(jnp.ones(2), b=np.ma.array([1.0, 2], mask=[0, 1]))

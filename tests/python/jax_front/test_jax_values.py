@@ -107,7 +107,7 @@ def test_types_follow_jax():
         (lambda: front.logsumexp(X, where=Y), TypeError, "must hold bools"),
         (lambda: front.logsumexp(X, where=Y[None] > 0), ValueError, "where has shape"),
         (lambda: front.logsumexp(X, b=Y.T), ValueError, "b has shape"),
-        (lambda: front.logsumexp(X, b="1"), TypeError, "b must be an array of numbers"),
+        (lambda: front.logsumexp(X, b="1"), TypeError, "b is a str that JAX cannot read"),
         (lambda: front.logsumexp(X, 1.0), TypeError, "axis must be an integer"),
         (lambda: front.logcumsumexp(X, 0.0), TypeError, "axis must be an integer"),
         (lambda: front.logsumexp(X * 1j, dtype=float), TypeError, "dtype must be complex"),

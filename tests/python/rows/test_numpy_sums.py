@@ -149,6 +149,11 @@ def test_a_number_that_is_a_weight_keeps_its_value(dtype, b):
     assert abs(float(result) - exact) <= ulp(exact, dtype) / 2
 
 
+def test_a_scalar_weight_keeps_its_value_beside_a_narrower_dtype():
+    result = logsumexp([-1, -2], b=np.float64(1e-50), dtype=np.float32)
+    assert result == rounded_sum([-1, -2], np.float32, [1e-50] * 2)
+
+
 def test_a_small_weight_undoes_a_long_sum():
     assert logsumexp(np.zeros(100_000, "e"), b=1e-5) == 0
 
