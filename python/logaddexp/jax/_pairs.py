@@ -15,7 +15,6 @@ from logaddexp._native import OPERATIONS
 from logaddexp.jax import _kernels
 from logaddexp.jax._overflow import without_overflow
 from logaddexp.jax._primitive import Primitive, or_zeros
-from logaddexp.jax._reducers import refuse
 from logaddexp.jax._times import Step, plus, times, wide
 
 
@@ -37,8 +36,19 @@ def _in_float64(x: Array, y: Array, *, name: str, fast: bool) -> Sequence[Array]
         return [_BY_XLA[name](x.astype(jnp.float64), y.astype(jnp.float64)).astype(x.dtype)]
 
 
+def _weights_in_float64(x: Array, y: Array, *, name: str) -> Sequence[Array]:
+    with jax.enable_x64(True):
+        gap = (x.astype(jnp.float64) - y.astype(jnp.float64)) * OPERATIONS[name].ln_base
+        if OPERATIONS[name].has_pole:
+            gap = jnp.where(x < y, jnp.nan, gap)
+            gap = jnp.where((y == -jnp.inf) & (x >= y), jnp.inf, gap)
+            return [(-1 / jnp.expm1(each)).astype(x.dtype) for each in (-gap, gap)]
+        gap = jnp.where(x == y, 0, gap)
+        return [jax.nn.sigmoid(each).astype(x.dtype) for each in (gap, -gap)]
+
+
 pair = Primitive("pair", _kernels.pair, in_reducer=_in_float64)
-_weights = Primitive("pair_weights", _kernels.pair_weights, in_reducer=refuse)
+_weights = Primitive("pair_weights", _kernels.pair_weights, in_reducer=_weights_in_float64)
 
 
 def _change_of_difference(weights: Sequence[Array], steps: Sequence[Array]) -> list[Array]:

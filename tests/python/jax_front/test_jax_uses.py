@@ -38,6 +38,24 @@ def test_only_the_calls_inside_a_reduction_lose_the_kernel(op):
     assert inside == pytest.approx(op.roughly(0, -1), 1e-15)
 
 
+def test_forward_mode_of_a_window():
+    def windows(x):
+        return jax.lax.reduce_window(x, -inf, front.logaddexp, [2], [1], "VALID")
+
+    x = jnp.array([-inf, -inf, 0, 1, 40])
+    expected = jax.jvp(lambda x: front.logaddexp(x[:-1], x[1:]), (x,), (jnp.arange(5.0),))[1]
+    assert_allclose(jax.jvp(windows, (x,), (jnp.arange(5.0),))[1][1:], expected[1:], 1e-15)
+
+
+def test_a_pairs_gradients_inside_a_reduction(op):
+    values = jnp.array([-inf, -40, 0, 1e-9, 1, inf, math.nan])
+    for argument in (0, 1):
+        gradient = jax.grad(getattr(front, op.name), argument)
+        for y in values[:-1].tolist():
+            found = values.at[:].apply(lambda x, y=y, gradient=gradient: gradient(x, y))
+            assert_allclose(found, jax.vmap(gradient, (0, None))(values, y), 1e-14)
+
+
 def test_a_sum_inside_a_reduction_names_the_alternative():
     with pytest.raises(NotImplementedError, match="Use logaddexp"):
         jax.lax.reduce(jnp.zeros(4), 0.0, lambda *xy: front.logsumexp(jnp.stack(xy)), [0])
