@@ -4,6 +4,7 @@
 """
 
 from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -51,7 +52,10 @@ class Primitive:
 
         def lowered(context: Any, *operands: Any, **options: Any) -> Any:
             chosen = in_reducer if in_reducer and _reducers.is_being_lowered() else function
-            return mlir.lower_fun(chosen)(context, *operands, **options)
+            # A formula may have switched x64 on, and that has ended by now.
+            has_double = any(each.dtype == jnp.float64 for each in context.avals_in)
+            with jax.enable_x64(True) if has_double else nullcontext():
+                return mlir.lower_fun(chosen)(context, *operands, **options)
 
         primitive.def_impl(eagerly)
         primitive.def_abstract_eval(results)

@@ -38,9 +38,21 @@ def _second_order(formula: Any, vector: Array, dx: Array, x: Array, **along: Any
     return [formula(rules, vector, dx).astype(operands[0].dtype)]
 
 
+def _in_float64(name: str, formula: Any) -> Primitive:
+    """JAX cannot differentiate float64 code without x64, so higher orders follow that setting."""
+
+    def compute(*operands: Array, **along: Any) -> list[Array]:
+        with jax.enable_x64(True):
+            return _second_order(formula, *operands, **along)
+
+    primitive = Primitive(name, compute)
+    primitive.jvp_like(partial(_second_order, formula))
+    return primitive
+
+
 # They are linear in dx, but compare its values. So JAX has to be told their transposes.
-_covariance = Primitive("scan_covariance", partial(_second_order, _calculus.Scan.covariance))
-_curvature = Primitive("scan_curvature", partial(_second_order, _calculus.Scan.curvature))
+_covariance = _in_float64("scan_covariance", _calculus.Scan.covariance)
+_curvature = _in_float64("scan_curvature", _calculus.Scan.curvature)
 
 
 @scan.jvp
@@ -77,7 +89,5 @@ def _(cotangents: Sequence[Array], operands: Any, **along: Any) -> Any:
 
 _tangent.jvp(partial(_jvp, _tangent, _covariance))
 _gradient.jvp(partial(_jvp, _gradient, _curvature))
-_covariance.jvp_like()
-_curvature.jvp_like()
 _tangent.transpose(partial(_transposed, _gradient))
 _gradient.transpose(partial(_transposed, _tangent))

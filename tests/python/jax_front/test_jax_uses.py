@@ -80,6 +80,19 @@ def test_debug_nans_reports_a_true_one():
         front.logsumexp(jnp.ones(2), b=-1)
 
 
+def test_a_scans_higher_derivatives_without_x64():
+    def last(x):
+        return front.logcumsumexp(x)[-1]
+
+    x = np.random.default_rng(0).standard_normal(4).astype(np.float32)
+    p = np.exp(x.astype(float)) / np.exp(x.astype(float)).sum()
+    with jax.enable_x64(False):
+        second = jax.jit(jax.hessian(last))(x)
+        third = jax.jit(jax.grad(lambda x: jax.hessian(last)(x)[0, 0]))(x)
+    assert_array_equal(second, (np.diag(p) - np.outer(p, p)).astype(np.float32))
+    assert_allclose(third[0], p[0] * (1 - p[0]) * (1 - 2 * p[0]), 1e-5)
+
+
 def test_symbolic_shapes():
     def function(a, b):
         scanned = front.logcumsumexp(front.logaddexp(front.logmatmulexp(a, b), 0), 1)
