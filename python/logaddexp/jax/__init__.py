@@ -85,8 +85,8 @@ def logsumexp(
     b: ArrayLike | None = None,
     keepdims: bool = False,
     return_sign: bool = False,
-    *,
     where: ArrayLike | None = None,
+    *,
     dtype: DTypeLike | None = None,
     mode: Mode = "accurate",
 ) -> Any:

@@ -76,6 +76,12 @@ _private.shorten_backward(Logsumexp)
 _private.shorten_backward(Logmatmulexp)
 
 
+def _alone(axis: Any, dim: Dims) -> Any:
+    if dim is not None:
+        raise TypeError("dim and axis are two names for one argument; pass only one")
+    return axis
+
+
 def _from_the_end(dim: Any, rank: int) -> int:
     try:
         index, limit = operator.index(dim), max(rank, 1)
@@ -142,12 +148,16 @@ def logsumexp(
     dtype: torch.dtype | None = None,
     out: Tensor | None = None,
     mode: Mode = "accurate",
+    axis: Dims = None,
+    keepdims: bool = False,
 ) -> Any:
     """log(sum(b * e**input)) over the dims, or over all, correctly rounded.
 
     A weight of 0 drops its term. A negative sum gives NaN, unless `return_sign` asks for the
-    logarithm of its magnitude and its sign. A wider `dtype` costs no copy.
+    logarithm of its magnitude and its sign. A wider `dtype` costs no copy. As in PyTorch, `axis`
+    and `keepdims` are other names for `dim` and `keepdim`.
     """
+    dim, keepdim = dim if axis is None else _alone(axis, dim), keepdim or keepdims
     if has_torch_function_variadic(input, b, out) and (others := _call.takers(input, b, out)):
         return handle_torch_function(
             logsumexp,
@@ -201,17 +211,19 @@ def _complex_scan(x: Tensor, dim: int, reverse: bool, out: Tensor | None) -> Ten
 
 def logcumsumexp(
     input: Tensor,
-    dim: int,
+    dim: int | None = None,
     *,
     reverse: bool = False,
     dtype: torch.dtype | None = None,
     out: Tensor | None = None,
     mode: Mode = "accurate",
+    axis: int | None = None,
 ) -> Tensor:
     """The logsumexp of each prefix along the dim, or in `reverse` of each suffix.
 
-    Both modes round correctly.
+    Both modes round correctly. The dim is required. As in PyTorch, `axis` is another name for it.
     """
+    dim = dim if axis is None else _alone(axis, dim)
     result: Tensor | None = None
     if has_torch_function_variadic(input, out) and (others := _call.takers(input, out)):
         handed: Tensor = handle_torch_function(
@@ -226,12 +238,12 @@ def logcumsumexp(
     if out is not None:
         _out.check(x, x, out)
     result_type = asked or natural
-    axis = _from_the_end(dim, x.ndim), bool(reverse)
+    along = _from_the_end(dim, x.ndim), bool(reverse)
     values = _narrowed(x if x.ndim else x[None], dtype)
     if not is_dynamo_compiling() and not (x.requires_grad and torch.is_grad_enabled()):
-        result = rows.scan(values, *axis, DTYPES.index(result_type), True)
+        result = rows.scan(values, *along, DTYPES.index(result_type), True)
     if result is None:
-        result = _library.call(_scans.forward, values, *axis, result_type)
+        result = _library.call(_scans.forward, values, *along, result_type)
     scanned = result if x.ndim else result[0]
     return scanned if out is None else _out.copy(scanned, out, out is input)
 

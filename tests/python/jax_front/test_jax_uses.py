@@ -93,6 +93,11 @@ def test_a_scans_higher_derivatives_without_x64():
     assert_allclose(third[0], p[0] * (1 - p[0]) * (1 - 2 * p[0]), 1e-5)
 
 
+def test_where_by_position():
+    x = jnp.arange(4.0)
+    assert front.logsumexp(x, 0, None, False, False, x > 1) == rounded_sum([2, 3], np.float64)
+
+
 def test_symbolic_shapes():
     def function(a, b):
         scanned = front.logcumsumexp(front.logaddexp(front.logmatmulexp(a, b), 0), 1)

@@ -184,6 +184,12 @@ def test_complex_input_gets_pytorchs_arithmetic(call):
     )
 
 
+def test_numpys_names_for_the_arguments():
+    x = torch.randn(2, 3)
+    assert_close(logsumexp(x, axis=1, keepdims=True), torch.logsumexp(x, axis=1, keepdims=True))
+    assert_close(logcumsumexp(x, axis=0), torch.logcumsumexp(x, axis=0))
+
+
 def test_complex_input_with_our_own_arguments():
     z = torch.randn(2, 3, dtype=torch.complex64)
     assert_close(logsumexp(z, dtype=torch.cdouble).exp(), z.cdouble().exp().sum())
@@ -196,6 +202,7 @@ def test_complex_input_with_our_own_arguments():
     [
         (lambda x: logsumexp(x, 1.0), TypeError, "dim must be an integer, not float"),
         (lambda x: logcumsumexp(x, None), TypeError, "dim must be an integer, not NoneType"),
+        (lambda x: logsumexp(x, 0, axis=1), TypeError, "dim and axis are two names"),
         (lambda x: logsumexp(x, b=[1, 2]), TypeError, "b must be a tensor or a real number"),
         (lambda x: logsumexp(x, b=x.t()), RuntimeError, r"b has shape \[3, 2\].*\[2, 3\]"),
         (lambda x: logsumexp(x, b=x.to("meta")), RuntimeError, "b is on meta"),
