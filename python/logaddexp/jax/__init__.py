@@ -49,8 +49,8 @@ def logsubexp(x1: ArrayLike, x2: ArrayLike, /, *, mode: Mode = "accurate") -> Ar
 @partial(_jit, static_argnums=range(4, 9))
 def _sum(
     a: Array,
-    b: Array | None,
-    exact_b: Array | None,
+    b: Any,
+    exact_b: Any,
     where: Array | None,
     axes: tuple[int, ...],
     keepdims: bool,
@@ -58,6 +58,7 @@ def _sum(
     dtype: Any,
     fast: bool,
 ) -> Any:
+    b = None if b is None else jnp.asarray(b)  # a number stays one under disable_jit
     dtype = result_type(dtype, a, *([] if b is None else [b]))
     x = readable(jnp.atleast_1d(a), dtype)
     if dtype.kind == "c":
@@ -67,7 +68,7 @@ def _sum(
     if b is not None or return_sign:
         factors = jnp.ones((), dtype) if b is None else readable(b, dtype)
         with jax.enable_x64(True):
-            factors = factors if exact_b is None else exact_b
+            factors = factors if exact_b is None else jnp.asarray(exact_b)
             terms.append(factors if where is None else jnp.where(where, factors, 0))
     elif where is not None:
         total, terms = _sums.masked_total, [x, where.astype(x.dtype)]
@@ -96,7 +97,7 @@ def logsumexp(
     asks for the logarithm of its magnitude and its sign. A wider `dtype` costs no copy.
     """
     a, (b, exact_b) = array("a", a), (None, None) if b is None else weights(b)
-    shape = (a.shape or (1,)) if b is None else shape_of_terms(a.shape or (1,), b.shape)
+    shape = shape_of_terms(a.shape or (1,), getattr(b, "shape", ()))
     axes = tuple([each - len(shape) for each in axes_of(axis, len(shape))])
     if where is not None:
         where = array("where", where)

@@ -4,6 +4,7 @@ from typing import Any
 
 import jax
 import jax.numpy as jnp
+import numpy as np
 from jax import Array
 from jax.typing import DTypeLike
 
@@ -53,14 +54,14 @@ def readable(values: Array, dtype: Any) -> Array:
     return values if is_narrower else values.astype(dtype)
 
 
-def weights(given: Any) -> tuple[Array, Array | None]:
-    """As an array, which settles the result's type; and again if that would change their values.
+def weights(given: Any) -> tuple[Any, Any]:
+    """As an operand that settles the result's type; and again if that would change their values.
 
     The second may be float64 even without x64.
     """
-    if isinstance(given, (int, float)):  # it may not fit an array of the default type
-        exact = jnp.float32 if fits_float32(given) else jnp.float64
-        return array("b", type(given)()), _with_x64(float(given), exact)
+    if isinstance(given, (int, float)):  # a 0 stands in, as it may not fit the default type
+        exact = np.float32(given) if fits_float32(given) else _with_x64(float(given), jnp.float64)
+        return type(given)(), exact
     b = array("b", given)
     if b.dtype.kind in "iu":
         return b, _with_x64(given, jnp.float32 if b.itemsize <= 2 else jnp.float64)

@@ -13,7 +13,7 @@ import torch
 from torch import Tensor
 from torch.compiler import is_dynamo_compiling
 
-from logaddexp.torch._overflow import of_difference, retried
+from logaddexp.torch._overflow import product_with_difference, retried
 from logaddexp.torch._pairwise import Gradients, Pairwise
 from logaddexp.torch._product import product
 
@@ -74,10 +74,10 @@ def _curvature(
     op: Pairwise, grad: Tensor, x: Tensor, y: Tensor, dx: Tensor, dy: Tensor
 ) -> tuple[Tensor, Tensor]:
     """The gradients' change along (dx, dy)."""
-    of_x = _times_wx(op, grad, x, y)
-    change = of_difference(
-        lambda gap: _times_ln_base(op, product(of_x, _times_wy(op, gap, x, y))), dx, dy
+    bend = product_with_difference(
+        _times_wx(op, grad, x, y), lambda gap: _times_wy(op, gap, x, y), dx, dy
     )
+    change = _times_ln_base(op, bend)
     return change.sum_to_size(x.shape), -change.sum_to_size(y.shape)
 
 

@@ -3,11 +3,12 @@
 import math
 from collections.abc import Callable
 
+import torch
 from torch import Tensor
 
 from logaddexp._calculus import repaired
 from logaddexp.torch._host import is_plain
-from logaddexp.torch._product import TORCH
+from logaddexp.torch._product import TORCH, product
 
 
 def _is_cheap_to_check(tensor: Tensor) -> bool:
@@ -26,8 +27,12 @@ def retried(result: Tensor, second_try: Callable[[], Tensor]) -> Tensor:
     return better
 
 
-def of_difference(linear: Callable[[Tensor], Tensor], a: Tensor, b: Tensor) -> Tensor:
-    """linear(a - b), though that difference may overflow."""
-    if _is_cheap_to_check(a) and _is_finite(result := linear(a - b)):
-        return result
-    return 2 * linear(a / 2 - b / 2)
+def product_with_difference(
+    factor: Tensor, linear: Callable[[Tensor], Tensor], a: Tensor, b: Tensor
+) -> Tensor:
+    """product(factor, linear(a - b)), though that difference may overflow."""
+    if _is_cheap_to_check(a) and not torch.is_grad_enabled():
+        result = factor * linear(a - b)  # if it is finite, no factor of 0 needed a mask
+        if _is_finite(result):
+            return result
+    return 2 * product(factor, linear(a / 2 - b / 2))
