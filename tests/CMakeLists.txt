@@ -1,7 +1,9 @@
 find_package(GTest REQUIRED)
 find_library(MPFR_LIBRARY mpfr REQUIRED)
 find_path(MPFR_INCLUDE_DIR mpfr.h REQUIRED)
-find_path(EIGEN_INCLUDE_DIR Eigen/Core PATH_SUFFIXES eigen3 REQUIRED)
+if(NOT DEFINED operator_test_folders) # which need no Eigen; see ut/CMakeLists.txt
+  find_path(EIGEN_INCLUDE_DIR Eigen/Core PATH_SUFFIXES eigen3 REQUIRED)
+endif()
 
 # all_formulas.h includes every operation's formulas, so that no test has to list them.
 list(TRANSFORM operations REPLACE ".+" "#include \"ops/\\0/formulas-inl.h\"\n" OUTPUT_VARIABLE formulas)
