@@ -45,7 +45,7 @@ file(REMOVE ${generated_calls})
 
 # In their own folder, the public headers would find our acl headers before CANN's.
 set(public ${PROJECT_BINARY_DIR}/public)
-foreach(header aclnn_log_add_exp.h aclnnop/aclnn_logaddexp2.h)
+foreach(header aclnn_log_add_exp.h aclnnop/aclnn_logaddexp.h aclnnop/aclnn_logaddexp2.h)
   configure_file(${root}/include/logaddexp-acl/${header} ${public}/${header} COPYONLY)
   get_filename_component(folder op_api/include/${header} DIRECTORY)
   npu_op_package_add(${PROJECT_NAME} FILES ${public}/${header} PACKAGE_PATH ${folder})
