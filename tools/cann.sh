@@ -74,7 +74,7 @@ choose_device() {
   say "device: $LOGADDEXP_DEVICE$reason"
 }
 
-# For a report. What cannot be found out shows as an error.
+# For a report, so it carries on past what it cannot find out.
 print_versions() (
   set +e
   say versions
@@ -82,7 +82,8 @@ print_versions() (
   echo "checkout: $(git describe --always --dirty 2>&1)"
   uname -srm
   grep PRETTY_NAME /etc/os-release
-  grep -H '^Version' "$ASCEND_HOME_PATH"/{compiler,opp}/version.info /usr/local/Ascend/driver/version.info
+  grep -Hs '^Version' "$ASCEND_HOME_PATH"/{compiler,opp,share/info/*}/version.info \
+    /usr/local/Ascend/driver/version.info
   for tool in "${CXX:-c++}" cmake python3; do "$tool" --version | head -n 1; done
   npu-smi info
   true
