@@ -356,7 +356,7 @@ void probe_assumptions(Report& report, const Type& type) {
     xs[5] = nan;  // which has to become an offset of 0 in the second stage's table
     probe(assumption, xs, ys);
   };
-  cancelling("that sums and products round exactly once, and that the scalar unit has 64 bits", 1);
+  cancelling("that sums and products round exactly once", 1);
   cancelling("that GatherMask's count is ready when it returns, and that stores keep their order",
              37);
   report.run(type, "assumes that CANN's Cast rounds to nearest", [&] {
