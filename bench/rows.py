@@ -107,6 +107,22 @@ def product(
     )
 
 
+def float64_product(work: str, near_zero: bool) -> Case:
+    a, b = normal(256, 256, dtype=torch.float64), normal(256, 256, dtype=torch.float64)
+    if near_zero:  # every entry is the logarithm of a total probability of 1
+        a, b = a.log_softmax(1), torch.zeros_like(b)
+    ours, theirs = (partial(f, a, b) for f in (logaddexp.torch.logmatmulexp, crf.by_broadcasting))
+    return Case(
+        work,
+        "float64",
+        a.numel(),
+        ours,
+        theirs,
+        "broadcast",
+        check=lambda: assert_close(ours(), theirs()),
+    )
+
+
 def masked(*shape: int) -> Tensor:
     return normal(*shape).masked_fill_(torch.rand(shape) < 0.9, -math.inf)
 
@@ -167,3 +183,5 @@ def row_cases() -> Iterator[Lazy]:
     }
     for work, arguments in products.items():
         yield f"logmatmulexp {work}", partial(product, f"logmatmulexp {work}", *arguments)
+    for work in ("logmatmulexp [256,256]", "logmatmulexp [256,256], entries near 0"):
+        yield work, partial(float64_product, work, near_zero="near 0" in work)
