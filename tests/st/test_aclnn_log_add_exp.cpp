@@ -1,7 +1,8 @@
 // The system test of aclnnLogAddExp and aclnnLogAddExp2. It uses only the public acl interface, so
 // it runs on an NPU too. On every device each result must be within the requested rtol, with no
 // atol, of MPFR's correctly rounded one: in bfloat16 that demands the same bits. It must also meet
-// the device's own contract.
+// the device's own contract, which alone judges a float32 subnormal, since rounding the reference
+// can move that by more than the rtol.
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
@@ -220,7 +221,9 @@ bool within(double rtol, double result, double expected) {
 bool is_right(const Type& type, double x, double y, double result, double expected) {
   const reference::Op op = in_base_2 ? reference::Op::logaddexp2 : reference::Op::logaddexp;
   if (on_cpu && !is_fast) return reference::identical(result, expected);
-  return (is_fast || within(type.rtol, result, expected)) &&
+  const bool is_subnormal =
+      type.id == ACL_FLOAT && std::fpclassify(static_cast<float>(expected)) == FP_SUBNORMAL;
+  return (is_fast || is_subnormal || within(type.rtol, result, expected)) &&
          reference::meets_ascend_contract(type.format, op, is_fast, x, y, result);
 }
 
