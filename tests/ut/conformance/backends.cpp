@@ -1,6 +1,7 @@
 #include "ut/conformance/backends.h"
 
 #include <algorithm>
+#include <array>
 #include <cstdlib>
 #include <memory>
 #include <stdexcept>
@@ -86,8 +87,9 @@ Backend through_aclnn(Device device, PhaseOne* phase_one, decltype(&aclnnLogAddE
     setenv("LOGADDEXP_DEVICE", is_cpu ? "cpu" : "ascend-sim", 1);
     uint64_t bytes = 0;
     aclOpExecutor* executor = nullptr;
+    const std::array tensors{tensor_of(x), tensor_of(y), tensor_of(out)};  // until phase two
     aclnnStatus status =
-        phase_one(tensor_of(x).get(), tensor_of(y).get(), tensor_of(out).get(), &bytes, &executor);
+        phase_one(tensors[0].get(), tensors[1].get(), tensors[2].get(), &bytes, &executor);
     std::vector<char> workspace(bytes);
     if (status == OK) status = phase_two(workspace.data(), bytes, executor, nullptr);
     unsetenv("LOGADDEXP_DEVICE");
