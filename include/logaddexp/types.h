@@ -52,7 +52,8 @@ enum class Mode {
 // Of a scan along its axis.
 enum class Direction { forward, reverse };
 
-enum class DType { float16, bfloat16, float32, float64 };
+// The last two are for masks and indices.
+enum class DType { float16, bfloat16, float32, float64, boolean, int64 };
 
 // The 16-bit types, as bit patterns.
 struct float16 {
@@ -120,6 +121,7 @@ constexpr DType dtype_of(const float16*) { return DType::float16; }
 constexpr DType dtype_of(const bfloat16*) { return DType::bfloat16; }
 constexpr DType dtype_of(const float*) { return DType::float32; }
 constexpr DType dtype_of(const double*) { return DType::float64; }
+constexpr DType dtype_of(const bool*) { return DType::boolean; }
 
 // Well-formed where Pointer points at an element type and converts to Void*.
 template <class Pointer, class Void>

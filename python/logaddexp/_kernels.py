@@ -13,6 +13,10 @@ from logaddexp._containers import Array
 # The values, the weights and the mask; the shape to which they broadcast; and the axes to sum.
 Terms = tuple[Array, Array | None, Array | None, Shape, tuple[int, ...]]
 
+_SUM, _SCAN, _PRODUCT = (
+    _native.ROW_OPERATIONS[name] for name in ("logsumexp", "logcumsumexp", "logmatmulexp")
+)
+
 
 def into(
     out: Array | None,
@@ -96,7 +100,7 @@ def add_up(
             return
         if has_digits and keepdims:
             result, signs = result[None], None if signs is None else signs[None]
-        _native.sum_rows(values, weights, mask, axes, result, signs, fast, base2, initial)
+        _native.run(_SUM, (values, weights, mask, result, signs), axes, fast, base2, initial)
 
     if sign is None:
         return into(out, shape, dtype, is_fixed, write)
@@ -114,7 +118,7 @@ def scan(
 ) -> Any:
     def write(result: Array) -> None:
         if has_kernel(dtype):
-            return _native.scan_rows(a, axis, bool(reverse), result, base2)
+            return _native.run(_SCAN, (a, result), (axis,), base2=base2, reverse=bool(reverse))
         step = -1 if reverse else 1
         _numpy_arithmetic.prefixes(*(np.moveaxis(x, axis, 0)[::step] for x in (a, result)))
 
@@ -122,6 +126,9 @@ def scan(
 
 
 def product(a: Array, b: Array, dtype: DType, out: Array | None) -> Any:
-    multiply = _native.product if has_kernel(dtype) else _numpy_arithmetic.product
-    shape = _native.product_shape(a.shape, b.shape)
-    return into(out, shape, dtype, False, lambda result: multiply(a, b, result))
+    def write(result: Array) -> None:
+        if has_kernel(dtype):
+            return _native.run(_PRODUCT, (a, b, result))
+        _numpy_arithmetic.product(a, b, result)
+
+    return into(out, _native.product_shape(a.shape, b.shape), dtype, False, write)

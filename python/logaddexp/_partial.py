@@ -47,7 +47,7 @@ def condense(terms: Terms) -> PartialSum:
     """Three terms of one value for each row. The axes that are summed stay, with an extent of 1."""
     values, weights, mask, shape, axes = terms
     sums = np.empty([1 if i in axes else n for i, n in enumerate(shape)] + [5])
-    _native.partial_sum_rows(values, weights, mask, axes, sums)
+    _native.run(_native.ROW_OPERATIONS["partial_sum"], (values, weights, mask, sums), axes)
     members = np.moveaxis(sums, -1, 0)
     shift, digits, size = members[0], members[1:4], members[4]
     with np.errstate(all="ignore"):

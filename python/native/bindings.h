@@ -14,6 +14,9 @@ inline Dims dims_of(nb::handle integers) {
   return dims;
 }
 
+// Short calls keep the GIL, since taking it back can cost more than they do.
+inline constexpr int64_t kLeastWithoutGil = 4096;
+
 // Gives operations their make_ufunc().
 void bind_ufuncs(nb::class_<dispatch::Operation>& operation);
 void bind_arrays(nb::module_& module);

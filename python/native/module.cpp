@@ -1,6 +1,7 @@
 // logaddexp._native, the private extension behind the Python package.
 
 #include <numbers>
+#include <span>
 
 #include "bindings.h"
 #include "dispatch/dispatch.h"
@@ -30,6 +31,26 @@ void bind_operations(nb::module_& module) {
   module.attr("OPERATIONS") = by_name;
 }
 
+// `parameters` has the name and the role of each operand, and for a gradient the name of its input.
+void bind_row_operations(nb::module_& module) {
+  using dispatch::RowOperation;
+  const auto parameters = [](const RowOperation& op) {
+    constexpr const char* kRoles[] = {"values",     "weights",     "addends",
+                                      "where",      "row_input",   "term_input",
+                                      "row_output", "term_output", "gradient"};
+    nb::list all;
+    for (const core::Parameter& own : std::span(op.signature.parameters, op.signature.size))
+      all.append(nb::make_tuple(own.name, kRoles[static_cast<size_t>(own.role)],
+                                op.signature.parameters[own.of].name));
+    return all;
+  };
+  nb::class_<RowOperation>(module, "RowOperation").def_prop_ro("parameters", parameters);
+  const nb::dict by_name;
+  for (const RowOperation& op : dispatch::kRowOperations)
+    by_name[op.name] = nb::cast(&op, nb::rv_policy::reference);
+  module.attr("ROW_OPERATIONS") = by_name;
+}
+
 }  // namespace
 }  // namespace logaddexp::python
 
@@ -48,6 +69,7 @@ NB_MODULE(_native, module) {
   module.def("suggest_num_threads", &logaddexp::dispatch::suggest_thread_limit);
   logaddexp::python::bind_errors(module);
   logaddexp::python::bind_operations(module);
+  logaddexp::python::bind_row_operations(module);
   logaddexp::python::bind_arrays(module);
   logaddexp::python::bind_torch(module);
   logaddexp::python::bind_xla(module);

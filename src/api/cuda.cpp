@@ -21,51 +21,53 @@ LOGADDEXP_FOR_EACH_OPERATION(LOGADDEXP_DEFINE)
 
 void logsumexp(const ConstView& x, const Dims& axes, const View& out, Stream stream, Mode mode,
                Workspace workspace) {
-  dispatch::sum({x, nullptr, nullptr, axes}, out, std::nullopt, {mode},
-                dispatch::Gpu{stream, workspace});
+  dispatch::run<ops::LogSumExp>({x, {}, {}, out, {}}, axes, {mode},
+                                dispatch::Gpu{stream, workspace});
 }
 
 void logsumexp(const ConstView& x, const ConstView& weights, const Dims& axes, const View& out,
                const std::optional<View>& sign, Stream stream, Workspace workspace) {
-  dispatch::sum({x, &weights, nullptr, axes}, out, sign, {}, dispatch::Gpu{stream, workspace});
+  dispatch::run<ops::LogSumExp>({x, weights, {}, out, sign}, axes, {},
+                                dispatch::Gpu{stream, workspace});
 }
 
 void logcumsumexp(const ConstView& x, int64_t axis, const View& out, Stream stream,
                   Direction direction, Workspace workspace) {
-  dispatch::scan({x, axis, dispatch::is_reversed(direction)}, out, {},
-                 dispatch::Gpu{stream, workspace});
+  dispatch::run<ops::LogCumSumExp>({x, out}, axis, {.direction = direction},
+                                   dispatch::Gpu{stream, workspace});
 }
 
 void logsumexp_backward(const ConstView& grad, const ConstView& x, const Dims& axes,
                         const View& grad_x, Stream stream, Workspace workspace) {
-  dispatch::sum_backward(grad, {x, nullptr, nullptr, axes}, grad_x, std::nullopt,
-                         dispatch::Gpu{stream, workspace});
+  dispatch::run<ops::LogSumExpBackward>({x, grad, grad_x}, axes, {},
+                                        dispatch::Gpu{stream, workspace});
 }
 
 void logsumexp_backward(const ConstView& grad, const ConstView& x, const ConstView& weights,
                         const Dims& axes, const std::optional<View>& grad_x,
                         const std::optional<View>& grad_weights, Stream stream,
                         Workspace workspace) {
-  dispatch::sum_backward(grad, {x, &weights, nullptr, axes}, grad_x, grad_weights,
-                         dispatch::Gpu{stream, workspace});
+  dispatch::run<ops::WeightedLogSumExpBackward>({x, weights, grad, grad_x, grad_weights}, axes, {},
+                                                dispatch::Gpu{stream, workspace});
 }
 
 void logcumsumexp_backward(const ConstView& grad, const ConstView& x, int64_t axis,
                            const View& grad_x, Stream stream, Direction direction,
                            Workspace workspace) {
-  dispatch::scan_backward(grad, {x, axis, dispatch::is_reversed(direction)}, grad_x,
-                          dispatch::Gpu{stream, workspace});
+  dispatch::run<ops::LogCumSumExpBackward>({x, grad, grad_x}, axis, {.direction = direction},
+                                           dispatch::Gpu{stream, workspace});
 }
 
 void logmatmulexp(const ConstView& a, const ConstView& b, const View& out, Stream stream, Mode mode,
                   Workspace workspace) {
-  dispatch::product(a, b, out, mode, dispatch::Gpu{stream, workspace});
+  dispatch::run<ops::LogMatMulExp>({a, b, out}, {}, {mode}, dispatch::Gpu{stream, workspace});
 }
 
 void logmatmulexp_backward(const ConstView& grad, const ConstView& a, const ConstView& b,
                            const std::optional<View>& grad_a, const std::optional<View>& grad_b,
                            Stream stream, Workspace workspace) {
-  dispatch::product_backward(grad, a, b, grad_a, grad_b, dispatch::Gpu{stream, workspace});
+  dispatch::run<ops::LogMatMulExpBackward>({a, b, grad, grad_a, grad_b}, {}, {},
+                                           dispatch::Gpu{stream, workspace});
 }
 
 }  // namespace logaddexp::cuda

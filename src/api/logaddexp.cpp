@@ -18,42 +18,43 @@ namespace logaddexp {
 LOGADDEXP_FOR_EACH_OPERATION(LOGADDEXP_DEFINE)
 
 void logsumexp(const ConstView& x, const Dims& axes, const View& out, Mode mode) {
-  dispatch::sum({x, nullptr, nullptr, axes}, out, std::nullopt, {mode}, dispatch::Cpu{});
+  dispatch::run<ops::LogSumExp>({x, {}, {}, out, {}}, axes, {mode}, dispatch::Cpu{});
 }
 
 void logsumexp(const ConstView& x, const ConstView& weights, const Dims& axes, const View& out,
                const std::optional<View>& sign) {
-  dispatch::sum({x, &weights, nullptr, axes}, out, sign, {}, dispatch::Cpu{});
+  dispatch::run<ops::LogSumExp>({x, weights, {}, out, sign}, axes, {}, dispatch::Cpu{});
 }
 
 void logcumsumexp(const ConstView& x, int64_t axis, const View& out, Direction direction) {
-  dispatch::scan({x, axis, dispatch::is_reversed(direction)}, out, {}, dispatch::Cpu{});
+  dispatch::run<ops::LogCumSumExp>({x, out}, axis, {.direction = direction}, dispatch::Cpu{});
 }
 
 void logsumexp_backward(const ConstView& grad, const ConstView& x, const Dims& axes,
                         const View& grad_x) {
-  dispatch::sum_backward(grad, {x, nullptr, nullptr, axes}, grad_x, std::nullopt, dispatch::Cpu{});
+  dispatch::run<ops::LogSumExpBackward>({x, grad, grad_x}, axes, {}, dispatch::Cpu{});
 }
 
 void logsumexp_backward(const ConstView& grad, const ConstView& x, const ConstView& weights,
                         const Dims& axes, const std::optional<View>& grad_x,
                         const std::optional<View>& grad_weights) {
-  dispatch::sum_backward(grad, {x, &weights, nullptr, axes}, grad_x, grad_weights, dispatch::Cpu{});
+  dispatch::run<ops::WeightedLogSumExpBackward>({x, weights, grad, grad_x, grad_weights}, axes, {},
+                                                dispatch::Cpu{});
 }
 
 void logcumsumexp_backward(const ConstView& grad, const ConstView& x, int64_t axis,
                            const View& grad_x, Direction direction) {
-  dispatch::scan_backward(grad, {x, axis, dispatch::is_reversed(direction)}, grad_x,
-                          dispatch::Cpu{});
+  dispatch::run<ops::LogCumSumExpBackward>({x, grad, grad_x}, axis, {.direction = direction},
+                                           dispatch::Cpu{});
 }
 
 void logmatmulexp(const ConstView& a, const ConstView& b, const View& out, Mode mode) {
-  dispatch::product(a, b, out, mode, dispatch::Cpu{});
+  dispatch::run<ops::LogMatMulExp>({a, b, out}, {}, {mode}, dispatch::Cpu{});
 }
 
 void logmatmulexp_backward(const ConstView& grad, const ConstView& a, const ConstView& b,
                            const std::optional<View>& grad_a, const std::optional<View>& grad_b) {
-  dispatch::product_backward(grad, a, b, grad_a, grad_b, dispatch::Cpu{});
+  dispatch::run<ops::LogMatMulExpBackward>({a, b, grad, grad_a, grad_b}, {}, {}, dispatch::Cpu{});
 }
 
 Dims broadcast_shape(const Dims& x, const Dims& y) {

@@ -50,15 +50,21 @@ auto visit(DType dtype, Function&& function) {
       return function(float{});
     case DType::float64:
       return function(double{});
+    case DType::boolean:
+    case DType::int64:
+      throw ArgumentError("the operands need a floating type, not bool or int64");
   }
   throw ArgumentError("unknown element type " + std::to_string(static_cast<int>(dtype)));
 }
 
 inline int64_t size_of(DType dtype) {
+  if (dtype == DType::boolean || dtype == DType::int64) return dtype == DType::int64 ? 8 : 1;
   return visit(dtype, [](auto element) { return static_cast<int64_t>(sizeof(element)); });
 }
 
 inline std::string name_of(DType dtype) {
+  if (dtype == DType::boolean || dtype == DType::int64)
+    return dtype == DType::int64 ? "int64" : "bool";
   return visit(dtype, [](auto element) { return Format<decltype(element)>::kName; });
 }
 

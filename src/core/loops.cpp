@@ -14,14 +14,18 @@ bool continues(const Axis& inner, const Axis& outer, size_t operands) {
 
 }  // namespace
 
+void reverse(Loops& loops, size_t axis) {
+  Axis& own = loops.axes[axis];
+  for (size_t operand = 0; operand < loops.operands; ++operand) {
+    loops.offset[operand] += (own.extent - 1) * own.stride[operand];
+    own.stride[operand] = -own.stride[operand];
+  }
+}
+
 void follow(Loops& loops, size_t lead) {
   Axis* const axes = loops.axes.data();
   for (size_t i = 0; i < loops.rank; ++i) {
-    if (axes[i].stride[lead] >= 0) continue;
-    for (size_t operand = 0; operand < loops.operands; ++operand) {
-      loops.offset[operand] += (axes[i].extent - 1) * axes[i].stride[operand];
-      axes[i].stride[operand] = -axes[i].stride[operand];
-    }
+    if (axes[i].stride[lead] < 0) reverse(loops, i);
   }
   std::sort(axes, axes + loops.rank,
             [lead](const Axis& a, const Axis& b) { return a.stride[lead] < b.stride[lead]; });

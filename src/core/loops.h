@@ -36,6 +36,8 @@ bool repeats(const Loops& loops, size_t operand);
 // Whether the operand's innermost stride takes it through the first `rank` axes.
 bool has_one_stride(const Axis* axes, size_t rank, size_t operand);
 
+void reverse(Loops& loops, size_t axis);
+
 // Takes on an operand's memory order: axes are reversed where it runs backwards, and sorted by its
 // strides.
 void follow(Loops& loops, size_t lead);

@@ -17,7 +17,7 @@ int64_t check_result(const ConstView& x, const ConstView& y, const char* name,
                         name_of(x.dtype) + ", " + name_of(y.dtype) + " and " +
                         name_of(result.dtype));
   }
-  size_of(result.dtype);  // refuses a value that names no type
+  visit(result.dtype, [](auto) {});  // refuses all but the floating types
   element_count("x", x.shape);
   element_count("y", y.shape);
   const int64_t size = element_count(name, result.shape);
@@ -43,11 +43,11 @@ const ConstView* checked_gradient(const std::optional<ConstView>& gradient, cons
 }
 
 Plan backward_plan(const Dims& shape, const std::array<const ConstView*, 5>& views) {
-  return make_plan(shape, {{"x", views[kX], Role::input},
-                           {"y", views[kY], Role::input},
-                           {"grad", views[kGrad], Role::reusable_input},
-                           {"grad_x", views[kGradX], Role::output},
-                           {"grad_y", views[kGradY], Role::output}});
+  return make_plan(shape, {{"x", views[kX], Use::input},
+                           {"y", views[kY], Use::input},
+                           {"grad", views[kGrad], Use::reusable_input},
+                           {"grad_x", views[kGradX], Use::output},
+                           {"grad_y", views[kGradY], Use::output}});
 }
 
 // Calls make(shape, operands).
@@ -55,9 +55,9 @@ template <class Result>
 Result for_forward(Result (*make)(const Dims&, Operands), const ConstView& x, const ConstView& y,
                    const ConstView& out) {
   check_result(x, y, "out", out);
-  return make(out.shape, {{"x", &x, Role::reusable_input},
-                          {"y", &y, Role::reusable_input},
-                          {"out", &out, Role::output}});
+  return make(
+      out.shape,
+      {{"x", &x, Use::reusable_input}, {"y", &y, Use::reusable_input}, {"out", &out, Use::output}});
 }
 
 }  // namespace

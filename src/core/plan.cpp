@@ -33,7 +33,7 @@ void place(Loops& loops, const Dims& shape, size_t number, const Operand& operan
   const Dims strides = strides_or_dense(operand.name, own, operand.view->strides);
   if (loops.size == 0) return;
   reach_of(operand.name, own, strides);
-  if (operand.role == Role::output && !operand.view->strides.empty()) {
+  if (operand.use == Use::output && !operand.view->strides.empty()) {
     const Overlap overlap = self_overlap(own, strides);
     if (overlap != Overlap::none) throw overlap_error(operand, overlap, "itself");
   }
@@ -47,7 +47,7 @@ void place(Loops& loops, const Dims& shape, size_t number, const Operand& operan
 
 void* first_element(const Operand& operand, int64_t offset) {
   const ConstView& view = *operand.view;
-  const int64_t bytes = bytes_of(operand);
+  const int64_t bytes = size_of(view.dtype);
   if (view.data == nullptr) {
     throw ArgumentError(std::string(operand.name) + " has a null data pointer");
   }
@@ -68,10 +68,10 @@ bool are_same_view(const Plan& plan, size_t a, size_t b) {
 }
 
 void check_apart(const Plan& plan, const Operand* operands, size_t output, size_t other) {
-  const bool is_reusable = operands[other].role == Role::reusable_input;
+  const bool is_reusable = operands[other].use == Use::reusable_input;
   if (is_reusable && are_same_view(plan, output, other) && !repeats(plan.loops, output)) return;
   const auto footprint = [&](size_t i) {
-    return Footprint{i, plan.data[i], bytes_of(operands[i])};
+    return Footprint{i, plan.data[i], size_of(plan.dtype[i])};
   };
   const Overlap overlap = overlap_between(plan.loops, footprint(other), footprint(output));
   if (overlap == Overlap::none) return;
@@ -89,8 +89,10 @@ std::optional<size_t> first_reduced(const Plan& plan) {
 
 }  // namespace
 
-int64_t bytes_of(const Operand& operand) {
-  return operand.role == Role::mask ? 1 : size_of(operand.view->dtype);
+void check(Mode mode) {
+  if (mode == Mode::accurate || mode == Mode::fast) return;
+  throw ArgumentError("unknown mode " + std::to_string(static_cast<int>(mode)) +
+                      "; the choices are accurate and fast");
 }
 
 Loops make_loops(const Dims& shape, Operands operands) {
@@ -117,7 +119,7 @@ Plan make_plan(const Dims& shape, Operands operands) {
   Plan plan{make_loops(shape, operands), 0, {}, {}, {}, std::nullopt, true};
   for (size_t i = 0; i < operands.size(); ++i) {
     const Operand& operand = operands.begin()[i];
-    if (operand.role != Role::output) ++plan.inputs;
+    if (operand.use != Use::output) ++plan.inputs;
     plan.name[i] = operand.name;
     if (operand.view == nullptr) continue;
     plan.dtype[i] = operand.view->dtype;

@@ -11,20 +11,29 @@
 namespace logaddexp::core {
 
 // An output shares no element with itself or another operand, except that it may be the very same
-// view as a reusable input. A mask is an input of bools, whatever type its view names.
-enum class Role { input, reusable_input, mask, output };
+// view as a reusable input.
+enum class Use { input, reusable_input, output };
 
 struct Operand {
   const char* name;       // for error messages
   const ConstView* view;  // null if the operand is absent
-  Role role;
+  Use use;
 };
-
-int64_t bytes_of(const Operand& operand);  // of an element
 
 // Inputs first. Each shape has passed element_count(), and broadcasts to the shape of the loops. An
 // output that would be broadcast is reduced along those axes instead.
-using Operands = std::initializer_list<Operand>;
+class Operands {
+ public:
+  Operands(const Operand* first, size_t size) : first_(first), size_(size) {}
+  Operands(const std::initializer_list<Operand>& list) : Operands(list.begin(), list.size()) {}
+
+  const Operand* begin() const { return first_; }
+  size_t size() const { return size_; }
+
+ private:
+  const Operand* first_;
+  size_t size_;
+};
 
 // Checks the strides, and never looks at `data`.
 Loops make_loops(const Dims& shape, Operands operands);
@@ -45,6 +54,8 @@ struct Plan {
 
 // Checks addresses and overlap as well. If the shape is empty, so is the plan.
 Plan make_plan(const Dims& shape, Operands operands);
+
+void check(Mode mode);
 
 // The same plan with an operand absent.
 Plan without(Plan plan, size_t operand);

@@ -1,15 +1,12 @@
 #include "core/product.h"
 
-#include <algorithm>
-#include <memory>
 #include <string>
+#include <vector>
 
 #include "core/shape.h"
 
 namespace logaddexp::core {
 namespace {
-
-constexpr std::array<const char*, 4> kNames{"a", "b", "grad_a", "grad_b"};
 
 // The terms have one axis more than an operand.
 void check_matrices(const char* name, const Dims& shape) {
@@ -43,20 +40,18 @@ ConstView with_axis(const char* name, const ConstView& view, size_t after) {
   return result;
 }
 
-// These three end in the axes n, k and m.
-ConstView as_left(const char* name, const ConstView& a) {
-  return with_axis(name, a.shape.size() == 1 ? with_axis(name, a, 1) : a, 0);
-}
-
-ConstView as_right(const char* name, const ConstView& b) {
-  return with_axis(name, b.shape.size() == 1 ? with_axis(name, b, 0) : b, 2);
-}
-
-ConstView as_result(const char* name, ConstView out, const Dims& a, const Dims& b) {
-  check_shape(name, &out, product_shape(a, b));
-  if (b.size() == 1) out = with_axis(name, out, 0);
-  if (a.size() == 1) out = with_axis(name, out, 1);
-  return with_axis(name, out, 1);
+// An operand or its gradient, ending in the axes n, k and m.
+ConstView with_three_axes(const Call& call, size_t operand) {
+  const char* const name = call.parameter(operand).name;
+  ConstView view = call.arguments[operand].value();
+  if (operand > Product::kB) check_shape(name, view, call.shape_of(operand, false));
+  const bool is_a = operand == Product::kA || operand == Product::kGradA;
+  const bool is_b = operand == Product::kB || operand == Product::kGradB;
+  if (!is_a && call.arguments[Product::kB].value().shape.size() == 1)
+    view = with_axis(name, view, 0);
+  if (!is_b && call.arguments[Product::kA].value().shape.size() == 1)
+    view = with_axis(name, view, 1);
+  return with_axis(name, view, is_a ? 0 : is_b ? 2 : 1);
 }
 
 // Matrices that share their other factor are the rows, or the columns, of one larger matrix. False
@@ -66,7 +61,7 @@ bool absorb(Axis& inner, const Axis& batch) {
     inner = batch;
     return true;
   }
-  for (size_t i = 0; i < kRowOperands; ++i) {
+  for (size_t i = 0; i < Product::kOperands; ++i) {
     if (batch.stride[i] != inner.stride[i] * inner.extent) return false;
   }
   inner.extent *= batch.extent;
@@ -91,60 +86,24 @@ Dims product_shape(const Dims& a, const Dims& b) {
   return shape;
 }
 
-// Each operand in its place, and ending in the axes n, k and m.
-struct Product::Views {
-  Views(const ConstView& a, const ConstView& b, const ConstView& out) {
-    all[kResult] = as_result("out", out, a.shape, b.shape);
-    all[kValues] = as_left("a", a);
-    all[kWeights] = as_right("b", b);
+Product::Product(const Call& given) {
+  call = &given;
+  given.shape_of(kEntries, false);  // for its checks
+  std::vector<Argument> views(given.signature.size);
+  for (size_t i = 0; i < views.size(); ++i) {
+    if (given.arguments[i]) views[i] = with_three_axes(given, i);
   }
+  const Dims along_k = -2;
+  const Call terms{given.signature, views.data(), along_k, given.options};
+  cut(terms);
 
-  Views(const ConstView& grad, const ConstView& a, const ConstView& b,
-        const std::optional<ConstView>& grad_a, const std::optional<ConstView>& grad_b) {
-    all[kVector] = as_result("grad", grad, a.shape, b.shape);
-    if (grad_a) check_shape("grad_a", &*grad_a, a.shape);
-    if (grad_b) check_shape("grad_b", &*grad_b, b.shape);
-    all[kValues] = as_left("a", a);
-    all[kWeights] = as_right("b", b);
-    if (grad_a) all[kResult] = as_left("grad_a", *grad_a);
-    if (grad_b) all[kSecond] = as_right("grad_b", *grad_b);
-  }
-
-  const ConstView* operator[](size_t operand) const {
-    const std::optional<ConstView>& view = all[operand];
-    return view ? &*view : nullptr;
-  }
-
-  Rows rows() const {
-    const Views& views = *this;
-    const Dims along_k = -2;
-    const Terms terms{*views[kValues], views[kWeights], nullptr, along_k, kNames};
-    if (views[kVector] == nullptr) return sum_rows(terms, *views[kResult], nullptr);
-    return sum_gradient_rows(terms, *views[kVector], views[kResult], views[kSecond]);
-  }
-
-  std::optional<ConstView> all[kRowOperands];
-};
-
-Product::Product(const ConstView& a, const ConstView& b, const ConstView& out)
-    : Product(*std::make_unique<Views>(a, b, out)) {}
-
-Product::Product(const ConstView& grad, const ConstView& a, const ConstView& b,
-                 const std::optional<ConstView>& grad_a, const std::optional<ConstView>& grad_b)
-    : Product(*std::make_unique<Views>(grad, a, b, grad_a, grad_b)) {}
-
-Product::Product(const Views& views) : rows(views.rows()) {
-  rows.is_weighted = false;
-  rows.is_product = true;
-  const Dims shape = broadcast(views[kValues]->shape, views[kWeights]->shape);
+  const Dims shape = terms.shape_of_terms();
   batches.size = 1;
   batches.rank = 0;
   for (size_t back = 1; back <= shape.size(); ++back) {
     Axis axis{shape[shape.size() - back], {}};
-    for (size_t i = 0; i < kRowOperands; ++i) {
-      const size_t rank = views[i] == nullptr ? 0 : views[i]->shape.size();
-      if (back <= rank && views[i]->shape[rank - back] != 1)
-        axis.stride[i] = views[i]->strides[rank - back];
+    for (size_t i = 0; i < views.size(); ++i) {
+      if (views[i]) axis.stride[i] = broadcast_stride(*views[i], back);
     }
     const auto is_shared = [&](size_t operand) {
       const Dims& own = views[operand]->shape;
@@ -152,15 +111,15 @@ Product::Product(const Views& views) : rows(views.rows()) {
     };
     if (back <= 3) {
       axes[3 - back] = axis;
-    } else if (axis.extent != 1 && !(is_shared(kWeights) && absorb(axes[kN], axis)) &&
-               !(is_shared(kValues) && absorb(axes[kM], axis))) {
+    } else if (axis.extent != 1 && !(is_shared(kB) && absorb(axes[kN], axis)) &&
+               !(is_shared(kA) && absorb(axes[kM], axis))) {
       batches.axes[batches.rank++] = axis;
       batches.size *= axis.extent;
     }
   }
   if (batches.rank == 0) batches.axes[batches.rank++] = {1, {}};
-  for (size_t i = 0; i < kRowOperands; ++i) {
-    data[i] = rows.has(i) ? static_cast<char*>(const_cast<void*>(views[i]->data)) : nullptr;
+  for (size_t i = 0; i < views.size(); ++i) {
+    if (has(i)) origin[i] = static_cast<char*>(const_cast<void*>(views[i]->data));
   }
 }
 

@@ -1,8 +1,7 @@
 // The operands of a matrix product of logarithms, by the rules of NumPy's matmul.
 #pragma once
 
-#include <cstdint>
-#include <optional>
+#include <cstddef>
 
 #include "core/rows.h"
 
@@ -10,23 +9,17 @@ namespace logaddexp::core {
 
 Dims product_shape(const Dims& a, const Dims& b);
 
-// Matrices of n by k and k by m, in the places of the values and the weights.
-struct Product {
-  // Each operand's strides along n, k and m.
+// Matrices of n by k and k by m. As Rows, each entry is a sum along k.
+struct Product : Rows {
+  // The entries are the result, or in a backward pass its cotangents.
+  enum Operand : size_t { kA, kB, kEntries, kGradA, kGradB, kOperands };
   enum Index { kN, kK, kM };
 
-  Product(const ConstView& a, const ConstView& b, const ConstView& out);
-  Product(const ConstView& grad, const ConstView& a, const ConstView& b,
-          const std::optional<ConstView>& grad_a, const std::optional<ConstView>& grad_b);
+  explicit Product(const Call& given);
 
-  Rows rows;  // as sums along k
   Loops batches;
-  Axis axes[3];
-  PerOperand<char*> data;
-
- private:
-  struct Views;
-  explicit Product(const Views& views);
+  Axis axes[3];                // each operand's strides along n, k and m
+  PerOperand<char*> origin{};  // the element whose indices are all 0
 };
 
 }  // namespace logaddexp::core

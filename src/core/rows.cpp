@@ -2,11 +2,12 @@
 
 #include <algorithm>
 #include <bitset>
-#include <optional>
+#include <sstream>
 #include <string>
-#include <tuple>
+#include <vector>
 
 #include "core/dtype.h"
+#include "core/product.h"
 #include "core/shape.h"
 
 namespace logaddexp::core {
@@ -29,99 +30,117 @@ AxisSet axis_set(const Dims& axes, const Dims& shape) {
   return set;
 }
 
+Dims reduced(const Dims& shape, const AxisSet& along, bool keeps_axes) {
+  Dims result;
+  for (size_t axis = 0; axis < shape.size(); ++axis) {
+    if (keeps_axes || !along[axis]) result.push_back(along[axis] ? 1 : shape[axis]);
+  }
+  return result;
+}
+
 // With an extent of 1 for each of the axes.
 ConstView one_for_each_row(const char* name, const ConstView& view, const Dims& shape,
                            const AxisSet& along) {
-  Dims dropped;
-  Dims kept;
-  for (size_t axis = 0; axis < shape.size(); ++axis) {
-    kept.push_back(along[axis] ? 1 : shape[axis]);
-    if (!along[axis]) dropped.push_back(shape[axis]);
-  }
-  if (view.shape == kept) return view;
-  check_shape(name, &view, dropped);
+  ConstView result(view.data, view.dtype, reduced(shape, along, true));
+  if (view.shape == result.shape) return view;
+  check_shape(name, view, reduced(shape, along, false));
   const Dims own = strides_or_dense(name, view.shape, view.strides);
-  Dims strides;
   for (size_t axis = 0, next = 0; axis < shape.size(); ++axis)
-    strides.push_back(along[axis] ? 0 : own[next++]);
-  return {view.data, view.dtype, kept, strides};
+    result.strides.push_back(along[axis] ? 0 : own[next++]);
+  return result;
 }
 
-void clear(Loops& loops) {
-  loops.operands = kRowOperands;
+ConstView first_of_each_record(const char* name, const ConstView& view) {
+  const Dims strides = strides_or_dense(name, view.shape, view.strides);
+  ConstView result(view.data, view.dtype, {});
+  for (size_t axis = 0; axis + 1 < view.shape.size(); ++axis) {
+    result.shape.push_back(view.shape[axis]);
+    result.strides.push_back(strides[axis]);
+  }
+  return result;
+}
+
+void check_kind(const Parameter& parameter, DType dtype) {
+  if (kind_of(dtype) == parameter.kind) return;
+  constexpr const char* kWanted[] = {"a floating type", "int64", "bool"};
+  throw ArgumentError(std::string(parameter.name) + " has the type " + name_of(dtype) +
+                      ", but needs " + kWanted[static_cast<size_t>(parameter.kind)]);
+}
+
+void check_options(const Call& call) {
+  const Options& options = call.options;
+  check(options.mode);
+  if (options.direction != Direction::forward && options.direction != Direction::reverse) {
+    throw ArgumentError("unknown direction " + std::to_string(static_cast<int>(options.direction)) +
+                        "; the choices are forward and reverse");
+  }
+  if (!(options.temperature > 0 && options.temperature < HUGE_VAL)) {
+    std::ostringstream text;
+    text << "temperature must be positive and finite, not " << options.temperature;
+    throw ArgumentError(text.str());
+  }
+  if (call.signature.driver == Driver::scan && call.axes.size() != 1)
+    throw ArgumentError("a scan takes one axis, not " + to_string(call.axes));
+}
+
+// Gives the loops the axes that are in the set, or those that are not.
+void fill(Loops& loops, const Dims& shape, const AxisSet& set, const Operands& operands) {
+  loops.operands = operands.size();
   loops.size = 1;
   loops.offset = {};
   loops.rank = 0;
-}
-
-void simplify(Loops& loops, bool may_reorder) {
-  if (loops.rank == 0 || loops.size == 0) {
-    loops.rank = 1;
-    loops.axes[0] = {1, {}};
-  }
-  if (may_reorder) follow(loops, kValues);
-  merge_axes(loops);
-}
-
-// Innermost first, and only those of another extent than 1.
-void append_axes(Rows& rows, const Dims& shape, const AxisSet& along, Operands operands) {
-  PerOperand<Dims> strides;
-  for (size_t i = 0; i < kRowOperands; ++i) {
-    const Operand& operand = operands.begin()[i];
-    if (rows.has(i))
-      strides[i] = strides_or_dense(operand.name, operand.view->shape, operand.view->strides);
-  }
-  for (size_t back = 1; back <= shape.size(); ++back) {
-    Axis axis{shape[shape.size() - back], {}};
-    if (axis.extent == 1) continue;
-    for (size_t i = 0; i < kRowOperands; ++i) {
-      const size_t rank = strides[i].size();
-      if (back <= rank && operands.begin()[i].view->shape[rank - back] != 1)
-        axis.stride[i] = strides[i][rank - back];
+  for (size_t axis = shape.size(); axis-- > 0;) {
+    if (!set[axis] || shape[axis] == 1) continue;
+    Axis& own = loops.axes[loops.rank++] = {shape[axis], {}};
+    for (size_t i = 0; i < operands.size(); ++i) {
+      const ConstView* const view = operands.begin()[i].view;
+      if (view != nullptr) own.stride[i] = broadcast_stride(*view, shape.size() - axis);
     }
-    Loops& loops = along[shape.size() - back] ? rows.along : rows.across;
-    loops.axes[loops.rank++] = axis;
-    loops.size *= axis.extent;
+    loops.size *= own.extent;
   }
-}
-
-enum class Order { any, forward, reversed };
-
-Rows make_rows(const Dims& shape, const AxisSet& along, Order order, Operands operands) {
-  Rows rows;
-  const Plan plan = make_plan(shape, operands);  // for its checks
-  for (size_t i = 0; i < kRowOperands; ++i) {
-    const Operand& operand = operands.begin()[i];
-    const bool is_present = operand.view != nullptr;
-    rows.name[i] = operand.name;
-    rows.dtype[i] = is_present ? operand.view->dtype : DType::float32;
-    rows.bytes[i] = is_present ? bytes_of(operand) : 0;
-    const bool is_used = is_present && (plan.loops.size != 0 || operand.role == Role::output);
-    rows.data[i] = is_used ? static_cast<char*>(const_cast<void*>(operand.view->data)) : nullptr;
-  }
-  rows.is_weighted = operands.begin()[kWeights].view != nullptr;
-  clear(rows.across);
-  clear(rows.along);
-  append_axes(rows, shape, along, operands);
-  simplify(rows.across, true);
-  simplify(rows.along, order == Order::any);
-  for (size_t i = 0; i < kRowOperands; ++i) {
-    if (order == Order::reversed) {
-      Axis& axis = rows.along.axes[0];
-      rows.along.offset[i] = (axis.extent - 1) * axis.stride[i];
-      axis.stride[i] = -axis.stride[i];
-    }
-    if (rows.has(i)) rows.data[i] += (rows.across.offset[i] + rows.along.offset[i]) * rows.bytes[i];
-  }
-  return rows;
+  if (loops.rank != 0 && loops.size != 0) return;
+  loops.rank = 1;
+  loops.axes[0] = {1, {}};
 }
 
 }  // namespace
 
-void check_shape(const char* name, const ConstView* view, const Dims& shape) {
-  if (view == nullptr || view->shape == shape) return;
-  throw ArgumentError(std::string(name) + " has shape " + to_string(view->shape) + ", but needs " +
+void check_shape(const char* name, const ConstView& view, const Dims& shape) {
+  if (view.shape == shape) return;
+  throw ArgumentError(std::string(name) + " has shape " + to_string(view.shape) + ", but needs " +
                       to_string(shape));
+}
+
+Dims Call::shape_of_terms() const {
+  Dims shape = arguments[kValues].value().shape;
+  element_count(parameter(kValues).name, shape);
+  for (size_t i = 1; i < signature.size; ++i) {
+    const Role role = parameter(i).role;
+    if (role > Role::where || !arguments[i]) continue;
+    const Dims& own = arguments[i]->shape;
+    element_count(parameter(i).name, own);
+    if (role != Role::where) {
+      shape = broadcast(shape, own, "the values and their weights: ");
+      element_count("the broadcast of the operands", shape);
+    } else if (broadcast(shape, own, "the terms and `where`: ") != shape) {
+      throw ArgumentError("where has shape " + to_string(own) +
+                          ", which does not broadcast to the terms' " + to_string(shape));
+    }
+  }
+  return shape;
+}
+
+Dims Call::shape_of(size_t operand, bool keeps_axes) const {
+  const Role role = parameter(operand).role;
+  if (role == Role::gradient) return arguments[parameter(operand).of].value().shape;
+  if (signature.driver == Driver::product)
+    return product_shape(arguments[Product::kA].value().shape,
+                         arguments[Product::kB].value().shape);
+  const Dims shape = shape_of_terms();
+  if (role != Role::row_output) return shape;
+  Dims result = reduced(shape, axis_set(axes, shape), keeps_axes);
+  if (parameter(operand).record != 0) result.push_back(parameter(operand).record);
+  return result;
 }
 
 bool Rows::is_broadcast(size_t operand) const {
@@ -129,68 +148,64 @@ bool Rows::is_broadcast(size_t operand) const {
          (along.size > 1 && repeats(along, operand));
 }
 
-Dims shape_of(const Terms& terms) {
-  element_count("x", terms.values.shape);
-  Dims shape = terms.values.shape;
-  for (const auto& [name, context, view] :
-       {std::tuple("weights", "the values and their weights: ", terms.weights),
-        std::tuple("where", "the terms and `where`: ", terms.mask)}) {
-    if (view == nullptr) continue;
-    element_count(name, view->shape);
-    shape = broadcast(shape, view->shape, context);
-    element_count("the broadcast of the operands", shape);
+void Rows::cut(const Call& views) {
+  check_options(views);
+  const Dims shape = views.shape_of_terms();
+  const AxisSet set = axis_set(views.axes, shape);
+  const bool has_terms = element_count("x", shape) != 0;
+  const size_t size = views.signature.size;
+  std::vector<ConstView> of_rows;
+  of_rows.reserve(size);
+  Operand list[kMaxRowOperands];
+  for (size_t i = size; i-- > 0;) {
+    const Parameter& parameter = views.parameter(i);
+    const char* const name = parameter.name;
+    const Role role = parameter.role;
+    if (parameter.is_output()) result = i;
+    list[i] = {name, nullptr, parameter.is_output() ? Use::output : Use::input};
+    if (!views.arguments[i]) {
+      if (!parameter.is_optional) throw ArgumentError(std::string(name) + " is missing");
+      continue;
+    }
+    const ConstView* view = &*views.arguments[i];
+    check_kind(parameter, view->dtype);
+    if (parameter.record != 0) {
+      check_shape(name, *view, views.shape_of(i, true));
+      view = &of_rows.emplace_back(first_of_each_record(name, *view));
+    } else if (role == Role::row_input || role == Role::row_output) {
+      view = &of_rows.emplace_back(one_for_each_row(name, *view, shape, set));
+    } else if (role > Role::where) {
+      check_shape(name, *view, role == Role::gradient ? views.shape_of(i, true) : shape);
+    }
+    list[i].view = view;
+    dtype[i] = view->dtype;
+    bytes[i] = size_of(view->dtype);
+    if (has_terms || parameter.is_output())
+      data[i] = static_cast<char*>(const_cast<void*>(view->data));
+    if (role == Role::weights) weights = i;
+    if (role == Role::addends) addends = i;
+    if (role == Role::where) where = i;
+    if (role == Role::row_input) row_input = i;
+    if (role == Role::term_input) term_input = i;
+    has_float64 |= dtype[i] == DType::float64 && i != row_input && i != term_input;
   }
-  return shape;
-}
 
-Rows sum_rows(const Terms& terms, const ConstView& out, const ConstView* sign) {
-  const Dims shape = shape_of(terms);
-  const AxisSet along = axis_set(terms.axes, shape);
-  const ConstView results = one_for_each_row("out", out, shape, along);
-  std::optional<ConstView> signs;
-  if (sign != nullptr) signs = one_for_each_row("sign", *sign, shape, along);
-  const Operand outputs[] = {{"out", &results, Role::output},
-                             {"sign", signs ? &*signs : nullptr, Role::output}};
-  if (element_count("x", shape) == 0)
-    make_plan(results.shape, {outputs[0], outputs[1]});  // they are still written
-  return make_rows(shape, along, Order::any,
-                   {{terms.names[0], &terms.values, Role::input},
-                    {terms.names[1], terms.weights, Role::input},
-                    {"where", terms.mask, Role::mask},
-                    {"", nullptr, Role::input},
-                    outputs[0],
-                    outputs[1]});
-}
+  // Plans check strides, addresses and overlap. Rows without terms still get their results.
+  const Operands operands(list, size);
+  make_plan(shape, operands);
+  if (!has_terms && views.parameter(result).role == Role::row_output)
+    make_plan(list[result].view->shape, {list + result, size - result});
 
-Rows sum_gradient_rows(const Terms& terms, const ConstView& grad, const ConstView* grad_values,
-                       const ConstView* grad_weights) {
-  const Dims shape = shape_of(terms);
-  const AxisSet along = axis_set(terms.axes, shape);
-  const ConstView cotangents = one_for_each_row("grad", grad, shape, along);
-  check_shape("grad_x", grad_values, terms.values.shape);
-  if (terms.weights != nullptr) check_shape("grad_weights", grad_weights, terms.weights->shape);
-  return make_rows(shape, along, Order::any,
-                   {{terms.names[0], &terms.values, Role::input},
-                    {terms.names[1], terms.weights, Role::input},
-                    {"", nullptr, Role::input},
-                    {"grad", &cotangents, Role::input},
-                    {terms.names[2], grad_values, Role::output},
-                    {terms.names[3], grad_weights, Role::output}});
-}
-
-Rows scan_rows(const Scan& scan, const ConstView* vector, const char* name, const ConstView& out) {
-  const Dims& shape = scan.values.shape;
-  element_count("x", shape);
-  const AxisSet along = axis_set(scan.axis, shape);
-  check_shape("grad", vector, shape);
-  check_shape(name, &out, shape);
-  return make_rows(shape, along, scan.is_reversed ? Order::reversed : Order::forward,
-                   {{"x", &scan.values, Role::input},
-                    {"", nullptr, Role::input},
-                    {"", nullptr, Role::input},
-                    {"grad", vector, Role::input},
-                    {name, &out, Role::output},
-                    {"", nullptr, Role::output}});
+  fill(across, shape, ~set, operands);
+  fill(along, shape, set, operands);
+  follow(across, kValues);
+  if (views.signature.driver != Driver::scan) follow(along, kValues);
+  if (views.options.direction == Direction::reverse) reverse(along, 0);
+  merge_axes(across);
+  merge_axes(along);
+  for (size_t i = 0; i < size; ++i) {
+    if (has(i)) data[i] += (across.offset[i] + along.offset[i]) * bytes[i];
+  }
 }
 
 }  // namespace logaddexp::core

@@ -1,6 +1,8 @@
 #include "core/shape.h"
 
 #include <algorithm>
+#include <functional>
+#include <numeric>
 
 namespace logaddexp::core {
 
@@ -57,6 +59,14 @@ Dims strides_or_dense(const char* name, const Dims& shape, const Dims& strides) 
     stride *= std::max<int64_t>(shape[axis], 1);
   }
   return dense;
+}
+
+int64_t broadcast_stride(const ConstView& view, size_t back) {
+  const size_t rank = view.shape.size();
+  if (back > rank || view.shape[rank - back] == 1) return 0;
+  if (!view.strides.empty()) return view.strides[rank - back];
+  return std::accumulate(view.shape.end() - back + 1, view.shape.end(), int64_t{1},
+                         std::multiplies<>());
 }
 
 Reach reach_of(const char* name, const Dims& shape, const Dims& strides) {

@@ -19,6 +19,10 @@ Dims broadcast(const Dims& x, const Dims& y, const char* context = "");
 // `strides` itself, or the row-major strides if it is empty. The shape passed element_count().
 Dims strides_or_dense(const char* name, const Dims& shape, const Dims& strides);
 
+// Along the axis that is `back` from the end, the last being 1. It is 0 if the view is broadcast
+// there. The strides passed strides_or_dense().
+int64_t broadcast_stride(const ConstView& view, size_t back);
+
 // The lowest and the highest element offset in a view that is not empty.
 struct Reach {
   int64_t lowest;

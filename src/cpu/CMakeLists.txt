@@ -7,15 +7,15 @@ add_library(
   engine/tile.cpp
   engine/tiling.cpp
   rows/kernels.cpp
+  rows/map_kernels.cpp
   rows/matrices.cpp
-  rows/partial_sum.cpp
   rows/product.cpp
   rows/product_float64.cpp
   rows/product_gradients.cpp
+  rows/reduce_then_map.cpp
   rows/scan.cpp
   rows/scan_derivatives.cpp
   rows/sum.cpp
-  rows/sum_gradients.cpp
   rows/summation.cpp
   rows/workspace.cpp
   runtime/cpu_quota.cpp
@@ -32,6 +32,6 @@ target_link_options(logaddexp_cpu INTERFACE LINKER:--as-needed)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
   # Highway marks its NEON code +crypto, and GCC will not inline that into an implicit constructor
   # without the mark. No such instruction is emitted, so the kernels run on any Armv8.
-  set_source_files_properties(kernels.cpp rows/kernels.cpp simd/copy.cpp simd/isa.cpp simd/sum.cpp
-                              PROPERTIES COMPILE_OPTIONS -march=armv8-a+crypto)
+  set_source_files_properties(kernels.cpp rows/kernels.cpp rows/map_kernels.cpp simd/copy.cpp
+                              simd/isa.cpp simd/sum.cpp PROPERTIES COMPILE_OPTIONS -march=armv8-a+crypto)
 endif()

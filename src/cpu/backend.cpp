@@ -17,9 +17,9 @@ class Values {
   explicit Values(const Kernel<T>& kernel) : kernel_(kernel) {}
 
   void compute(const Tile& tile) {
-    const Rows<T> x = tile.rows_of<T>(core::kX);
-    const Rows<T> y = tile.rows_of<T>(core::kY);
-    const Rows<T> out = tile.rows_of<T>(core::kOut);
+    const Runs<T> x = tile.runs_of<T>(core::kX);
+    const Runs<T> y = tile.runs_of<T>(core::kY);
+    const Runs<T> out = tile.runs_of<T>(core::kOut);
     const int64_t size = tile.row_size();
     for (int64_t row = 0; row < tile.row_count(); ++row) {
       kernel_.run({x.input(row), y.input(row), out[row], size}, backlog_);
@@ -45,13 +45,13 @@ class Gradients {
       : kernel_(kernel), sums_(Sums<Term>::on(kernel.isa)), summed_(pass.reduced) {}
 
   void compute(const Tile& tile, Term* terms = nullptr) const {
-    const Rows<T> x = tile.rows_of<T>(core::kX);
-    const Rows<T> y = tile.rows_of<T>(core::kY);
-    const Rows<T> grad = tile.rows_of<T>(core::kGrad);
+    const Runs<T> x = tile.runs_of<T>(core::kX);
+    const Runs<T> y = tile.runs_of<T>(core::kY);
+    const Runs<T> grad = tile.runs_of<T>(core::kGrad);
     const int64_t size = tile.row_size();
     const auto gradient = [&](size_t operand, int64_t row) -> typename BackwardRun<T>::Gradient {
       if (operand == summed_) return {nullptr, terms + row * size};
-      return {tile.rows_of<T>(operand)[row], nullptr};
+      return {tile.runs_of<T>(operand)[row], nullptr};
     };
     for (int64_t row = 0; row < tile.row_count(); ++row) {
       kernel_.backward({x.input(row), y.input(row), grad.input(row), gradient(core::kGradX, row),

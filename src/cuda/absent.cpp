@@ -27,6 +27,7 @@ void Kernels<Op>::backward(const core::BackwardPasses& /*passes*/, const Queue& 
 #define LOGADDEXP_INSTANTIATE(name, Op) template struct Kernels<ops::Op>;
 LOGADDEXP_FOR_EACH_OPERATION(LOGADDEXP_INSTANTIATE)
 
-void run(core::Job /*job*/, const core::Rows& /*operands*/, const Queue& /*queue*/) { refuse(); }
+void run(const core::Rows& /*operands*/, const Queue& /*queue*/) { refuse(); }
+void fill_with_zeros(const core::Rows& /*operands*/, const Queue& /*queue*/) { refuse(); }
 
 }  // namespace logaddexp::cuda

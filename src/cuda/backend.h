@@ -33,6 +33,8 @@ struct Kernels {
   static void backward(const core::BackwardPasses& passes, const Queue& queue);
 };
 
-void run(core::Job job, const core::Rows& operands, const Queue& queue);
+// The rows have work.
+void run(const core::Rows& operands, const Queue& queue);
+void fill_with_zeros(const core::Rows& operands, const Queue& queue);
 
 }  // namespace logaddexp::cuda

@@ -28,4 +28,22 @@ struct Nothing {};
 
 using math::ceil_div;
 
+// A kernel that calls body(i) for each i below `count`.
+template <class Body>
+struct ForEach {
+  using Shared = Nothing;
+  static constexpr int kPhases = 1;
+
+  int64_t blocks() const { return ceil_div(count, kThreads); }
+
+  template <int>
+  LOGADDEXP_INLINE void run(Thread thread, Shared& /*shared*/) const {
+    const int64_t i = int64_t{thread.block} * kThreads + thread.index;
+    if (i < count) body(i);
+  }
+
+  int64_t count;
+  Body body;
+};
+
 }  // namespace logaddexp::cuda

@@ -50,8 +50,8 @@ struct Place {
 
 template <class Index, size_t kOperands>
 struct Axes {
-  // Each at least doubles the elements. 48 is what a kernel's parameters have room for.
-  static constexpr size_t kMost = sizeof(Index) == 4 ? 32 : 48;
+  // Each at least doubles the elements. 44 is what a kernel's parameters have room for.
+  static constexpr size_t kMost = sizeof(Index) == 4 ? 32 : 44;
 
   // Innermost first.
   void append(const core::Axis& axis) {

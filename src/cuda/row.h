@@ -7,8 +7,8 @@
 #include "core/rows.h"
 #include "cuda/indexing.h"
 #include "math/element.h"
-#include "ops/logsumexp/derivatives-inl.h"
-#include "ops/logsumexp/exact.h"
+#include "ops/rows/exact.h"
+#include "ops/rows/sums-inl.h"
 
 namespace logaddexp::cuda::rows {
 
@@ -20,32 +20,51 @@ using namespace ops::row::single_lane;
 inline constexpr int kLimbsWithoutWeights = 6;
 inline constexpr int kLimbsWithWeights = 20;
 
-using Offsets = Place<int64_t, core::kRowOperands>;
+// A kernel knows its operands by their roles, so that each offset can stay in a register.
+enum Slot : size_t { kValue, kOther, kWhere, kVector, kFirst, kSecond, kRowNumber, kSlots };
+
+// Among the strides of a core::Axis, which has room for more than the operands.
+inline constexpr size_t kStrideOfRowNumber = core::kMaxRowOperands;
 
 struct RowIndex {
   explicit RowIndex(const core::Rows& rows)
       : count(rows.across.size),
         length(rows.along.size),
-        is_weighted(rows.is_weighted),
-        is_product(rows.is_product) {
-    for (size_t i = 0; i < rows.along.rank; ++i) axes.append(rows.along.axes[i]);
-    along_rank = axes.rank;
-    for (size_t i = 0; i < rows.across.rank; ++i) axes.append(rows.across.axes[i]);
-    std::copy_n(rows.data.begin(), core::kRowOperands, data);
-    std::copy_n(rows.dtype.begin(), core::kRowOperands, dtype);
+        is_weighted(rows.weights.has_value()),
+        has_addends(rows.addends.has_value()) {
+    constexpr size_t kAbsent = core::kMaxOperands - 1;
+    const size_t places[kSlots] = {core::kValues,
+                                   rows.weights.value_or(rows.addends.value_or(kAbsent)),
+                                   rows.where.value_or(kAbsent),
+                                   rows.row_input.value_or(rows.term_input.value_or(kAbsent)),
+                                   rows.result,
+                                   rows.result + 1,
+                                   kStrideOfRowNumber};
+    for (const core::Loops* loops : {&rows.along, &rows.across}) {
+      along_rank = axes.rank;
+      for (size_t i = 0; i < loops->rank; ++i) {
+        core::Axis axis = loops->axes[i];
+        for (size_t j = 0; j < kSlots; ++j) axis.stride[j] = loops->axes[i].stride[places[j]];
+        axes.append(axis);
+      }
+    }
+    for (size_t j = 0; j < kSlots; ++j) {
+      data[j] = rows.data[places[j]];
+      dtype[j] = rows.dtype[places[j]];
+    }
   }
 
   int64_t count;
   int64_t length;
   bool is_weighted;
-  bool is_product;
+  bool has_addends;
   uint32_t along_rank;
-  Axes<int64_t, core::kRowOperands> axes;
-  char* data[core::kRowOperands];
-  DType dtype[core::kRowOperands];
+  Axes<int64_t, kSlots> axes;
+  char* data[kSlots];
+  DType dtype[kSlots];
 };
 
-// The Row of ops/logsumexp/exact.h.
+// The Row of ops/rows/exact.h.
 class Row {
  public:
   LOGADDEXP_INLINE Row(const RowIndex& index, int64_t number)
@@ -59,30 +78,31 @@ class Row {
     return math::read(index_.data[operand], index_.dtype[operand], offset(operand, i));
   }
 
-  LOGADDEXP_INLINE void write(int64_t i, double value, size_t operand = core::kResult) const {
+  LOGADDEXP_INLINE void write(int64_t i, double value, size_t operand = kFirst) const {
     math::write(index_.data[operand], index_.dtype[operand], offset(operand, i), value);
   }
 
   // Writes the result if both ends round to it, and otherwise marks it.
   LOGADDEXP_INLINE bool settle(int64_t i, Bracket<double> ends) const {
-    return math::settle(index_.data[core::kResult], index_.dtype[core::kResult],
-                        offset(core::kResult, i), ends.first, ends.second);
+    return math::settle(index_.data[kFirst], index_.dtype[kFirst], offset(kFirst, i), ends.first,
+                        ends.second);
   }
 
   LOGADDEXP_INLINE int64_t length() const { return index_.length; }
   LOGADDEXP_INLINE double value(int64_t i) const {
-    return index_.is_product ? read(core::kValues, i) + read(core::kWeights, i)
-                             : read(core::kValues, i);
+    if (index_.data[kWhere] != nullptr && index_.data[kWhere][offset(kWhere, i)] == 0)
+      return -kInfinity;
+    return index_.has_addends ? read(kValue, i) + read(kOther, i) : read(kValue, i);
   }
   LOGADDEXP_INLINE double low(int64_t i) const {
-    return index_.is_product ? two_sum(read(core::kValues, i), read(core::kWeights, i)).low : 0;
+    return index_.has_addends ? two_sum(read(kValue, i), read(kOther, i)).low : 0;
   }
   LOGADDEXP_INLINE double weight(int64_t i) const {
-    return index_.is_weighted ? read(core::kWeights, i) : 1;
+    return index_.is_weighted ? read(kOther, i) : 1;
   }
-  LOGADDEXP_INLINE bool is_marked(int64_t i) const { return std::isnan(read(core::kResult, i)); }
+  LOGADDEXP_INLINE bool is_marked(int64_t i) const { return std::isnan(read(kFirst, i)); }
   LOGADDEXP_INLINE math::Precision precision() const {
-    return math::precision_of(index_.dtype[core::kResult]);
+    return math::precision_of(index_.dtype[kFirst]);
   }
 
   // There is no memory to sort in, so this takes a pass for each distinct value.
@@ -101,7 +121,7 @@ class Row {
 
  private:
   const RowIndex& index_;
-  Offsets start_;
+  Place<int64_t, kSlots> start_;
 };
 
 LOGADDEXP_INLINE Sum<double> no_terms() { return {-kInfinity, 0, {0, 0}, 0}; }

@@ -3,14 +3,14 @@
 #pragma once
 
 #include "cuda/row_sums.h"
-#include "ops/logsumexp/products-inl.h"
+#include "ops/logmatmulexp/formulas-inl.h"
 
 namespace logaddexp::cuda::rows {
 
 // The sum of an entry's powers, over the largest of them.
 struct EntrySum {
   LOGADDEXP_INLINE static Split<double> half_of(const Row& row, int64_t i) {
-    return half_term(row.read(core::kValues, i), row.read(core::kWeights, i));
+    return half_term(row.read(kValue, i), row.read(kOther, i));
   }
 
   LOGADDEXP_INLINE double share_of(Split<double> half) const {
@@ -18,9 +18,9 @@ struct EntrySum {
   }
 
   LOGADDEXP_INLINE friend double gradient_of(const EntrySum& entry, const Row& terms, int64_t i,
-                                             size_t /*gradient*/) {
-    return product(quotient(entry.share_of(half_of(terms, i)), entry.sum),
-                   terms.read(core::kVector, i));
+                                             bool /*is_second*/) {
+    return times_or_zero(quotient(entry.share_of(half_of(terms, i)), entry.sum),
+                         terms.read(kVector, i));
   }
 
   Split<double> top;  // half of the largest term

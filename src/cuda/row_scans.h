@@ -7,26 +7,9 @@
 
 #include "cuda/row.h"
 #include "cuda/sum_kernel.h"
+#include "ops/logcumsumexp/formulas-inl.h"
 
 namespace logaddexp::cuda::rows {
-
-// A kernel that calls body(i) for each i below `count`.
-template <class Body>
-struct ForEach {
-  using Shared = Nothing;
-  static constexpr int kPhases = 1;
-
-  int64_t blocks() const { return ceil_div(count, kThreads); }
-
-  template <int>
-  LOGADDEXP_INLINE void run(Thread thread, Shared& /*shared*/) const {
-    const int64_t i = int64_t{thread.block} * kThreads + thread.index;
-    if (i < count) body(i);
-  }
-
-  int64_t count;
-  Body body;
-};
 
 // Segment i belongs to row i % index.count, so that neighbouring threads have neighbouring rows.
 struct Segments {
@@ -35,7 +18,7 @@ struct Segments {
       : index(rows),
         length(steps),
         count(ceil_div(index.length, length) * index.count),
-        setting(setting_of(Stage::split, Base::e, false, rows.dtype[core::kResult],
+        setting(setting_of(Stage::split, Base::e, false, rows.dtype[rows.result],
                            {index.length, 1, 2 * length + count / index.count, index.length})),
         before(count > index.count ? allocate<Sum<double>>(device, count) : nullptr) {}
 
@@ -141,7 +124,7 @@ void scan(const core::Rows& rows, Device& device) {
 }
 
 LOGADDEXP_INLINE Parts scaled(Parts carry, double factor) {
-  return {product(carry.small, factor), product(carry.large, factor)};
+  return {product(carry.small, factor), times_or_zero(carry.large, factor)};
 }
 
 // What a segment makes of the carry of a derivative: factor * carry + addend.
@@ -184,10 +167,10 @@ struct SweepSegment {
         return is_backward ? pull_back(own_carry, element, steps[j], sums[j])
                            : push_forward(own_carry, element, steps[j], sums[j]);
       };
-      const Parts own = Parts::of(row.read(core::kVector, first + j));
+      const Parts own = Parts::of(row.read(kVector, first + j));
       const Parts result{multiply(carry.small, own.small), multiply(carry.large, own.large)};
       if (writes) row.write(first + j, result.whole(!is_backward));
-      factor = product(factor, steps[j].kept);
+      factor = times_or_zero(factor, steps[j].kept);
     }
     if (!writes) carries[i] = {factor, is_backward ? carry : scaled(carry, handover)};
   }

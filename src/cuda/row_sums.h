@@ -8,7 +8,8 @@
 
 #include "cuda/row.h"
 #include "cuda/sum_kernel.h"
-#include "ops/logsumexp/products-inl.h"
+#include "ops/logmatmulexp/formulas-inl.h"
+#include "ops/logsumexp/formulas-inl.h"
 
 namespace logaddexp::cuda::rows {
 
@@ -45,8 +46,14 @@ struct PowerTerms {
     const Row row = start(number);
     const Start first{Base::e, index.is_weighted};
     if (normalisers != nullptr) {
-      Normaliser& own = normalisers[number];
-      if (normalise<Stage>(sum, index.length, setting, own)) return;
+      Normaliser<double>& own = normalisers[number];
+      const auto length = static_cast<double>(index.length);
+      double is_sure = 1;
+      own = index.is_weighted
+                ? weighted_normaliser<Stage>(sum, setting, is_sure)
+                : Normaliser<double>{sum.shift, 0,
+                                     inverse_of_sum(sum.lead + sum.rest.high, sum.shift, length)};
+      if (is_sure != 0) return;
       own.factor = kNaN;
       if constexpr (kIsLast) own = exact_normaliser<kLimbs>(row, first);
       return;
@@ -56,7 +63,7 @@ struct PowerTerms {
                                                    : Stage::bracket(sum, setting);
     const bool is_certain = row.settle(0, ends);
     if constexpr (kIsLast) {
-      const bool is_tolerant = index.is_product && index.dtype[core::kResult] == DType::float64;
+      const bool is_tolerant = index.has_addends && index.dtype[kFirst] == DType::float64;
       if (!is_certain || (is_tolerant && !is_close_enough(ends.first, sum, index.length))) {
         const Rounded exact =
             exact_sum<kLimbs>(row, first, row.precision(), is_tolerant ? kProductTolerance : 0);
@@ -64,13 +71,13 @@ struct PowerTerms {
         row.write(0, sign < 0 && !setting.is_signed ? kNaN : exact.value);
       }
     }
-    if (setting.is_signed) row.write(0, sign, core::kSecond);
+    if (setting.is_signed) row.write(0, sign, kSecond);
   }
 
   RowIndex index;
   Setting setting;
   bool is_first;
-  Normaliser* normalisers;
+  Normaliser<double>* normalisers;
 };
 
 inline SumGrid grid_of(const core::Rows& rows) {
@@ -80,25 +87,22 @@ inline SumGrid grid_of(const core::Rows& rows) {
 }
 
 template <class Device>
-void add_up(const core::Rows& rows, Normaliser* normalisers, Device& device) {
+void add_up(const core::Rows& rows, Normaliser<double>* normalisers, Device& device) {
   const SumGrid grid = grid_of(rows);
   const int64_t merges = ceil_div(grid.terms, grid.slices * grid.along) + grid.slices + 64;
   const auto setting = [&](Stage stage) {
-    Setting own = setting_of(stage, Base::e, rows.is_weighted, rows.dtype[core::kResult],
+    Setting own = setting_of(stage, Base::e, rows.weights.has_value(), rows.dtype[rows.result],
                              {grid.terms, 1, merges, merges});
-    own.is_signed = rows.has(core::kSecond);
-    return rows.is_product ? for_product(own, rows.dtype[core::kResult]) : own;
+    own.is_signed = rows.has(rows.result + 1);
+    return rows.addends ? for_product(own, rows.dtype[rows.result]) : own;
   };
-  const bool is_rough =
-      first_stage(Stage::rough, {rows.dtype[core::kValues], rows.dtype[core::kWeights],
-                                 rows.dtype[core::kResult], rows.dtype[core::kSecond]}) ==
-      Stage::rough;
+  const bool is_rough = !rows.has_float64;
   const RowIndex index(rows);
   if (is_rough)
     launch_sums<int64_t>(PowerTerms<Rough>{index, setting(Stage::rough), true, normalisers}, grid,
                          device);
   const Setting last = setting(Stage::split);
-  if (rows.is_weighted) {
+  if (rows.weights) {
     launch_sums<int64_t>(
         PowerTerms<DoubleDouble, kLimbsWithWeights>{index, last, !is_rough, normalisers}, grid,
         device);
@@ -108,30 +112,23 @@ void add_up(const core::Rows& rows, Normaliser* normalisers, Device& device) {
   }
 }
 
-template <class Device>
-void sum(const core::Rows& rows, Device& device) {
-  add_up(rows, nullptr, device);
-}
-
-LOGADDEXP_INLINE double gradient_of(const Normaliser& row, const Row& terms, int64_t i,
-                                    size_t gradient) {
-  const auto both = weighted_gradients(terms.value(i), terms.weight(i), row.shift, row.exponent,
-                                       row.factor, terms.read(core::kVector, i));
-  return gradient == core::kResult ? both.of_value : both.of_weight;
+LOGADDEXP_INLINE double gradient_of(const Normaliser<double>& row, const Row& terms, int64_t i,
+                                    bool is_second) {
+  const auto both =
+      weighted_gradients(terms.value(i), terms.weight(i), row, terms.read(kVector, i));
+  return is_second ? both.second : both.first;
 }
 
 // For a SumKernel whose sums are a gradient's elements. They have one term each, unless its operand
 // is broadcast. A RowSum is what gradient_of() needs to know of a row.
 template <class RowSum>
 struct GradientTerms : PlainTerms {
-  static constexpr size_t kRowNumber = core::kMask;
-
   // The terms of one element make a row of these.
   static core::Rows regrouped(core::Rows rows, size_t gradient) {
     core::Loops all = rows.along;
     for (size_t i = 0, number = 1; i < rows.across.rank; number *= rows.across.axes[i++].extent) {
       all.axes[all.rank] = rows.across.axes[i];
-      all.axes[all.rank++].stride[kRowNumber] = static_cast<int64_t>(number);
+      all.axes[all.rank++].stride[kStrideOfRowNumber] = static_cast<int64_t>(number);
     }
     std::stable_sort(all.axes.begin(), all.axes.begin() + all.rank,
                      [&](const core::Axis& a, const core::Axis& b) {
@@ -155,34 +152,34 @@ struct GradientTerms : PlainTerms {
   LOGADDEXP_INLINE Row start(int64_t element) const { return {index, element}; }
 
   LOGADDEXP_INLINE double fetch(const Row& terms, int64_t i) const {
-    return gradient_of(sums[terms.offset(kRowNumber, i)], terms, i, gradient);
+    return gradient_of(sums[terms.offset(kRowNumber, i)], terms, i, is_second);
   }
 
   LOGADDEXP_INLINE static double term(double fetched) { return fetched; }
 
   LOGADDEXP_INLINE void write(int64_t element, double total) const {
-    gradient == core::kResult ? start(element).write(0, total)
-                              : start(element).write(0, total, core::kSecond);
+    is_second ? start(element).write(0, total, kSecond) : start(element).write(0, total);
   }
 
   RowIndex index;
-  size_t gradient;
+  bool is_second;
   const RowSum* sums;
 };
 
 template <class RowSum, class Device>
 void write_gradients(const core::Rows& rows, const RowSum* sums, Device& device) {
-  for (const size_t gradient : {core::kResult, core::kSecond}) {
+  for (const size_t gradient : {rows.result, rows.result + 1}) {
     if (!rows.has(gradient)) continue;
     const core::Rows elements = GradientTerms<RowSum>::regrouped(rows, gradient);
-    launch_sums<int64_t>(GradientTerms<RowSum>{{}, RowIndex(elements), gradient, sums},
-                         grid_of(elements), device);
+    launch_sums<int64_t>(
+        GradientTerms<RowSum>{{}, RowIndex(elements), gradient != rows.result, sums},
+        grid_of(elements), device);
   }
 }
 
 template <class Device>
 void sum_gradients(const core::Rows& rows, Device& device) {
-  auto* const normalisers = allocate<Normaliser>(device, rows.across.size);
+  auto* const normalisers = allocate<Normaliser<double>>(device, rows.across.size);
   add_up(rows, normalisers, device);
   write_gradients(rows, normalisers, device);
 }

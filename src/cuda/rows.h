@@ -1,19 +1,42 @@
-// From a job on rows to its kernels, for a Device as in engine.h. There is one mode, `accurate`.
+// From an operation on rows to its kernels, for a Device as in engine.h. There is one mode,
+// `accurate`.
 #pragma once
 
 #include "cuda/row_products.h"
 #include "cuda/row_scans.h"
 #include "cuda/row_sums.h"
+#include "ops/all.h"
 
 namespace logaddexp::cuda::rows {
 
+template <class Op, class Device>
+void run(Op /*op*/, const core::Rows& rows, Device& device) {
+  if constexpr (std::is_same_v<Op, ops::PartialSum>) {
+    throw ArgumentError("partial sums have no kernel for a GPU");
+  } else if constexpr (std::is_same_v<Op, ops::LogSumExp> ||
+                       std::is_same_v<Op, ops::LogMatMulExp>) {
+    add_up(rows, nullptr, device);
+  } else if constexpr (std::is_same_v<Op, ops::LogMatMulExpBackward>) {
+    product_gradients(rows, device);
+  } else if constexpr (std::is_same_v<Op, ops::LogCumSumExp>) {
+    scan(rows, device);
+  } else if constexpr (Op::kDriver == core::Driver::scan) {
+    scan_derivative(rows, std::is_same_v<Op, ops::LogCumSumExpBackward>, device);
+  } else {
+    sum_gradients(rows, device);
+  }
+}
+
+struct WriteZero {
+  LOGADDEXP_INLINE void operator()(int64_t i) const { Row(index, i).write(0, 0); }
+
+  RowIndex index;
+};
+
+// Of the first operand.
 template <class Device>
-void run(core::Job job, const core::Rows& rows, Device& device) {
-  if (job == core::Job::sum) return sum(rows, device);
-  if (job == core::Job::sum_gradients)
-    return rows.is_product ? product_gradients(rows, device) : sum_gradients(rows, device);
-  if (job == core::Job::scan) return scan(rows, device);
-  scan_derivative(rows, job == core::Job::scan_gradient, device);
+void fill_with_zeros(const core::Rows& rows, Device& device) {
+  device.launch(ForEach<WriteZero>{rows.across.size, {RowIndex(rows)}});
 }
 
 }  // namespace logaddexp::cuda::rows

@@ -71,10 +71,10 @@ struct Backward {
   };
 
   LOGADDEXP_INLINE static Products products(T x, T y, T grad) {
-    using Weights = typename arithmetic::Formulas<Op>::template Weights<Real>;
-    const auto weights = arithmetic::evaluate<Weights>(math::widen(x), math::widen(y));
-    return {arithmetic::weighted(math::widen(grad), weights.by_x()),
-            arithmetic::weighted(math::widen(grad), weights.by_y())};
+    using Slopes = typename arithmetic::Formulas<Op>::template Slopes<Real>;
+    const auto slopes = arithmetic::evaluate<Slopes>(math::widen(x), math::widen(y));
+    return {arithmetic::times_or_zero(math::widen(grad), slopes.by_x()),
+            arithmetic::times_or_zero(math::widen(grad), slopes.by_y())};
   }
 
   LOGADDEXP_INLINE static uint32_t apply(Packets<Backward>& packets) {

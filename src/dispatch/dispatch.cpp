@@ -11,37 +11,6 @@
 #include "cuda/backend.h"
 
 namespace logaddexp::dispatch {
-namespace {
-
-// Rows have room for the highest rank, which would take a sixth of a small thread's stack.
-template <auto kMake, class... Arguments>
-std::unique_ptr<const core::Rows> on_heap(const Arguments&... arguments) {
-  return std::unique_ptr<const core::Rows>(new core::Rows(kMake(arguments...)));
-}
-
-void run(core::Job job, const core::Rows& rows, const Fold& fold, const Device& device) {
-  check(fold.mode);
-  if (const Cpu* const cpu = std::get_if<Cpu>(&device))
-    return cpu::rows::run(job, rows, fold, *cpu);
-  if (fold.base != Base::e || fold.initial != -HUGE_VAL || rows.has(core::kMask))
-    throw ArgumentError("a sum or scan on a GPU cannot take base 2, `initial` or `where`");
-  cuda::run(job, rows, std::get<Gpu>(device));
-}
-
-// A gradient of no terms gets zeros, as from a pairwise backward pass over an empty axis.
-[[gnu::noinline]] void clear(const std::optional<View>& gradient, const Device& device) {
-  if (!gradient) return;
-  Dims shape = 0;
-  for (const int64_t extent : gradient->shape) shape.push_back(extent);
-  const ConstView none(nullptr, gradient->dtype, shape);
-  backward(*kOperations[0], none, *gradient, none, gradient, std::nullopt, device);
-}
-
-const ConstView* address_of(const std::optional<ConstView>& view) {
-  return view ? &*view : nullptr;
-}
-
-}  // namespace
 
 void forward(const Operation& op, const ConstView& x, const ConstView& y, const View& out,
              Mode mode, const Device& device) {
@@ -64,60 +33,34 @@ void backward(const Operation& op, const ConstView& grad, const ConstView& x, co
   op.backward_on_gpu(passes, std::get<Gpu>(device));
 }
 
-void sum(const core::Terms& terms, const View& out, const std::optional<View>& sign,
-         const Fold& fold, const Device& device) {
-  run(core::Job::sum, *on_heap<core::sum_rows>(terms, out, address_of(sign)), fold, device);
-}
-
-void partial_sum(const core::Terms& terms, const View& shifts, const Cpu& cpu) {
-  cpu::rows::partial_sum(*on_heap<core::sum_rows>(terms, shifts, nullptr), cpu);
-}
-
-void sum_backward(const ConstView& grad, const core::Terms& terms,
-                  const std::optional<View>& grad_values, const std::optional<View>& grad_weights,
-                  const Device& device) {
-  const auto rows = on_heap<core::sum_gradient_rows>(terms, grad, address_of(grad_values),
-                                                     address_of(grad_weights));
-  if (rows->has_work(core::Job::sum_gradients))
-    return run(core::Job::sum_gradients, *rows, {}, device);
-  clear(grad_values, device);
-  clear(grad_weights, device);
-}
-
-void product(const ConstView& a, const ConstView& b, const View& out, Mode mode,
-             const Device& device) {
-  check(mode);
-  const auto operands = std::make_unique<const core::Product>(a, b, out);
-  if (const Cpu* const cpu = std::get_if<Cpu>(&device)) return cpu::rows::product(*operands, *cpu);
-  run(core::Job::sum, operands->rows, {}, device);
-}
-
-void product_backward(const ConstView& grad, const ConstView& a, const ConstView& b,
-                      const std::optional<View>& grad_a, const std::optional<View>& grad_b,
-                      const Device& device) {
-  const auto operands = std::make_unique<const core::Product>(grad, a, b, grad_a, grad_b);
-  if (!operands->rows.has_work(core::Job::sum_gradients)) {
-    clear(grad_a, device);
-    return clear(grad_b, device);
+void for_each_gradient(const core::Call& call,
+                       const std::function<void(const core::Rows&)>& visit) {
+  static constexpr core::Parameter kGradient{"a gradient", core::Role::term_output};
+  static constexpr core::Signature kAlone{core::Driver::reduce_then_map, &kGradient, 1};
+  for (size_t i = 0; i < call.signature.size; ++i) {
+    if (call.parameter(i).role != core::Role::gradient || !call.arguments[i]) continue;
+    const Dims no_axes;
+    const core::Call alone{kAlone, &call.arguments[i], no_axes, {}};
+    const auto rows = std::make_unique<const core::Rows>(alone);
+    if (rows->has_work()) visit(*rows);
   }
-  if (const Cpu* const cpu = std::get_if<Cpu>(&device))
-    return cpu::rows::product_gradients(*operands, *cpu);
-  run(core::Job::sum_gradients, operands->rows, {}, device);
 }
 
-void scan(const core::Scan& scan, const View& out, const Fold& fold, const Device& device) {
-  run(core::Job::scan, *on_heap<core::scan_rows>(scan, nullptr, "out", out), fold, device);
-}
-
-void scan_backward(const ConstView& grad, const core::Scan& scan, const View& grad_values,
-                   const Device& device) {
-  run(core::Job::scan_gradient, *on_heap<core::scan_rows>(scan, &grad, "grad_x", grad_values), {},
-      device);
-}
-
-void scan_tangent(const ConstView& tangent, const core::Scan& scan, const View& out,
-                  const Device& device) {
-  run(core::Job::scan_tangent, *on_heap<core::scan_rows>(scan, &tangent, "out", out), {}, device);
+void run(const core::Call& call, const Device& device) {
+  ops::visit(call.signature, [&]<class Op>(Op op) {
+    // A plan has room for the highest rank, which would take a sixth of a small thread's stack.
+    const auto plan = std::make_unique<const PlanOf<Op>>(call);
+    const Gpu* const gpu = std::get_if<Gpu>(&device);
+    if (!plan->has_work()) {  // a gradient of no terms gets zeros
+      return for_each_gradient(call, [&](const core::Rows& rows) {
+        gpu != nullptr ? cuda::fill_with_zeros(rows, *gpu) : cpu::rows::fill_with_zeros(rows);
+      });
+    }
+    if (gpu == nullptr) return cpu::rows::run(op, *plan, std::get<Cpu>(device));
+    if (call.options.base != Base::e || call.options.initial != -HUGE_VAL)
+      throw ArgumentError("a sum or scan on a GPU cannot take base 2 or `initial`");
+    cuda::run(*plan, *gpu);
+  });
 }
 
 bool try_short_run(const Operation& op, DType dtype, const UntypedRun& run, Mode mode) {

@@ -1,8 +1,8 @@
 // The one way from an operation, its operands, a mode and a device to a kernel.
 #pragma once
 
+#include <functional>
 #include <optional>
-#include <string>
 #include <variant>
 
 #include "core/float_environment.h"
@@ -20,18 +20,7 @@ using cpu::parallel_for;
 using Gpu = cuda::Queue;
 using Device = std::variant<Cpu, Gpu>;
 
-inline void check(Mode mode) {
-  if (mode == Mode::accurate || mode == Mode::fast) return;
-  throw ArgumentError("unknown mode " + std::to_string(static_cast<int>(mode)) +
-                      "; the choices are accurate and fast");
-}
-
-inline bool is_reversed(Direction direction) {
-  if (direction == Direction::forward || direction == Direction::reverse)
-    return direction == Direction::reverse;
-  throw ArgumentError("unknown direction " + std::to_string(static_cast<int>(direction)) +
-                      "; the choices are forward and reverse");
-}
+using core::check;
 
 void forward(const Operation& op, const ConstView& x, const ConstView& y, const View& out,
              Mode mode, const Device& device);
@@ -40,27 +29,21 @@ void backward(const Operation& op, const ConstView& grad, const ConstView& x, co
               const std::optional<View>& grad_x, const std::optional<View>& grad_y,
               const Device& device);
 
-// Sums and scans of powers. A GPU refuses base 2, an initial value and a mask.
-using cpu::rows::Fold;
-void sum(const core::Terms& terms, const View& out, const std::optional<View>& sign,
-         const Fold& fold, const Device& device);
-// Five consecutive doubles for each row, as in ops::row::PartialSum. `shifts` views the first.
-void partial_sum(const core::Terms& terms, const View& shifts, const Cpu& cpu);
-void sum_backward(const ConstView& grad, const core::Terms& terms,
-                  const std::optional<View>& grad_values, const std::optional<View>& grad_weights,
-                  const Device& device);
-void scan(const core::Scan& scan, const View& out, const Fold& fold, const Device& device);
-void scan_backward(const ConstView& grad, const core::Scan& scan, const View& grad_values,
-                   const Device& device);
-void scan_tangent(const ConstView& tangent, const core::Scan& scan, const View& out,
-                  const Device& device);
+template <class Op>
+using PlanOf = std::conditional_t<Op::kDriver == core::Driver::product, core::Product, core::Rows>;
 
-// The matrix product of logarithms. Both modes give the same results.
-void product(const ConstView& a, const ConstView& b, const View& out, Mode mode,
-             const Device& device);
-void product_backward(const ConstView& grad, const ConstView& a, const ConstView& b,
-                      const std::optional<View>& grad_a, const std::optional<View>& grad_b,
-                      const Device& device);
+// Each that has elements, as rows of one.
+void for_each_gradient(const core::Call& call, const std::function<void(const core::Rows&)>& visit);
+
+// An operation on rows. A GPU refuses base 2 and an initial value.
+void run(const core::Call& call, const Device& device);
+
+// With an argument for each of the descriptor's parameters.
+template <class Op>
+void run(const core::Argument (&arguments)[std::size(Op::kParameters)], const Dims& axes,
+         const core::Options& options, const Device& device) {
+  run({ops::kSignature<Op>, arguments, axes, options}, device);
+}
 
 // Planning would cost as much as a short run of consecutive elements on the CPU. This computes one
 // without, or returns false if the run is long, misaligned or overlaps its output in part.

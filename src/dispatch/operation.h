@@ -1,9 +1,9 @@
 // An operation as a value: its descriptor, and its kernels on each device.
 #pragma once
 
+#include "core/base.h"
 #include "cpu/engine/kernel.h"
 #include "cuda/backend.h"
-#include "math/base.h"
 #include "ops/all.h"
 
 namespace logaddexp::dispatch {
@@ -36,5 +36,15 @@ inline constexpr Operation kOperation{Op::kName,
 #define LOGADDEXP_ADDRESS(name, Op) &kOperation<ops::Op>,
 inline constexpr const Operation* kOperations[] = {LOGADDEXP_FOR_EACH_OPERATION(LOGADDEXP_ADDRESS)};
 #undef LOGADDEXP_ADDRESS
+
+struct RowOperation {
+  const char* name;
+  core::Signature signature;
+};
+
+#define LOGADDEXP_ENTRY(name, Op) {#name, ops::kSignature<ops::Op>},
+inline constexpr RowOperation kRowOperations[] = {
+    LOGADDEXP_FOR_EACH_ROW_OPERATION(LOGADDEXP_ENTRY)};
+#undef LOGADDEXP_ENTRY
 
 }  // namespace logaddexp::dispatch

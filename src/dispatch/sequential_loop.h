@@ -48,8 +48,9 @@ class SequentialLoop {
       through_buffer(x, y, out, size);
     } else if (op_.is_sum && x.step == out.step && &x[1] == out.first &&
                !share_range(y, out, size)) {
-      scan({ConstView(y.first, size, y.step), 0, false}, {out.first, size, out.step}, from(x[0]),
-           cpu_);
+      dispatch::run<ops::LogCumSumExp>(
+          {ConstView(y.first, size, y.step), ConstView(out.first, size, out.step)}, 0, from(x[0]),
+          cpu_);
     } else {
       one_by_one(x, y, out, size);
     }
@@ -62,25 +63,24 @@ class SequentialLoop {
   // What the loop's writes do to an input, from the mildest up.
   enum class Hazard { none, overwritten_after_use, read_after_write };
 
-  Fold from(T initial) const {
+  core::Options from(T initial) const {
     const core::DefaultFloatEnvironment environment;
     return {mode_, op_.base, math::widen(initial)};
   }
 
   // Onto out[0]. NumPy calls once for each segment of a `reduceat`.
   void reduce(Input y, Output out, int64_t size) const {
-    const Fold fold = from(out[0]);
+    const core::Options options = from(out[0]);
     if (size < cpu::rows::kFewTerms) {
       const core::DefaultFloatEnvironment environment;
       double values[cpu::rows::kFewTerms];
       for (int64_t i = 0; i < size; ++i) values[i] = math::widen(y[i]);
-      values[size] = fold.initial;
+      values[size] = options.initial;
       if (cpu::rows::try_few_terms(values, size + 1, op_.base, out.first, core::kDType<T>,
                                    cpu_.isa))
         return;
     }
-    sum({ConstView(y.first, size, y.step), nullptr, nullptr, 0}, {out.first, {}}, std::nullopt,
-        fold, cpu_);
+    sum(ConstView(y.first, size, y.step), std::nullopt, out, options);
   }
 
   // From out[0], as one sum with weights.
@@ -89,8 +89,13 @@ class SequentialLoop {
     for (int64_t i = 0; i < size; ++i) values[i + 1] = y[i];
     std::vector<float> signs(size + 1, -1);
     signs[0] = 1;
-    const ConstView weights(signs);
-    sum({values, &weights, nullptr, 0}, {out.first, {}}, std::nullopt, {mode_, op_.base}, cpu_);
+    sum(values, signs, out, {mode_, op_.base});
+  }
+
+  void sum(const ConstView& values, const core::Argument& weights, Output out,
+           const core::Options& options) const {
+    dispatch::run<ops::LogSumExp>({values, weights, {}, ConstView(out.first, {}), {}}, 0, options,
+                                  cpu_);
   }
 
   static bool share_range(Input in, Output out, int64_t size) {

@@ -1,7 +1,7 @@
 // Written by constants.sollya: change that, and run tools/generate_constants.py.
 #pragma once
 
-#include "math/base.h"
+#include "core/base.h"
 
 // clang-format off
 namespace logaddexp::math {

@@ -7,7 +7,7 @@
 #define LOGADDEXP_MATH_EXP_INL_H
 #endif
 
-#include "math/base.h"
+#include "core/base.h"
 #include "math/constants.h"
 #include "math/format.h"
 #include "math/split-inl.h"

@@ -101,6 +101,12 @@ LOGADDEXP_INLINE Split<V> times(Split<V> a, Split<V> b) {
   return {product.high, mul_add(a.high, b.low, product.low)};
 }
 
+// A zero on either side gives 0, whatever the other is. Derivatives are multiplied so.
+template <class V>
+LOGADDEXP_INLINE V times_or_zero(V a, V b) {
+  return unless_zero(a, unless_zero(b, a * b));
+}
+
 template <class A, class B, class C>
 LOGADDEXP_INLINE A times_plus(A a, B b, C c) {
   if constexpr (requires { a.low; }) {

@@ -7,7 +7,7 @@
 #pragma once
 
 #include "math/big_float.h"
-#include "ops/logsumexp/big_sum.h"
+#include "ops/rows/big_sum.h"
 
 namespace logaddexp::ops {
 

@@ -28,7 +28,7 @@ using namespace math::LOGADDEXP_TARGET;
 //   WorkingPrecision<T, V>  wider than T     a Bracket that nearly always settles the rounding
 //   Completed<T, F, V>      double           the Bracket of a later stage F, for every pair
 //   Fast<V>                 float or double  the result, within 4 ULP of S
-//   Weights<V>              Widened<T>       the Partials
+//   Slopes<V>              Widened<T>       the Partials
 template <class Op>
 struct Formulas;
 
@@ -157,12 +157,6 @@ LOGADDEXP_INLINE T pair(T x, T y) {
     if (!first.is_certain) return later_stages<Op>(x, y);
   }
   return first.result;
-}
-
-// grad times a weight, for another u. A zero on either side gives 0, whatever the other is.
-template <class V>
-LOGADDEXP_INLINE V weighted(V grad, V weight) {
-  return unless_zero(grad, unless_zero(weight, grad * weight));
 }
 
 }  // namespace logaddexp::ops::LOGADDEXP_TARGET

@@ -43,13 +43,13 @@ class Checker {
     uint64_t out = 0;
     uint64_t sign = 0;
     const bool is_weighted = !row.weights.empty();
-    dispatch::sum({ConstView(values.data(), type_, shape, {0, 1}),
-                   is_weighted ? &b : nullptr,
-                   nullptr,
-                   {0, 1}},
-                  {&out, type_, {}},
-                  is_weighted ? std::optional(View(&sign, type_, {})) : std::nullopt,
-                  {mode_, base_of(row)}, cpu_);
+    dispatch::run<ops::LogSumExp>(
+        {ConstView(values.data(), type_, shape, {0, 1}),
+         is_weighted ? core::Argument(b) : std::nullopt,
+         {},
+         ConstView(&out, type_, {}),
+         is_weighted ? core::Argument(ConstView(&sign, type_, {})) : std::nullopt},
+        {0, 1}, {mode_, base_of(row)}, cpu_);
     if (copies > 1) row.weights.assign(row.values.size(), static_cast<double>(copies));
     const reference::Signed expected = rounded(format(), row);
     const double result = decode(format(), out);
@@ -63,8 +63,9 @@ class Checker {
   void check_scan(const Row& row, size_t other) {
     const std::vector<uint64_t> values = packed(row.values);
     std::vector<uint64_t> out = values;
-    dispatch::scan({ConstView(values.data(), type_, row.values.size()), 0, false},
-                   {out.data(), type_, row.values.size()}, {.base = base_of(row)}, cpu_);
+    dispatch::run<ops::LogCumSumExp>({ConstView(values.data(), type_, row.values.size()),
+                                      ConstView(out.data(), type_, row.values.size())},
+                                     0, {.base = base_of(row)}, cpu_);
     for (const size_t i : {row.values.size() - 1, other}) {
       uint64_t bits = 0;
       std::memcpy(&bits, reinterpret_cast<const char*>(out.data()) + i * format().bytes,

@@ -183,7 +183,7 @@ Derivatives derivatives(Op op, double x, double y) {
   if (op == Op::logsubexp && x == y) return {HUGE_VALL, -HUGE_VALL};
   if (x == y) return {0.5, 0.5};
   // 1 / (1 +- base^(other - own))
-  const auto weight = [op](double own, double other) {
+  const auto slope = [op](double own, double other) {
     Real value(128);
     if (op == Op::logsubexp) {
       expm1_of_difference(other, own, value);
@@ -195,7 +195,7 @@ Derivatives derivatives(Op op, double x, double y) {
     mpfr_ui_div(value, 1, value, MPFR_RNDN);
     return mpfr_get_ld(value, MPFR_RNDN);
   };
-  return {weight(x, y), weight(y, x)};
+  return {slope(x, y), slope(y, x)};
 }
 
 Derivatives derivative_bounds(Op op) {

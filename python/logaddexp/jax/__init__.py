@@ -9,7 +9,7 @@ from jax import Array
 from jax.typing import ArrayLike, DTypeLike
 
 from logaddexp._arguments import Axes, Mode, axes_of, axis_of, check_where, is_fast, shape_of_terms
-from logaddexp.jax import _matrices, _pairs, _scans, _sums
+from logaddexp.jax import _pairs, _primitives
 from logaddexp.jax._operands import array, floating, is_complex, readable, result_type, weights
 from logaddexp.jax._sharding import call_whole
 
@@ -64,20 +64,21 @@ def _sum(
     if dtype.kind == "c":
         b = None if b is None else b.astype(dtype)
         return jax.nn.logsumexp(x.astype(dtype), axes, b, keepdims, return_sign, where)
-    total, terms = _sums.total, [x]
+    total, terms = _primitives.SUM, [x]
     if b is not None or return_sign:
         factors = jnp.ones((), dtype) if b is None else readable(b, dtype)
+        total = _primitives.WEIGHTED_SUM
         with jax.enable_x64(True):
             factors = factors if exact_b is None else jnp.asarray(exact_b)
             terms.append(factors if where is None else jnp.where(where, factors, 0))
     elif where is not None:
-        total, terms = _sums.masked_total, [x, where.astype(x.dtype)]
+        total, terms = _primitives.masked_sum, [x, where.astype(x.dtype)]
     model = (x.astype(bool) & terms[-1].astype(bool)).any(axes, keepdims=True)
     results = call_whole(total, model, *terms, axes=axes, dtype=dtype, fast=fast and where is None)
     result, *sign = results if keepdims else (each.squeeze(axes) for each in results)
     if return_sign:
         return result, *sign
-    return call_whole(_sums.nan_if_negative, result, result, *sign)[0] if sign else result
+    return call_whole(_primitives.nan_if_negative, result, result, *sign)[0] if sign else result
 
 
 def logsumexp(
@@ -112,7 +113,7 @@ def _scan(a: Array, axis: int | None, reverse: bool, dtype: Any) -> Array:
     if dtype.kind == "c":
         return jax.lax.cumlogsumexp(x.astype(dtype), axis or 0, reverse)
     along = (axis or 0) - x.ndim
-    return call_whole(_scans.scan, x, x, axis=along, reverse=reverse, dtype=dtype)[0]
+    return call_whole(_primitives.SCAN, x, x, axes=(along,), reverse=reverse, dtype=dtype)[0]
 
 
 def logcumsumexp(
@@ -135,13 +136,25 @@ def logcumsumexp(
     return result
 
 
+def _check_matrices(a: tuple[int, ...], b: tuple[int, ...]) -> None:
+    """Their sizes may be symbolic."""
+    batches = zip(a[-3::-1], b[-3::-1], strict=False)
+    if (
+        not a
+        or not b
+        or a[-1] != b[max(len(b) - 2, 0)]
+        or any(m != n and 1 not in (m, n) for m, n in batches)
+    ):
+        raise ValueError(f"a of shape {a} and b of shape {b} cannot be multiplied")
+
+
 @_jit
 def _product(a: Array, b: Array) -> Array:
-    _matrices.check_shapes(a.shape, b.shape)
+    _check_matrices(a.shape, b.shape)
     dtype = floating(a, b)
     rows, columns = jnp.atleast_2d(a).astype(dtype), (b if b.ndim > 1 else b[:, None]).astype(dtype)
     model = rows.any(-1, keepdims=True) & columns.any(-2, keepdims=True)
-    (result,) = call_whole(_matrices.product, model, rows, columns)
+    (result,) = call_whole(_primitives.PRODUCT, model, rows, columns, dtype=dtype)
     return result.squeeze([axis for axis, given in ((-2, a), (-1, b)) if given.ndim == 1])
 
 

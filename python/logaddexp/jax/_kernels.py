@@ -3,8 +3,7 @@
 Operands have one rank and broadcast, and axes count from the end. So a batch is an axis in front.
 """
 
-from collections.abc import Sequence
-from itertools import compress
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import jax
@@ -13,9 +12,7 @@ import numpy as np
 from jax import Array
 
 from logaddexp import _native
-
-Axes = tuple[int, ...]
-Shape = tuple[int, ...]
+from logaddexp._signatures import Signature
 
 _OPERATIONS = list(_native.OPERATIONS)
 
@@ -24,70 +21,44 @@ for _job, _handlers in _native.xla_handlers().items():
         jax.ffi.register_ffi_target(f"logaddexp_{_job}", _handler, _platform)
 
 
-def _call(
-    job: str,
-    operands: Sequence[Array],
-    shapes: Sequence[Shape],
-    dtype: Any,
-    *options: int,
-) -> Sequence[Array]:
-    results = [jax.ShapeDtypeStruct(shape, dtype) for shape in shapes]
-    call = jax.ffi.ffi_call(f"logaddexp_{job}", results)
+def _call(job: str, operands: Sequence[Array], results: Sequence[Any], *options: int) -> Any:
+    call = jax.ffi.ffi_call(f"logaddexp_{job}", [jax.ShapeDtypeStruct(*each) for each in results])
     return call(*operands, options=np.array(options, np.int64))
 
 
-def _whole(*operands: Array) -> Shape:
-    return jnp.broadcast_shapes(*(operand.shape for operand in operands))
+def pair(x: Array, y: Array, *, name: str, fast: bool) -> Any:
+    result = jnp.broadcast_shapes(x.shape, y.shape), x.dtype
+    return _call("pair", (x, y), [result], _OPERATIONS.index(name), fast)
 
 
-def _reduced(shape: Shape, axes: Axes) -> Shape:
-    return tuple(1 if axis in axes else n for axis, n in enumerate(shape, -len(shape)))
+def pair_slopes(x: Array, y: Array, *, name: str) -> Any:
+    x, y = jnp.broadcast_arrays(x, y)
+    operands = jnp.ones((), x.dtype), x, y
+    return _call("pair_gradients", operands, [(x.shape, x.dtype)] * 2, _OPERATIONS.index(name))
 
 
-def pair(x: Array, y: Array, *, name: str, fast: bool) -> Sequence[Array]:
-    return _call("pair", (x, y), [_whole(x, y)], x.dtype, _OPERATIONS.index(name), fast)
+def rows(
+    signature: Signature,
+    inputs: Mapping[str, Array],
+    outputs: Mapping[str, Any],
+    axes: Sequence[int] = (),
+    fast: bool = False,
+    reverse: bool = False,
+    temperature: float = 1.0,
+) -> Any:
+    """`outputs` has the type of each that is wanted."""
 
+    def shape_of(name: str) -> Any:
+        return signature.shape_of(name, inputs, axes, jnp.broadcast_shapes)
 
-def pair_weights(x: Array, y: Array, *, name: str) -> Sequence[Array]:
-    operands = jnp.ones((), x.dtype), *jnp.broadcast_arrays(x, y)
-    return _call("pair_gradients", operands, [_whole(x, y)] * 2, x.dtype, _OPERATIONS.index(name))
-
-
-def total(*terms: Array, axes: Axes, dtype: Any, fast: bool) -> Sequence[Array]:
-    """The terms are values, and perhaps weights. With those the sign is a second result."""
-    return _call("sum", terms, [_reduced(_whole(*terms), axes)] * len(terms), dtype, fast, *axes)
-
-
-def slopes(*terms: Array, axes: Axes, dtype: Any) -> Sequence[Array]:
-    shape = _whole(*terms)
-    operands = jnp.ones(_reduced(shape, axes), dtype), *jnp.broadcast_arrays(*terms)
-    return _call("sum_gradients", operands, [shape] * len(terms), dtype, False, *axes)
-
-
-def scan(x: Array, *, axis: int, reverse: bool, dtype: Any) -> Sequence[Array]:
-    return _call("scan", [x], [x.shape], dtype, axis, reverse)
-
-
-def scan_derivative(
-    job: str, vector: Array, x: Array, *, axis: int, reverse: bool
-) -> Sequence[Array]:
-    operands = jnp.broadcast_arrays(vector, x)
-    return _call(job, operands, [_whole(vector, x)], vector.dtype, axis, reverse)
-
-
-def _batch(*matrices: Array) -> Shape:
-    return jnp.broadcast_shapes(*(matrix.shape[:-2] for matrix in matrices))
-
-
-def product(a: Array, b: Array) -> Sequence[Array]:
-    shape = *_batch(a, b), a.shape[-2], b.shape[-1]
-    return _call("product", (a, b), [shape], a.dtype)
-
-
-def product_gradients(
-    grad: Array, a: Array, b: Array, *, wanted: tuple[bool, bool]
-) -> Sequence[Array]:
-    """Those that are wanted, each summed to its operand's shape."""
-    shapes = [matrix.shape for matrix in compress((a, b), wanted)]
-    whole = jnp.broadcast_to(grad, _batch(a, b) + grad.shape[-2:])
-    return _call("product_gradients", (whole, a, b), shapes, grad.dtype, wanted[0])
+    # The kernels broadcast only the terms, and those only against each other.
+    whole = dict(inputs)
+    if not {"weights", "b"} & set(inputs):
+        whole["x"] = jnp.broadcast_to(inputs["x"], shape_of("x"))
+    whole |= {
+        n: jnp.broadcast_to(inputs[n], shape_of(n)) for n in inputs if n not in signature.terms
+    }
+    present = sum(1 << i for i, name in enumerate(signature.roles) if name in {*inputs, *outputs})
+    options = signature.number, present, fast, reverse, int(np.float64(temperature).view(np.int64))
+    operands = [whole[name] for name in signature.inputs if name in inputs]
+    return _call("rows", operands, [(shape_of(n), t) for n, t in outputs.items()], *options, *axes)

@@ -7,9 +7,7 @@ import jax
 import jax.numpy as jnp
 from jax import Array
 
-from logaddexp._calculus import repaired
 from logaddexp.jax._primitive import Function, Primitive
-from logaddexp.jax._times import JAX
 
 
 def _unless_finite(*operands: Array, count: int, formula: Function) -> Sequence[Array]:
@@ -18,7 +16,10 @@ def _unless_finite(*operands: Array, count: int, formula: Function) -> Sequence[
 
     def repair() -> list[Array]:
         pairs = zip(results, formula(*operands[count:]), strict=True)
-        return [repaired(JAX, result, again.astype(result.dtype)) for result, again in pairs]
+        return [
+            jnp.where(jnp.isfinite(r) | jnp.isnan(again), r, again.astype(r.dtype))
+            for r, again in pairs
+        ]
 
     are_finite = jnp.array([jnp.isfinite(result).all() for result in results]).all()
     chosen: list[Array] = jax.lax.cond(are_finite, lambda: results, repair)

@@ -1,6 +1,6 @@
 """The pairwise operations, and their derivatives.
 
-The first are the weights wx and wy, whose sum is 1. The second are ln(base) wx wy [[1,-1],[-1,1]].
+The first are the slopes wx and wy, whose sum is 1. The second are ln(base) wx wy [[1,-1],[-1,1]].
 """
 
 import math
@@ -36,7 +36,7 @@ def _in_float64(x: Array, y: Array, *, name: str, fast: bool) -> Sequence[Array]
         return [_BY_XLA[name](x.astype(jnp.float64), y.astype(jnp.float64)).astype(x.dtype)]
 
 
-def _weights_in_float64(x: Array, y: Array, *, name: str) -> Sequence[Array]:
+def _slopes_in_float64(x: Array, y: Array, *, name: str) -> Sequence[Array]:
     with jax.enable_x64(True):
         gap = (x.astype(jnp.float64) - y.astype(jnp.float64)) * OPERATIONS[name].ln_base
         if OPERATIONS[name].has_pole:
@@ -48,23 +48,23 @@ def _weights_in_float64(x: Array, y: Array, *, name: str) -> Sequence[Array]:
 
 
 pair = Primitive("pair", _kernels.pair, in_reducer=_in_float64)
-_weights = Primitive("pair_weights", _kernels.pair_weights, in_reducer=_weights_in_float64)
+_slopes = Primitive("pair_slopes", _kernels.pair_slopes, in_reducer=_slopes_in_float64)
 
 
-def _change_of_difference(weights: Sequence[Array], steps: Sequence[Array]) -> list[Array]:
-    """At the pole the weights are +inf and -inf. As wy <= 0, dx and -wy dx do not cancel."""
-    (wx, wy), (dx, dy) = weights, steps
+def _change_of_difference(slopes: Sequence[Array], steps: Sequence[Array]) -> list[Array]:
+    """At the pole the slopes are +inf and -inf. As wy <= 0, dx and -wy dx do not cancel."""
+    (wx, wy), (dx, dy) = slopes, steps
     return [times(jnp.where(jnp.isnan(wx), jax.lax.stop_gradient(wx), 1), dx) + times(wy, dy - dx)]
 
 
-def _change_of_wx(weights: Sequence[Array], steps: Sequence[Array]) -> list[Array]:
-    (wx, wy), (dx, dy) = weights, steps
+def _change_of_wx(slopes: Sequence[Array], steps: Sequence[Array]) -> list[Array]:
+    (wx, wy), (dx, dy) = slopes, steps
     return [times(wx, times(wy, dx - dy))]
 
 
 @pair.jvp
 def _(operands: Sequence[Array], steps: Sequence[Step], _: Any, name: str, fast: bool) -> Any:
-    wx, wy = _weights(*(x.astype(wide(x.dtype)) for x in operands), name=name)
+    wx, wy = _slopes(*(x.astype(wide(x.dtype)) for x in operands), name=name)
     dx, dy = steps
     if OPERATIONS[name].has_pole and dx is not None and dy is not None:
         wide_steps = dx.astype(wx.dtype), dy.astype(wy.dtype)
@@ -72,8 +72,8 @@ def _(operands: Sequence[Array], steps: Sequence[Step], _: Any, name: str, fast:
     return [plus(times(wx, dx), times(wy, dy))]
 
 
-@_weights.jvp
-def _(operands: Sequence[Array], steps: Sequence[Step], weights: Any, name: str) -> Any:
-    (change,) = without_overflow(_change_of_wx, weights, or_zeros(steps, operands))
+@_slopes.jvp
+def _(operands: Sequence[Array], steps: Sequence[Step], slopes: Any, name: str) -> Any:
+    (change,) = without_overflow(_change_of_wx, slopes, or_zeros(steps, operands))
     change = change * OPERATIONS[name].ln_base
     return change, -change

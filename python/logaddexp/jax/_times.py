@@ -1,4 +1,4 @@
-"""A product in which 0 times anything is 0. So are its derivatives, of every order."""
+"""A multiplication in which 0 times anything is 0. So are its derivatives, of every order."""
 
 from collections.abc import Sequence
 from functools import reduce
@@ -8,7 +8,6 @@ import jax
 import jax.numpy as jnp
 from jax import Array
 
-from logaddexp._calculus import Framework
 from logaddexp.jax._primitive import Linear, Primitive
 
 Step = Array | None  # None for zeros
@@ -43,6 +42,3 @@ def _(factors: Sequence[Array], steps: Sequence[Step], _: Any) -> Any:
 def _(cotangents: Sequence[Array], factors: Sequence[Any]) -> Any:
     a, b = factors
     return [times(b if isinstance(a, Linear) else a, cotangents[0])] * 2
-
-
-JAX = Framework(jnp, times, jax.lax.stop_gradient)

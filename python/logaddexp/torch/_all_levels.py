@@ -12,7 +12,7 @@ import torch
 from torch import Tensor
 from torch.autograd import Function
 
-from logaddexp.torch._rules import Rules
+from logaddexp.torch._rules import Rules, is_real
 
 _TRANSFORMS = "FuncTorchDynamicLayerFrontMode"  # the dispatch key in front of every level
 
@@ -23,6 +23,16 @@ def _save(ctx: Any, inputs: tuple[Any, ...], output: Any) -> None:
     ctx.call, *tensors = inputs
     ctx.save_for_backward(*tensors)
     ctx.save_for_forward(*tensors)
+
+
+def _of_reals(formula: Callable[..., Tensors], tensors: Tensors) -> Callable[..., Tensors]:
+    """With the operands that have no derivatives filled in."""
+
+    def function(*reals: Tensor) -> Tensors:
+        given = iter(reals)
+        return formula(*(next(given) if is_real(t) else t for t in tensors))
+
+    return function
 
 
 class _Formula(Function):
@@ -38,16 +48,20 @@ class _Formula(Function):
     @staticmethod
     def backward(ctx: Any, *cotangents: Tensor) -> Any:
         # Views, since func.vjp fails on what a finished transform has saved.
-        primals = (t.view_as(t) for t in ctx.saved_tensors)
-        return None, *torch.func.vjp(ctx.call, *primals)[1](cotangents)
+        tensors = ctx.saved_tensors
+        primals = (t.view_as(t) for t in tensors if is_real(t))
+        gradients = iter(torch.func.vjp(_of_reals(ctx.call, tensors), *primals)[1](cotangents))
+        return None, *(next(gradients) if is_real(t) else None for t in tensors)
 
     @staticmethod
     def jvp(ctx: Any, _: None, *tangents: Tensor) -> Any:
         formula, count = ctx.call, len(tangents)
 
         def derivative(*both: Tensor) -> Any:
-            primals = tuple(t.contiguous() for t in both[:count])  # func.jvp refuses expanded ones
-            return torch.func.jvp(formula, primals, both[count:])[1]
+            places = [i for i in range(count) if is_real(both[i])]
+            primals = tuple(both[i].contiguous() for i in places)  # func.jvp refuses expanded ones
+            steps = tuple(both[count + i] for i in places)
+            return torch.func.jvp(_of_reals(formula, both[:count]), primals, steps)[1]
 
         return _Formula.apply(derivative, *ctx.saved_tensors, *tangents)
 

@@ -59,7 +59,13 @@ def gradients(
 def along_rows(
     operator: Callable[..., Any], info: Any, dims: tuple[Dim, ...], *arguments: Any
 ) -> Any:
-    """For tensors of one rank, whose options count axes from the end."""
-    tensors = tuple(a for a in arguments if isinstance(a, Tensor))
-    batched = (t.expand(info.batch_size, *t.shape[1:]) for t in _batch_first(tensors, dims))
-    return operator(*batched, *arguments[len(tensors) :]), 0
+    """For options that count axes from the end. Every tensor gets the whole batch."""
+    places = [i for i, each in enumerate(arguments) if isinstance(each, Tensor)]
+    tensors = _batch_first(tuple(arguments[i] for i in places), tuple(dims[i] for i in places))
+    batched = dict(zip(places, _align(tensors), strict=True))
+    return operator(
+        *(
+            batched[i].expand(info.batch_size, *batched[i].shape[1:]) if i in batched else each
+            for i, each in enumerate(arguments)
+        )
+    ), 0

@@ -1,10 +1,10 @@
 """The derivatives of a pairwise operation.
 
-The first are its weights wx and wy, whose sum is 1. The second are ln(base) wx wy [[1,-1],[-1,1]].
-Each formula multiplies only through the backward operator and `product`. Both take 0 times anything
+The first are its slopes wx and wy, whose sum is 1. The second are ln(base) wx wy [[1,-1],[-1,1]].
+Each formula multiplies only through the backward operator and `times`. Both take 0 times anything
 for 0 and are differentiated by such formulas again, so no order meets 0 * inf or 0 / 0.
 
-At a pole the weights are +inf and -inf, so there the formulas also keep from adding them.
+At a pole the slopes are +inf and -inf, so there the formulas also keep from adding them.
 """
 
 from collections.abc import Sequence
@@ -13,9 +13,9 @@ import torch
 from torch import Tensor
 from torch.compiler import is_dynamo_compiling
 
-from logaddexp.torch._overflow import product_with_difference, retried
+from logaddexp.torch._overflow import times_difference, retried
 from logaddexp.torch._pairwise import Gradients, Pairwise
-from logaddexp.torch._product import product
+from logaddexp.torch._times import times
 
 
 def _gradients(
@@ -48,10 +48,10 @@ def _times_wy(op: Pairwise, factor: Tensor, x: Tensor, y: Tensor) -> Tensor:
     return result
 
 
-def _times_sum_of_weights(op: Pairwise, factor: Tensor, x: Tensor, y: Tensor) -> Tensor:
+def _times_sum_of_slopes(op: Pairwise, factor: Tensor, x: Tensor, y: Tensor) -> Tensor:
     """That sum is 1, even at a pole, except that it is NaN where the result is."""
     wx = _times_wx(op, x.new_ones(()), x.detach(), y.detach())
-    return product(factor, wx.clamp(1, 1))
+    return times(factor, wx.clamp(1, 1))
 
 
 def _times_ln_base(op: Pairwise, factor: Tensor) -> Tensor:
@@ -65,7 +65,7 @@ def _tangent(op: Pairwise, x: Tensor, y: Tensor, dx: Tensor, dy: Tensor) -> Tens
 
     def change(dx: Tensor, dy: Tensor) -> Tensor:
         # wy <= 0, so the dx and -wy dx that make up wx dx do not cancel.
-        return _times_sum_of_weights(op, dx, x, y) + _times_wy(op, dy - dx, x, y)
+        return _times_sum_of_slopes(op, dx, x, y) + _times_wy(op, dy - dx, x, y)
 
     return retried(change(dx, dy), lambda: 4 * change(dx / 4, dy / 4))
 
@@ -74,7 +74,7 @@ def _curvature(
     op: Pairwise, grad: Tensor, x: Tensor, y: Tensor, dx: Tensor, dy: Tensor
 ) -> tuple[Tensor, Tensor]:
     """The gradients' change along (dx, dy)."""
-    bend = product_with_difference(
+    bend = times_difference(
         _times_wx(op, grad, x, y), lambda gap: _times_wy(op, gap, x, y), dx, dy
     )
     change = _times_ln_base(op, bend)
@@ -86,9 +86,9 @@ def _gradient_tangents(
 ) -> Gradients:
     """The gradients' change along (dgrad, dx, dy)."""
     (grad, x, y), (dgrad, dx, dy) = primals, tangents
-    if op.has_pole:  # with the common weight taken out, only one term is infinite
+    if op.has_pole:  # with the common slope taken out, only one term is infinite
         # In halves, since dx - dy may overflow.
-        half, step = dgrad / 2, _times_ln_base(op, product(grad, dx / 2 - dy / 2))
+        half, step = dgrad / 2, _times_ln_base(op, times(grad, dx / 2 - dy / 2))
         of_x = of_y = None
         if want_x:
             of_x, _ = _gradients(op, half + _times_wy(op, step, x, y), x, y, True, False)
@@ -98,10 +98,6 @@ def _gradient_tangents(
     of_x, of_y = _gradients(op, dgrad, x, y, want_x, want_y)
     bend_x, bend_y = _curvature(op, grad, x, y, dx, dy)
     return None if of_x is None else of_x + bend_x, None if of_y is None else of_y + bend_y
-
-
-def widest(*tensors: Tensor) -> torch.dtype:
-    return torch.float64 if any(t.dtype == torch.float64 for t in tensors) else torch.float32
 
 
 def widen(dtype: torch.dtype, *tensors: Tensor) -> list[Tensor]:

@@ -12,7 +12,7 @@ from logaddexp.torch import _private
 if not hasattr(Tensor, "__dlpack_c_exchange_api__"):
     raise ImportError(f"logaddexp.torch needs PyTorch 2.10 or later, not {torch.__version__}")
 
-DTYPES = (torch.float16, torch.bfloat16, torch.float32, torch.float64)  # as the extension counts
+DTYPES = (torch.float16, torch.bfloat16, torch.float32, torch.float64)
 
 host = _native.Host(
     _native.has_c_interface(),
@@ -21,9 +21,6 @@ host = _native.Host(
     _private.INTERCEPTION,
     _private.PROFILING,
 )
-
-
-rows = _native.Rows(host)
 
 
 def is_plain(tensor: Tensor) -> bool:

@@ -19,7 +19,7 @@ def call(operator: Any, *arguments: Any) -> Any:
     """For the public functions. The older ONNX exporter records an operator before any kernel."""
     is_traced = torch.jit.is_tracing()  # type: ignore[attr-defined, no-untyped-call]
     is_exported = is_traced and torch.onnx.is_in_onnx_export()
-    return (_FOR_ONNX[operator] if is_exported else operator)(*arguments)
+    return (_FOR_ONNX.get(operator, operator) if is_exported else operator)(*arguments)
 
 
 def _onnx_first(standard: Callable[..., Any], autograd: Callable[..., Any]) -> Callable[..., Any]:

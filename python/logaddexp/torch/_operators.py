@@ -3,12 +3,10 @@
 from collections.abc import Sequence
 from typing import Any
 
-import torch
 from torch import Tensor
-from torch.compiler import is_dynamo_compiling
 
 from logaddexp import _native
-from logaddexp.torch import _batching, _derivatives, _library, _onnx, _private
+from logaddexp.torch import _batching, _derivatives, _library, _node, _onnx
 from logaddexp.torch._host import empty_gradients, empty_result, host
 from logaddexp.torch._pairwise import Pairwise
 from logaddexp.torch._rules import Rules
@@ -33,31 +31,6 @@ def _fake_forward(x: Tensor, y: Tensor, *options: bool) -> Tensor:
 def _fake_backward(grad: Tensor, x: Tensor, y: Tensor, *options: bool) -> Any:
     _check_alike(grad, x, y)
     return empty_gradients((x, y), options[-2:])
-
-
-def _recorder(name: str, ops: dict[Options, Pairwise], selector: Options) -> Any:
-    """The node of a direct call. It meets no transform and no tangent, so it can be lean."""
-
-    def forward(ctx: Any, result: tuple[Tensor], x: Tensor, y: Tensor) -> Tensor:
-        ctx.save_for_backward(x, y)
-        ctx.set_materialize_grads(False)
-        return result[0]
-
-    def backward(ctx: Any, grad: Tensor | None) -> Any:
-        if grad is None:
-            return None, None, None
-        x, y = ctx.saved_tensors
-        _, want_x, want_y = ctx.needs_input_grad
-        op = ops[selector]
-        grad_x, grad_y = (
-            not is_dynamo_compiling() and op.native.backward_directly(grad, x, y, want_x, want_y)
-        ) or _derivatives.backward(op, grad, x, y, want_x, want_y)
-        return None, grad_x, grad_y
-
-    methods = {"forward": staticmethod(forward), "backward": staticmethod(backward)}
-    node: Any = type(name.capitalize(), (torch.autograd.Function,), methods)
-    _private.shorten_backward(node)
-    return node.apply
 
 
 def define(*names: str, flag: str | None = None) -> tuple[Pairwise, ...]:
@@ -134,7 +107,8 @@ def define(*names: str, flag: str | None = None) -> tuple[Pairwise, ...]:
     selectors: list[Options] = [(False,), (True,)] if flag else [()]
     for name, selector in zip(names, selectors, strict=True):
         operation = _native.OPERATIONS[name]
-        native = _native.Pairwise(host, operation, _recorder(name, ops, selector))
+        record = _node.recorder(name.capitalize(), result_backward)
+        native = _native.Pairwise(host, operation, record, (*selector, False))
         ops[selector] = Pairwise(
             native, forward, backward, selector, operation.ln_base, operation.has_pole
         )

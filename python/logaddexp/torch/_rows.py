@@ -7,73 +7,15 @@ from typing import Any
 
 import torch
 from torch import Tensor
-from torch.compiler import is_dynamo_compiling
 from torch.overrides import handle_torch_function, has_torch_function_variadic
 
 from logaddexp._arguments import Mode, is_fast
-from logaddexp.torch import (
-    _call,
-    _library,
-    _matrices,
-    _operands,
-    _out,
-    _private,
-    _scans,
-    _sharded,
-    _sums,
-)
-from logaddexp.torch._host import DTYPES, rows
+from logaddexp.torch import _call, _operands, _out, _sharded
+from logaddexp.torch._host import DTYPES
+from logaddexp.torch._row_operator import squeezed
+from logaddexp.torch._schemas import PRODUCT, SCAN, SUM, WEIGHTED_SUM
 
 Dims = int | Sequence[int] | None
-
-
-class Logsumexp(torch.autograd.Function):
-    """The node of a direct call. It meets no transform and no tangent, so it can be lean."""
-
-    @staticmethod
-    def forward(ctx: Any, call: tuple[Tensor, list[int], bool], x: Tensor) -> Tensor:
-        result, ctx.dims, ctx.keepdim = call
-        ctx.save_for_backward(x)
-        ctx.set_materialize_grads(False)
-        return result
-
-    @staticmethod
-    def backward(ctx: Any, grad: Tensor | None) -> Any:
-        if grad is None:
-            return None, None
-        (x,) = ctx.saved_tensors
-        if not is_dynamo_compiling() and not torch.is_grad_enabled():
-            direct = rows.sum_backward(grad, x, None, ctx.dims, True, False, True)
-            if direct is not None:
-                return None, direct
-        for dim in () if ctx.keepdim else sorted(ctx.dims, reverse=True):
-            grad = grad.unsqueeze(dim)
-        return None, _sums.backward(grad, x, ctx.dims)
-
-
-class Logmatmulexp(torch.autograd.Function):
-    """Likewise, for operands of two axes or more."""
-
-    @staticmethod
-    def forward(ctx: Any, result: tuple[Tensor], a: Tensor, b: Tensor) -> Tensor:
-        ctx.save_for_backward(a, b)
-        ctx.set_materialize_grads(False)
-        return result[0]
-
-    @staticmethod
-    def backward(ctx: Any, grad: Tensor | None) -> Any:
-        if grad is None:
-            return None, None, None
-        arguments = grad, *ctx.saved_tensors, *ctx.needs_input_grad[1:]
-        is_direct = not is_dynamo_compiling() and not torch.is_grad_enabled()
-        return None, *(
-            (is_direct and rows.product_backward(*arguments, True))
-            or _matrices.backward(*arguments)
-        )
-
-
-_private.shorten_backward(Logsumexp)
-_private.shorten_backward(Logmatmulexp)
 
 
 def _alone(axis: Any, dim: Dims) -> Any:
@@ -119,23 +61,11 @@ def _complex(x: Tensor, dtype: torch.dtype | None) -> Tensor:
     return x if dtype is None else x.to(dtype)
 
 
-def _squeezed(x: Tensor, dims: list[int]) -> Tensor:
-    for dim in sorted(dims):  # PyTorch 2.10's DTensor takes only one at a time
-        x = x.squeeze(dim)
-    return x
-
-
 def _unweighted(x: Tensor, dims: list[int], keepdim: bool, dtype: torch.dtype, fast: bool) -> Any:
-    if not is_dynamo_compiling():
-        result = rows.sum(x, None, dims, keepdim, DTYPES.index(dtype), fast, True)
-        if result is not None:
-            records = x.requires_grad and not torch.is_inference_mode_enabled()
-            return Logsumexp.apply((result, dims, keepdim), x) if records else result
-    if _sharded.has_cut_rows(x, dims):
-        result = _sharded.logsumexp(x, dims, dtype)
-    else:
-        result = _library.call(_sums.forward, x, dims, dtype, fast)
-    return result if keepdim else _squeezed(result, dims)
+    if type(x) is Tensor or not _sharded.has_cut_rows(x, dims):
+        return SUM(x, dims, dtype, fast, keepdim=keepdim)
+    result = _sharded.logsumexp(x, dims, dtype)
+    return result if keepdim else squeezed(result, dims)
 
 
 def logsumexp(
@@ -192,8 +122,7 @@ def logsumexp(
         dims = _dims(dim, _operands.rank_of_terms(x, weights))
         if isinstance(b, Tensor) and b.is_floating_point() and b.ndim:  # others count as numbers
             weights = _narrowed(weights, dtype)
-        both = _library.call(_sums.weighted, x, weights, dims, result_type)
-        result, sign = both if keepdim else (_squeezed(t, dims) for t in both)
+        result, sign = WEIGHTED_SUM(x, weights, dims, result_type, keepdim=keepdim)
         sign = sign.detach()
         if not return_sign:
             result = result + torch.where(sign < 0, math.nan, torch.full_like(sign, -0.0))
@@ -224,7 +153,6 @@ def logcumsumexp(
     Both modes round correctly. The dim is required. As in PyTorch, `axis` is another name for it.
     """
     dim = dim if axis is None else _alone(axis, dim)
-    result: Tensor | None = None
     if has_torch_function_variadic(input, out) and (others := _call.takers(input, out)):
         handed: Tensor = handle_torch_function(
             logcumsumexp, others, input, dim, reverse=reverse, dtype=dtype, out=out, mode=mode
@@ -239,23 +167,21 @@ def logcumsumexp(
         _out.check(x, x, out)
     result_type = asked or natural
     along = _from_the_end(dim, x.ndim), bool(reverse)
-    values = _narrowed(x if x.ndim else x[None], dtype)
-    if not is_dynamo_compiling() and not (x.requires_grad and torch.is_grad_enabled()):
-        result = rows.scan(values, *along, DTYPES.index(result_type), True)
-    if result is None:
-        result = _library.call(_scans.forward, values, *along, result_type)
-    scanned = result if x.ndim else result[0]
+    result = SCAN(_narrowed(x if x.ndim else x[None], dtype), *along, result_type)
+    scanned: Tensor = result if x.ndim else result[0]
     return scanned if out is None else _out.copy(scanned, out, out is input)
 
 
-def _multiply(a: Tensor, b: Tensor, dtype: torch.dtype) -> Any:
-    if (
-        not is_dynamo_compiling()
-        and (result := rows.product(a, b, DTYPES.index(dtype), True)) is not None
-    ):
-        records = (a.requires_grad or b.requires_grad) and not torch.is_inference_mode_enabled()
-        return Logmatmulexp.apply((result,), a, b) if records else result
-    return _library.call(_matrices.forward, a, b, dtype)
+def _check_matrices(a: Tensor, b: Tensor) -> None:
+    if not a.ndim or not b.ndim or a.shape[-1] != b.shape[max(b.ndim - 2, 0)]:
+        raise RuntimeError(f"shapes {list(a.shape)} and {list(b.shape)} cannot be multiplied")
+    if a.ndim > 2 and b.ndim > 2 and a.shape[:-2] != b.shape[:-2]:
+        try:
+            torch.broadcast_shapes(a.shape[:-2], b.shape[:-2])
+        except RuntimeError:
+            raise RuntimeError(
+                f"the batches of shapes {list(a.shape)} and {list(b.shape)} do not broadcast"
+            ) from None
 
 
 def logmatmulexp(
@@ -278,10 +204,10 @@ def logmatmulexp(
         )
     asked = _asked_for(None, out)
     a, b, natural = _operands.matrices(input, other, asked)
-    _matrices.check_shapes(a, b)
+    _check_matrices(a, b)
     if out is not None:
         _out.check(a, b, out)
-    result = _multiply(
+    result = PRODUCT(
         a if a.ndim > 1 else a[None], b if b.ndim > 1 else b[:, None], asked or natural
     )
     if a.ndim == 1:

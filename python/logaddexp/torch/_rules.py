@@ -4,6 +4,13 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+from torch import Tensor
+
+
+def is_real(operand: Tensor | None) -> bool:
+    """Masks and absent operands have no derivatives."""
+    return operand is not None and operand.is_floating_point()
+
 
 @dataclass(frozen=True)
 class Rules:

@@ -10,8 +10,17 @@ from typing import Any, cast
 import torch
 from torch import Tensor
 
-from logaddexp.torch import _sums
-from logaddexp.torch._host import rows
+from logaddexp import _native
+from logaddexp.torch._host import host
+from logaddexp.torch._row_operator import OPERATORS
+from logaddexp.torch._schemas import SUM, WEIGHTED_SUM
+
+_PARTIAL = _native.RowKernel(host, _native.ROW_OPERATIONS["partial_sum"], ["x", "axes", "dtype"], 1)
+_GRADIENT, _SHARES = OPERATORS["logsumexp_backward"], OPERATORS["weighted_logsumexp_backward"]
+
+
+def _shape_of_result(x: Tensor, dims: list[int]) -> list[int]:
+    return list(SUM.signature.shape_of("out", {"x": x}, dims, torch.broadcast_shapes))
 
 
 def _cuts(x: Any, dims: list[int]) -> list[bool]:
@@ -29,17 +38,17 @@ def _partial_sum(x: Tensor, dims: list[int]) -> Tensor:
 
     From 256 on, the gaps that matter are exact in the values' own type.
     """
-    log = _sums.forward(x, dims, torch.float64, False)
+    log = SUM(x, dims, torch.float64, False)
     shift = log.to(x.dtype)
     gaps = (x - shift).nan_to_num(0, math.inf, -math.inf)  # tied infinities have a gap of 0
-    lost = _sums.forward(gaps, dims, torch.float64, False) + (shift - log).nan_to_num(0)
+    lost = SUM(gaps, dims, torch.float64, False) + (shift - log).nan_to_num(0)
     zeros = torch.zeros_like(log)
     return torch.stack([log, torch.where(log.abs() >= 256, lost.exp(), 1), zeros, zeros], -1)
 
 
 @_partial_sum.register_kernel("cpu")
 def _(x: Tensor, dims: list[int]) -> Tensor:
-    sums = cast(Tensor, rows.partial_sum(x, dims))[..., :4].contiguous()
+    sums = cast(Tensor, _PARTIAL.call(x, dims, torch.float64))[..., :4].contiguous()
     shift = sums[..., 0]
     if (is_infinite := shift.isinf()).any():  # tied infinities share the gradient by their count
         sums[..., 1][is_infinite] = (x == shift).sum(dims, keepdim=True)[is_infinite].double()
@@ -49,7 +58,7 @@ def _(x: Tensor, dims: list[int]) -> Tensor:
 
 @_partial_sum.register_fake
 def _(x: Tensor, dims: list[int]) -> Tensor:
-    return x.new_empty([*_sums.shape_of_result([x], dims), 4], dtype=torch.float64)
+    return x.new_empty([*_shape_of_result(x, dims), 4], dtype=torch.float64)
 
 
 def _like(x: Any, local: Tensor, shape: list[int]) -> Any:
@@ -64,7 +73,7 @@ def _gathered(x: Any, dims: list[int]) -> Any:
     """Every rank's partial sums, side by side along the axes that are cut."""
     from torch.distributed.tensor import Replicate
 
-    shape, placements = _sums.shape_of_result([x], dims), list(x.placements)
+    shape, placements = _shape_of_result(x, dims), list(x.placements)
     for axis, is_cut in enumerate(_cuts(x, dims)):
         if is_cut:
             shape[placements[axis].dim] *= x.device_mesh.size(axis)
@@ -86,7 +95,7 @@ class _Sum(torch.autograd.Function):
         summed = x.redistribute(x.device_mesh, placements)
         sums, ctx.dims = _gathered(summed, dims), dims
         ctx.save_for_backward(x, summed, sums)
-        return _sums.weighted(*_as_terms(sums, dims), dtype)[0].squeeze(-1)
+        return WEIGHTED_SUM(*_as_terms(sums, dims), dtype)[0].squeeze(-1)
 
     @staticmethod
     def backward(ctx: Any, grad: Any) -> Any:
@@ -100,13 +109,13 @@ class _Gradient(torch.autograd.Function):
     def forward(ctx: Any, grad: Any, x: Any, summed: Any, sums: Any, dims: list[int]) -> Any:
         ctx.save_for_backward(grad, x)
         ctx.dims = dims
-        shares, _ = _sums.weighted_backward(grad.unsqueeze(-1), *_as_terms(sums, dims), True, False)
+        shares, _ = _SHARES(grad.unsqueeze(-1), *_as_terms(sums, dims), True, False)
         own = shares.squeeze(-1).redistribute(x.device_mesh, summed.placements).to_local()
-        return _like(summed, _sums.backward(own, summed.to_local(), dims), x.shape)
+        return _like(summed, _GRADIENT(own, summed.to_local(), dims), x.shape)
 
     @staticmethod
     def backward(ctx: Any, step: Any) -> Any:
-        changes = _sums.double_backward(ctx.saved_tensors, [ctx.dims], ctx.needs_input_grad, step)
+        changes = _GRADIENT.backward(ctx.saved_tensors, [ctx.dims], ctx.needs_input_grad, step)
         return *changes, None, None, None
 
 

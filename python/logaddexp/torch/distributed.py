@@ -11,7 +11,7 @@ import torch
 from torch.distributed.tensor import DTensor, Partial, Placement, Replicate, Shard
 from torch.distributed.tensor.experimental import register_sharding
 
-import logaddexp.torch  # noqa: F401  defines the operators
+from logaddexp.torch._row_operator import OPERATORS, RowOperator
 
 __all__: list[str] = []
 
@@ -35,7 +35,7 @@ def _splits(*operands: Any) -> Iterator[tuple[Placement, list[Placement]]]:
 
 
 def _elementwise(*arguments: Any, outputs: int = 1) -> Choices:
-    tensors = [a for a in arguments if hasattr(a, "ndim")]
+    tensors = [a for a in arguments if hasattr(a, "ndim")]  # they come first
     options = [None] * (len(arguments) - len(tensors))
     return [([whole] * outputs, [*inputs, *options]) for whole, inputs in _splits(*tensors)]
 
@@ -55,12 +55,15 @@ def _gradients(grad: Any, x: Any, y: Any, *options: Any) -> Choices:
     ]
 
 
-def _in_whole_rows(rule: Callable[..., Choices]) -> Callable[..., Choices]:
-    """For operators whose first option is the axis or the axes of their rows."""
+def _in_whole_rows(op: RowOperator) -> Callable[..., Choices]:
+    """Its first option is the axis or the axes of its rows."""
+    rule: Callable[..., Choices] = partial(_elementwise, outputs=len(op.outputs))
+    if len(op.signature.sources) > 1:
+        rule = _gradients
 
     def restricted(*arguments: Any) -> Choices:
         tensors = [a for a in arguments if hasattr(a, "ndim")]
-        dims, rank = arguments[len(tensors)], max(t.ndim for t in tensors)
+        dims, rank = arguments[op.arity], max(t.ndim for t in tensors)
         cuts = [Shard(rank + dim) for dim in ([dims] if isinstance(dims, int) else dims)]
         pairs = zip(rule(*arguments), _splits(*tensors), strict=True)
         return [choice for choice, (whole, _) in pairs if whole not in cuts]
@@ -97,11 +100,6 @@ def _register(rule: Callable[..., Choices], *names: str) -> None:
 
 _register(_elementwise, "logaddexp", "logsubexp", "_product")
 _register(_gradients, "logaddexp_backward", "logsubexp_backward")
-_register(_in_whole_rows(_elementwise), "logsumexp", "logsumexp_backward")
-_register(
-    _in_whole_rows(_elementwise), "logcumsumexp", "logcumsumexp_backward", "logcumsumexp_tangent"
-)
-_register(_in_whole_rows(partial(_elementwise, outputs=2)), "weighted_logsumexp")
-_register(_in_whole_rows(_gradients), "weighted_logsumexp_backward")
-_register(_product, "logmatmulexp")
-_register(_product_gradients, "logmatmulexp_backward")
+for _name, _op in OPERATORS.items():
+    _of_product = _product_gradients if _op.signature.sources else _product
+    _register(_of_product if _op.signature.is_product else _in_whole_rows(_op), _name)

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <memory_resource>
-#include <optional>
 #include <span>
 
 #include "dispatch/dispatch.h"
@@ -34,10 +33,6 @@ class Call final : private std::pmr::memory_resource {
   const dispatch::Device& device() const { return device_; }
   View input(int i) const { return view_of(frame_.inputs, i); }
   View output(int i) const { return view_of(frame_.outputs, i); }
-  bool has_input(int i) const { return i < frame_.inputs.size; }
-  std::optional<View> output_if_any(int i) const {
-    return i < frame_.outputs.size ? std::optional(output(i)) : std::nullopt;
-  }
 
   int64_t option(size_t i) const {
     if (i >= options_.size()) throw ArgumentError("an option is missing");
@@ -51,6 +46,7 @@ class Call final : private std::pmr::memory_resource {
   }
 
   static DType dtype_of(Type type) {
+    if (type == kBool) return DType::boolean;
     if (type == kFloat16) return DType::float16;
     if (type == kBfloat16) return DType::bfloat16;
     if (type == kFloat32) return DType::float32;

@@ -1,6 +1,7 @@
 // What XLA calls. logaddexp/jax/_kernels.py has the operands and the options of each.
 
-#include <iterator>
+#include <bit>
+#include <vector>
 
 #include "../bindings.h"
 #include "call.h"
@@ -9,15 +10,17 @@ namespace logaddexp::python {
 namespace xla {
 namespace {
 
-const dispatch::Operation& operation(const Call& call) {
+// The one that the first option names.
+template <class Operation, size_t kCount>
+const Operation& listed(const Operation (&all)[kCount], const Call& call) {
   const auto index = static_cast<size_t>(call.option(0));
-  if (index >= std::size(dispatch::kOperations)) throw ArgumentError("there is no such operation");
-  return *dispatch::kOperations[index];
+  if (index >= kCount) throw ArgumentError("there is no such operation");
+  return all[index];
 }
 
 void pair(const Call& call) {
-  dispatch::forward(operation(call), call.input(0), call.input(1), call.output(0),
-                    static_cast<Mode>(call.option(1)), call.device());
+  dispatch::forward(*listed(dispatch::kOperations, call), call.input(0), call.input(1),
+                    call.output(0), static_cast<Mode>(call.option(1)), call.device());
 }
 
 void pair_gradients(const Call& call) {
@@ -26,54 +29,26 @@ void pair_gradients(const Call& call) {
   if (!grad.shape.empty()) throw ArgumentError("the cotangent must be a scalar");
   grad.shape = x.shape;
   while (grad.strides.size() < x.shape.size()) grad.strides.push_back(0);
-  dispatch::backward(operation(call), grad, x, call.input(2), call.output(0), call.output(1),
-                     call.device());
+  dispatch::backward(*listed(dispatch::kOperations, call), grad, x, call.input(2), call.output(0),
+                     call.output(1), call.device());
 }
 
-// The values, and the weights if there are any, from this input on.
-struct Terms {
-  Terms(const Call& call, int first)
-      : values(call.input(first)),
-        weights(call.has_input(first + 1) ? std::optional(call.input(first + 1)) : std::nullopt),
-        axes(call.options_from(1)) {}
-
-  core::Terms all() const { return {values, weights ? &*weights : nullptr, nullptr, axes}; }
-
-  ConstView values;
-  std::optional<ConstView> weights;
-  Dims axes;
-};
-
-void sum(const Call& call) {
-  dispatch::sum(Terms(call, 0).all(), call.output(0), call.output_if_any(1),
-                {static_cast<Mode>(call.option(0))}, call.device());
-}
-
-void sum_gradients(const Call& call) {
-  dispatch::sum_backward(call.input(0), Terms(call, 1).all(), call.output(0), call.output_if_any(1),
-                         call.device());
-}
-
-void scan(const Call& call) {
-  dispatch::scan({call.input(0), call.option(0), call.option(1) != 0}, call.output(0), {},
-                 call.device());
-}
-
-template <auto kDerivative>
-void scan_derivative(const Call& call) {
-  kDerivative(call.input(0), {call.input(1), call.option(0), call.option(1) != 0}, call.output(0),
-              call.device());
-}
-
-void product(const Call& call) {
-  dispatch::product(call.input(0), call.input(1), call.output(0), Mode::accurate, call.device());
-}
-
-void product_gradients(const Call& call) {
-  const bool wants_a = call.option(0) != 0;
-  dispatch::product_backward(call.input(0), call.input(1), call.input(2),
-                             wants_a ? call.output_if_any(0) : std::nullopt,
-                             call.output_if_any(wants_a ? 1 : 0), call.device());
+// The options are the operation, a bit for each operand that is there, the mode, the direction, the
+// temperature's bits, and then the axes.
+void rows(const Call& call) {
+  const core::Signature& signature = listed(dispatch::kRowOperations, call).signature;
+  std::vector<core::Argument> arguments(signature.size);
+  int inputs = 0;
+  int outputs = 0;
+  for (size_t i = 0; i < signature.size; ++i) {
+    if ((call.option(1) >> i & 1) == 0) continue;
+    arguments[i] =
+        signature.parameters[i].is_output() ? call.output(outputs++) : call.input(inputs++);
+  }
+  const core::Options options{.mode = static_cast<Mode>(call.option(2)),
+                              .direction = static_cast<Direction>(call.option(3)),
+                              .temperature = std::bit_cast<double>(call.option(4))};
+  dispatch::run({signature, arguments.data(), call.options_from(5), options}, call.device());
 }
 
 using Job = void (*)(const Call&);
@@ -120,13 +95,7 @@ nb::dict handlers() {
   nb::dict all;
   all["pair"] = by_platform<pair>();
   all["pair_gradients"] = by_platform<pair_gradients>();
-  all["sum"] = by_platform<sum>();
-  all["sum_gradients"] = by_platform<sum_gradients>();
-  all["scan"] = by_platform<scan>();
-  all["scan_tangent"] = by_platform<scan_derivative<dispatch::scan_tangent>>();
-  all["scan_gradient"] = by_platform<scan_derivative<dispatch::scan_backward>>();
-  all["product"] = by_platform<product>();
-  all["product_gradients"] = by_platform<product_gradients>();
+  all["rows"] = by_platform<rows>();
   return all;
 }
 

@@ -10,7 +10,14 @@ namespace logaddexp::python::xla {
 inline constexpr int kMajorVersion = 0;
 inline constexpr int kMinorVersion = 3;
 
-enum Type : int { kInt64 = 5, kFloat16 = 10, kFloat32 = 11, kFloat64 = 12, kBfloat16 = 16 };
+enum Type : int {
+  kBool = 1,
+  kInt64 = 5,
+  kFloat16 = 10,
+  kFloat32 = 11,
+  kFloat64 = 12,
+  kBfloat16 = 16
+};
 enum Code : int { kInvalidArgument = 3, kOutOfMemory = 8, kInternal = 13 };
 inline constexpr int kMetadataExtension = 1;
 inline constexpr int kArrayAttribute = 1;

@@ -12,6 +12,7 @@ inline constexpr int32_t kCpu = 1;
 inline constexpr int32_t kCuda = 2;
 inline constexpr uint8_t kFloat = 2;
 inline constexpr uint8_t kBfloat = 4;
+inline constexpr uint8_t kBool = 6;
 
 struct Tensor {
   void* data;

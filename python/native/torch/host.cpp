@@ -18,15 +18,26 @@ Host::Host(bool has_c_interface, nb::callable spare, nb::callable increment_vers
 
 bool Host::is_intercepted() const { return !std::ranges::all_of(interception_, &Probe::is_quiet); }
 
-std::optional<Tensor> Host::if_plain(nb::handle object, Use use) const {
+std::optional<Tensor> Host::if_plain(nb::handle object, Use use, core::Kind kind) const {
   if (!object.type().is(tensor_type_) && !object.type().is(parameter_type_)) return std::nullopt;
-  return access_->describe(object, use);
+  std::optional<Tensor> tensor = access_->describe(object, use);
+  if (tensor && core::kind_of(tensor->dtype) != kind) return std::nullopt;
+  return tensor;
 }
 
-Tensor Host::describe(nb::handle tensor) const {
+Tensor Host::describe(nb::handle tensor, core::Kind kind) const {
   std::optional<Tensor> described = access_->describe(tensor, Use::read);
-  if (described) return std::move(*described);
-  throw ArgumentError("the kernels take float16, bfloat16, float32 and float64, in memory");
+  if (described && core::kind_of(described->dtype) == kind) return std::move(*described);
+  throw ArgumentError(kind == core::Kind::mask
+                          ? "a mask must hold bools, in memory"
+                          : "the kernels take float16, bfloat16, float32 and float64, in memory");
+}
+
+DType Host::dtype_of(nb::handle type) const {
+  for (size_t i = 0; i < std::size(dtypes_); ++i) {
+    if (type.is(dtypes_[i])) return static_cast<DType>(i);
+  }
+  throw ArgumentError("dtype must be float16, bfloat16, float32 or float64");
 }
 
 CUstream_st* Host::current_stream(Device device) const {

@@ -5,6 +5,7 @@
 #include <optional>
 #include <vector>
 
+#include "../bindings.h"
 #include "../gil.h"
 #include "access.h"
 #include "dispatch/dispatch.h"
@@ -38,10 +39,13 @@ class Host {
   // A call may skip the dispatcher if nothing intercepts operators, and its tensors are plain.
   bool is_intercepted() const;
   bool is_profiling() const { return !profiling_.is_quiet(); }
-  std::optional<Tensor> if_plain(nb::handle object, Use use = Use::read) const;
+  std::optional<Tensor> if_plain(nb::handle object, Use use = Use::read,
+                                 core::Kind kind = core::Kind::real) const;
 
   // For a kernel, whose tensors the dispatcher has made readable.
-  Tensor describe(nb::handle tensor) const;
+  Tensor describe(nb::handle tensor, core::Kind kind = core::Kind::real) const;
+
+  DType dtype_of(nb::handle type) const;
 
   Tensor empty(const Tensor& model, const Layout<int64_t>& layout,
                std::optional<DType> dtype = std::nullopt) const {
@@ -71,8 +75,7 @@ class Host {
       const WithoutGil release;
       return work(gpu);
     }
-    // Short calls keep the GIL, since taking it back can cost more than they do.
-    if (largest.size() < 4096) return work(cpu_);
+    if (largest.size() < kLeastWithoutGil) return work(cpu_);
     const WithoutGil release;
     work(cpu_);
   }
@@ -86,6 +89,8 @@ class Host {
   Probe profiling_;
   dispatch::Cpu cpu_ = borrow_pool();
   nb::module_ torch_ = nb::module_::import_("torch");
+  nb::object dtypes_[4] = {torch_.attr("float16"), torch_.attr("bfloat16"), torch_.attr("float32"),
+                           torch_.attr("float64")};
   nb::object tensor_type_ = torch_.attr("Tensor");
   nb::object parameter_type_ = torch_.attr("nn").attr("Parameter");
   nb::object is_grad_enabled_ = torch_.attr("is_grad_enabled");

@@ -65,9 +65,9 @@ class Number {
 
 class Pairwise {
  public:
-  // record((result,), x, y) gives the result of a direct call its autograd node.
-  Pairwise(const Host& host, const dispatch::Operation& op, nb::callable record)
-      : host_(host), op_(op), record_(std::move(record)) {}
+  // record((result, options), x, y) gives the result of a direct call its autograd node.
+  Pairwise(const Host& host, const dispatch::Operation& op, nb::callable record, nb::tuple options)
+      : host_(host), op_(op), record_(std::move(record)), options_(std::move(options)) {}
 
   nb::object forward(nb::handle x, nb::handle y, bool fast) const {
     const Tensor a = host_.describe(x);
@@ -108,7 +108,7 @@ class Pairwise {
       if (records && number.is_used()) return nb::none();
       nb::object result = write(*a, *b, host_.empty(*a, *layout), *mode);
       if (!records) return result;
-      const nb::tuple results = nb::make_tuple(result);
+      const nb::tuple results = nb::make_tuple(result, options_);
       return unless_python_exits([&] { return record_(results, x, y); });
     }
     if (records || !given || !are_alike(*a, *given) ||
@@ -174,6 +174,7 @@ class Pairwise {
   const Host& host_;
   const dispatch::Operation& op_;
   nb::callable record_;
+  nb::tuple options_;
 };
 
 }  // namespace
@@ -181,7 +182,7 @@ class Pairwise {
 void bind_pairwise(nb::module_& module) {
   const auto any = nb::arg().none();
   nb::class_<Pairwise>(module, "Pairwise")
-      .def(nb::init<const Host&, const dispatch::Operation&, nb::callable>(),
+      .def(nb::init<const Host&, const dispatch::Operation&, nb::callable, nb::tuple>(),
            nb::keep_alive<1, 2>())
       .def("forward", &Pairwise::forward)
       .def("backward", &Pairwise::backward)

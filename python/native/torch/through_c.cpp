@@ -41,7 +41,8 @@ class ThroughC final : public Access {
            constant("aoti_torch_dtype_float16", code_of(DType::float16)) &&
            constant("aoti_torch_dtype_bfloat16", code_of(DType::bfloat16)) &&
            constant("aoti_torch_dtype_float32", code_of(DType::float32)) &&
-           constant("aoti_torch_dtype_float64", code_of(DType::float64));
+           constant("aoti_torch_dtype_float64", code_of(DType::float64)) &&
+           constant("aoti_torch_dtype_bool", code_of(DType::boolean));
   }
 
   std::optional<Tensor> describe(nb::handle tensor, Use use) const override {
@@ -121,7 +122,7 @@ class ThroughC final : public Access {
   Getter<void*>*const_data_, *mutable_data_;
   int32_t cpu_;
   int32_t cuda_;
-  int32_t codes_[4];  // by DType
+  int32_t codes_[5];  // by DType
 };
 
 }  // namespace

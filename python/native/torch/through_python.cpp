@@ -10,6 +10,7 @@ namespace logaddexp::python::torch {
 namespace {
 
 std::optional<DType> dtype_of(const dlpack::Tensor& tensor) {
+  if (tensor.type_code == dlpack::kBool) return DType::boolean;
   if (tensor.type_code == dlpack::kBfloat && tensor.type_bits == 16) return DType::bfloat16;
   if (tensor.type_code == dlpack::kFloat) {
     if (tensor.type_bits == 16) return DType::float16;

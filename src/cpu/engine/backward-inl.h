@@ -15,17 +15,17 @@
 LOGADDEXP_BEGIN_TARGET();
 namespace logaddexp::cpu::LOGADDEXP_TARGET {
 
-// The sink for weights.
+// The sink for slopes.
 template <class T>
 struct WriteGradients {
   using Gradient = typename BackwardRun<T>::Gradient;
 
   template <class V>
-  HWY_INLINE void operator()(int64_t i, const math::LOGADDEXP_TARGET::Partials<V>& weights) const {
+  HWY_INLINE void operator()(int64_t i, const math::LOGADDEXP_TARGET::Partials<V>& slopes) const {
     V cotangent = load_ahead<V>(grad.at(start + i));
-    using ops::LOGADDEXP_TARGET::weighted;
-    if (grad_x.is_wanted()) write(grad_x, start + i, weighted(cotangent, weights.by_x()));
-    if (grad_y.is_wanted()) write(grad_y, start + i, weighted(cotangent, weights.by_y()));
+    using math::LOGADDEXP_TARGET::times_or_zero;
+    if (grad_x.is_wanted()) write(grad_x, start + i, times_or_zero(cotangent, slopes.by_x()));
+    if (grad_y.is_wanted()) write(grad_y, start + i, times_or_zero(cotangent, slopes.by_y()));
   }
   HWY_INLINE WriteGradients from(int64_t i) const { return {grad, grad_x, grad_y, start + i}; }
 
@@ -44,7 +44,7 @@ struct WriteGradients {
 template <class Op, class T>
 HWY_FLATTEN void backward(BackwardRun<T> run) {
   Repeats<T> repeats[3];
-  evaluate_all<ops::LOGADDEXP_TARGET::Formulas<Op>::template Weights, math::Widened<T>>(
+  evaluate_all<ops::LOGADDEXP_TARGET::Formulas<Op>::template Slopes, math::Widened<T>>(
       repeats[0].loadable(run.x), repeats[1].loadable(run.y), run.size,
       WriteGradients<T>{repeats[2].loadable(run.grad), run.grad_x, run.grad_y, 0});
 }

@@ -14,7 +14,7 @@
 namespace logaddexp::cpu {
 
 template <class T>
-struct Rows {
+struct Runs {
   T* first;  // null, with no strides, for an absent operand
   int64_t step;
   int64_t row_stride;
@@ -46,7 +46,7 @@ class Tile {
   }
 
   template <class T>
-  Rows<T> rows_of(size_t operand) const {
+  Runs<T> runs_of(size_t operand) const {
     if (tiling_.buffered[operand]) return {reinterpret_cast<T*>(buffers_[operand]), 1, extents_[0]};
     return {static_cast<T*>(first(operand)), tiling_.axes[0].stride[operand],
             tiling_.rank > 1 ? tiling_.axes[1].stride[operand] : 0};

@@ -27,7 +27,7 @@ inline int64_t offset_in(const core::Loops& loops, size_t operand, int64_t numbe
 struct Batch {
   Batch slice(int64_t first, int64_t count) const {
     Batch part{rows, axis, data, count};
-    for (size_t i = 0; i < core::kRowOperands; ++i) {
+    for (size_t i = 0; i < core::kMaxRowOperands; ++i) {
       if (data[i] != nullptr) part.data[i] += first * axis.stride[i] * rows.bytes[i];
     }
     return part;
@@ -70,7 +70,7 @@ class Batches {
       const int64_t index = number % places * each;
       number /= places;
       if (i == axis_) batch.lanes = std::min(lanes_, axis.extent - index);
-      for (size_t operand = 0; operand < core::kRowOperands; ++operand) {
+      for (size_t operand = 0; operand < core::kMaxRowOperands; ++operand) {
         if (rows_.has(operand))
           batch.data[operand] += index * axis.stride[operand] * rows_.bytes[operand];
       }
@@ -84,18 +84,7 @@ class Batches {
   int64_t lanes_ = 1;
 };
 
-// Calls visit(first, count) for stretches of lanes that cover an ascending list. They bridge gaps
-// of fewer than `reach` lanes.
-template <class Visit>
-void for_each_stretch(const uint16_t* lanes, int64_t size, int64_t reach, const Visit& visit) {
-  for (int64_t i = 0; i < size; ++i) {
-    const int64_t first = lanes[i];
-    while (i + 1 < size && lanes[i + 1] - lanes[i] <= reach) ++i;
-    visit(first, lanes[i] + 1 - first);
-  }
-}
-
-// The Row of ops/logsumexp/exact.h.
+// The Row of ops/rows/exact.h.
 class Row {
  public:
   Row(const Batch& batch, int64_t lane) : rows_(batch.rows), data_(batch.slice(lane, 1).data) {}
@@ -106,9 +95,8 @@ class Row {
   static double low(int64_t /*i*/) { return 0; }
 
   double weight(int64_t i) const {
-    if (rows_.has(core::kMask) && data_[core::kMask][offset_in(rows_.along, core::kMask, i)] == 0)
-      return 0;
-    return rows_.is_weighted ? read(core::kWeights, i) : 1;
+    if (rows_.where && data_[*rows_.where][offset_in(rows_.along, *rows_.where, i)] == 0) return 0;
+    return rows_.weights ? read(*rows_.weights, i) : 1;
   }
 
   template <class Visit>
@@ -121,17 +109,22 @@ class Row {
     for (const auto& term : terms) visit(term.first, term.second);
   }
 
-  bool is_marked(int64_t i) const { return std::isnan(read(core::kResult, i)); }
+  math::Precision precision() const { return math::precision_of(rows_.dtype[rows_.result]); }
+  bool is_marked(int64_t i) const { return std::isnan(read(rows_.result, i)); }
 
-  void write(int64_t i, double value, size_t operand = core::kResult) const {
-    math::write(data_[operand], rows_.dtype[operand], offset_in(rows_.along, operand, i), value);
-  }
-
- private:
   double read(size_t operand, int64_t i) const {
     return math::read(data_[operand], rows_.dtype[operand], offset_in(rows_.along, operand, i));
   }
 
+  // Unless the output is absent.
+  void write(int64_t i, double value, size_t operand) const {
+    if (!rows_.has(operand)) return;
+    math::write(data_[operand], rows_.dtype[operand], offset_in(rows_.along, operand, i),
+                rows_.is_total[operand] ? read(operand, i) + value : value);
+  }
+  void write(int64_t i, double value) const { write(i, value, rows_.result); }
+
+ private:
   const core::Rows& rows_;
   core::PerOperand<char*> data_;
 };

@@ -19,7 +19,6 @@ constexpr StageKernels stage_kernels() {
                        add_panel<Stage>,
                        merge_sums<Stage>,
                        bracket<Stage>,
-                       normalise_sums<Stage>,
                        nullptr};
   if constexpr (std::is_same_v<Stage, Rough>) {
     kernels.add_run = {add_run<Stage, float16>, add_run<Stage, bfloat16>, add_run<Stage, float>,
@@ -31,11 +30,6 @@ constexpr StageKernels stage_kernels() {
   }
   return kernels;
 }
-
-// For `fast`. A run's relative error, in u: 8 in a power, 1.5 times the lowest gap, and the depth
-// of its additions. Merges are far more precise, so it does not grow with the length.
-using InFloat = Plain<ops::row::FloatExp2, 127>;
-using InDouble = Plain<ops::row::FineExp2, 1023>;
 
 constexpr int64_t kGranule = kLanesOf<Wide>;
 
@@ -49,13 +43,12 @@ constexpr Kernels kKernels{
     {widen_rows<float16>, widen_rows<bfloat16>, widen_rows<float>, widen_rows<double>},
     {narrow<float16>, narrow<bfloat16>, narrow<float>, narrow<double>},
     drop,
-    gradients,
     sweep,
     multiply<false>,
     multiply<true>,
     has_large,
     {largest, raise, exponentiate, multiply_matrices, bracket_products, logarithms, divide,
-     add_values, centre, precise_dot}};
+     add_values, centre, share_out, precise_dot}};
 
 }  // namespace
 }  // namespace logaddexp::cpu::rows::HWY_NAMESPACE

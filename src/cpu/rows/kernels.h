@@ -9,10 +9,11 @@
 
 #include "cpu/simd/isa.h"
 #include "logaddexp/types.h"
-#include "ops/logsumexp/setting.h"
+#include "ops/rows/setting.h"
 
 namespace logaddexp::cpu::rows {
 
+using ops::row::MapSetting;
 using ops::row::Setting;
 using ops::row::Stage;
 
@@ -28,11 +29,20 @@ struct Extents {
   int64_t size() const { return steps * width; }
 };
 
-// Each row's ops::row::Sum, as an array for each member.
-struct Sums {
+// A few doubles for each row of a batch, as an array for each member.
+struct PerRow {
+  double* member(int64_t i) const { return first + i * capacity; }
+  PerRow from(int64_t lane) const { return {first + lane, capacity}; }
+
+  double* first;
+  int64_t capacity;
+};
+
+// Each row's ops::row::Sum.
+struct Sums : PerRow {
   static constexpr int64_t kMembers = 5;
 
-  double* member(int64_t i) const { return first + i * capacity; }
+  Sums(double* members, int64_t lanes) : PerRow{members, lanes} {}
   Sums from(int64_t lane) const { return {first + lane, capacity}; }
 
   // Makes each a single term.
@@ -44,9 +54,6 @@ struct Sums {
   void copy(Sums from, int64_t lanes) const {
     for (int64_t i = 0; i < kMembers; ++i) std::copy_n(from.member(i), lanes, member(i));
   }
-
-  double* first;
-  int64_t capacity;
 };
 
 // Where terms go: in place of the sums if they are the first, and otherwise on top of them.
@@ -54,27 +61,6 @@ struct Target {
   Sums sums;
   bool is_first;
   const Setting& setting;
-};
-
-struct Normalisers {
-  void set(int64_t lane, const ops::row::Normaliser& own) {
-    shift[lane] = own.shift;
-    exponent[lane] = own.exponent;
-    factor[lane] = own.factor;
-  }
-
-  // So that one row's run can pass for a panel.
-  Normalisers repeated(int64_t lane, int64_t count) const {
-    Normalisers result;
-    for (int64_t i = 0; i < count; ++i) result.set(i, {shift[lane], exponent[lane], factor[lane]});
-    std::fill_n(result.grad, count, grad[lane]);
-    return result;
-  }
-
-  alignas(64) double shift[kMostLanes];
-  double exponent[kMostLanes];
-  double factor[kMostLanes];
-  double grad[kMostLanes];
 };
 
 // A scan's panels. The shifts have one more step, in front.
@@ -96,9 +82,6 @@ struct StageKernels {
   void (*add_panel)(const double* values, const double* weights, Extents, const Target&);
   void (*merge)(Sums into, Sums from, int64_t lanes, const Setting&);
   void (*bracket)(Sums, int64_t lanes, const Setting&, double* first, double* second, double* sign);
-  // Lists the rows that it cannot do, and returns their number.
-  int64_t (*normalise)(Sums, int64_t lanes, int64_t length, const Setting&, Normalisers&,
-                       int64_t offset, uint16_t* doubts);
   // Advances the sums. The ends of the brackets replace `values` and `high`.
   void (*scan)(const ScanPanels&, Extents, Sums, const Setting&);
 };
@@ -178,6 +161,8 @@ struct ProductKernels {
   int64_t (*add)(const double* a, const double* b, int64_t size, double* totals);
   // The same totals, less the largest if that is so far from 0 that rounding would blur their gaps.
   void (*centre)(const double* a, const double* b, int64_t size, bool is_precise, double* totals);
+  // Replaces the terms of one sum with their shares of `grad`.
+  void (*share_out)(double* terms, int64_t length, Sums, double grad, bool is_precise);
   // The sum of the products whose terms are not dominant, times 2^kPreciseScale, in three parts. It
   // takes up to kLongestRun terms.
   std::array<double, 3> (*precise_dot)(const PrecisePowers& a, const PrecisePowers& b,
@@ -199,9 +184,6 @@ struct Kernels {
       widen;
   ByType<void(const double* from, void* to, int64_t size)> narrow;
   void (*drop)(double* values, const double* weights, int64_t size);
-
-  // In place, given the normalisers of a panel's rows. `weights` may be null.
-  void (*gradients)(double* values, double* weights, Extents, const Normalisers&, bool is_precise);
 
   // Each step of a scan, given the shifts and sums before the panel, which it advances.
   void (*sweep)(const SweepPanels&, Extents, double* shifts, double* sums, bool is_precise);

@@ -6,9 +6,11 @@
 #define LOGADDEXP_CPU_ROWS_LANES_INL_H
 #endif
 
+#include <algorithm>
+
 #include "cpu/rows/kernels.h"
 #include "cpu/simd/lanes-inl.h"
-#include "ops/logsumexp/derivatives-inl.h"
+#include "ops/rows/sums-inl.h"
 
 LOGADDEXP_BEGIN_TARGET();
 namespace logaddexp::cpu::rows::LOGADDEXP_TARGET {
@@ -35,6 +37,32 @@ HWY_INLINE void each(int64_t size, const Body& body) {
   for (; i + kLanesOf<V> <= size; i += kLanesOf<V>) body.template operator()<V>(i);
   for (; i < size; ++i) body.template operator()<double>(i);
 }
+
+template <class V>
+HWY_INLINE Split<double> total_of(const V& rest) {
+  return {sum_of_lanes(rest), 0};
+}
+
+template <class V>
+HWY_INLINE Split<double> total_of(const Split<V>& rest) {
+  double highs[kLanesOf<V>];
+  store(rest.high, highs);
+  Split<double> total{0, sum_of_lanes(rest.low)};
+  for (const double high : highs) total = plus(total, as_split(high));
+  return total;
+}
+
+// The last few elements of a run, padded to a pack.
+template <class T, int64_t kSize>
+struct Tail {
+  HWY_INLINE Tail(const T* from, int64_t size, T padding) {
+    if (size == 0) return;
+    std::fill_n(elements, kSize, padding);
+    std::copy_n(from, size, elements);
+  }
+
+  T elements[kSize];
+};
 
 template <class V>
 HWY_INLINE Sum<V> load_sum(Sums sums) {

@@ -8,8 +8,6 @@
 
 namespace logaddexp::cpu::rows {
 
-using core::Product;
-
 namespace {
 
 // A term meets about group + k / group roundings. The fewer those are, the nearer to 0 a float64
@@ -18,11 +16,13 @@ int64_t shallow_group(int64_t k) { return k <= 2048 ? 32 : k <= 32768 ? 128 : kD
 
 }  // namespace
 
-Lines::Lines(const Product& product, bool is_backward) : product_(product) {
-  rows_.dtype = product.rows.dtype;
-  rows_.bytes = product.rows.bytes;
-  rows_.dtype[kColumnOfB] = rows_.dtype[core::kWeights];
-  rows_.bytes[kColumnOfB] = rows_.bytes[core::kWeights];
+Lines::Lines(const Product& product) : product_(product) {
+  rows_.result = Product::kEntries;
+  rows_.is_total = product.is_total;
+  rows_.dtype = product.dtype;
+  rows_.bytes = product.bytes;
+  rows_.dtype[kColumnOfB] = rows_.dtype[Product::kB];
+  rows_.bytes[kColumnOfB] = rows_.bytes[Product::kB];
   for (core::Loops* loops : {&rows_.across, &rows_.along}) {
     loops->rank = 1;
     loops->axes[0] = {1, {}};
@@ -32,24 +32,24 @@ Lines::Lines(const Product& product, bool is_backward) : product_(product) {
     lengths_[line] = product.axes[along].extent;
     rows_.along.axes[0].stride[line] = product.axes[along].stride[operand];
   };
-  place(core::kValues, core::kValues, Product::kN, Product::kK);
-  place(core::kWeights, core::kWeights, Product::kK, Product::kM);
-  place(kColumnOfB, core::kWeights, Product::kM, Product::kK);
-  place(core::kVector, core::kVector, Product::kN, Product::kM);
-  place(core::kResult, core::kResult, Product::kN, is_backward ? Product::kK : Product::kM);
-  place(core::kSecond, core::kSecond, Product::kK, Product::kM);
+  place(Product::kA, Product::kA, Product::kN, Product::kK);
+  place(Product::kB, Product::kB, Product::kK, Product::kM);
+  place(kColumnOfB, Product::kB, Product::kM, Product::kK);
+  place(Product::kEntries, Product::kEntries, Product::kN, Product::kM);
+  place(Product::kGradA, Product::kGradA, Product::kN, Product::kK);
+  place(Product::kGradB, Product::kGradB, Product::kK, Product::kM);
 }
 
 void Lines::choose(Slab slab) {
   const core::Axis& down = product_.axes[Product::kN];
   rows_of_slab_ = std::min(Slab::kRows, down.extent - slab.first);
-  for (size_t i = 0; i < core::kRowOperands; ++i) {
-    if (product_.data[i] != nullptr)
-      data_[i] = product_.data[i] +
+  for (size_t i = 0; i < Product::kOperands; ++i) {
+    if (product_.origin[i] != nullptr)
+      data_[i] = product_.origin[i] +
                  (offset_in(product_.batches, i, slab.batch) + slab.first * down.stride[i]) *
                      rows_.bytes[i];
   }
-  data_[kColumnOfB] = data_[core::kWeights];
+  data_[kColumnOfB] = data_[Product::kB];
 }
 
 void Lines::load(Workspace& workspace, size_t operand, int64_t line, double* to,
@@ -68,14 +68,11 @@ Factors::Factors(const Product& product, bool is_backward, const Kernels& kernel
     : n(std::min(Slab::kRows, product.axes[Product::kN].extent)),
       k(product.axes[Product::kK].extent),
       m(product.axes[Product::kM].extent),
-      group(!is_backward && product.rows.dtype[core::kResult] == DType::float64 ? shallow_group(k)
-                                                                                : kDeepestProduct),
+      group(!is_backward && product.dtype[Product::kEntries] == DType::float64 ? shallow_group(k)
+                                                                               : kDeepestProduct),
       threads(thread_count),
-      powers{
-          std::ranges::count(product.rows.dtype.begin(),
-                             product.rows.dtype.begin() + core::kRowOperands, DType::float64) != 0,
-          is_backward},
-      lines(product, is_backward),
+      powers{product.has_float64, is_backward},
+      lines(product),
       a(kernels, n, k),
       sums(kernels, n, m),
       shifts_of_a_(kernels, 1, n),
@@ -83,12 +80,12 @@ Factors::Factors(const Product& product, bool is_backward, const Kernels& kernel
 
 void Factors::exponentiate_b(Workspace& workspace) {
   if (b.is_empty()) b = Matrix(workspace.kernels, k, m);
-  const char* const source = lines.start(core::kWeights, 0);
+  const char* const source = lines.start(Product::kB, 0);
   if (std::exchange(source_of_b_, source) == source) return;
   const ProductKernels& kernels = workspace.kernels.product;
   std::fill_n(shifts_of_b_[0], b.width, -HUGE_VAL);
   for (int64_t i = 0; i < k; ++i) {
-    lines.load(workspace, core::kWeights, i, b[i], 0);
+    lines.load(workspace, Product::kB, i, b[i], 0);
     kernels.raise(b[i], b.width, shifts_of_b_[0]);
   }
   for_each_block(workspace, k, [&](Workspace&, int64_t first, int64_t end) {
@@ -100,7 +97,7 @@ void Factors::exponentiate_b(Workspace& workspace) {
 void Factors::multiply_rows(Workspace& workspace, int64_t first, int64_t end) {
   const ProductKernels& kernels = workspace.kernels.product;
   for (int64_t i = first; i < end; ++i) {
-    lines.load(workspace, core::kValues, i, a[i], -HUGE_VAL);
+    lines.load(workspace, Product::kA, i, a[i], -HUGE_VAL);
     shifts_of_a_[0][i] = kernels.largest(a[i], a.width);
   }
   for (int64_t i = first; i < end; ++i)
@@ -111,7 +108,7 @@ void Factors::multiply_rows(Workspace& workspace, int64_t first, int64_t end) {
 
 const Matrix& Factors::columns(Workspace& workspace) {
   if (columns_.is_empty()) columns_ = Matrix(workspace.kernels, m, k);
-  const char* const source = lines.start(core::kWeights, 0);
+  const char* const source = lines.start(Product::kB, 0);
   if (std::exchange(source_of_columns_, source) != source) {
     for (int64_t j = 0; j < m; ++j)
       lines.load(workspace, Lines::kColumnOfB, j, columns_[j], -HUGE_VAL);
@@ -122,7 +119,7 @@ const Matrix& Factors::columns(Workspace& workspace) {
 Setting Factors::add_up(Workspace& workspace, const double* values, Stage own,
                         bool are_exact) const {
   const int64_t depth = a.width / workspace.kernels.granule + workspace.kernels.granule;
-  const DType out = lines.dtype(core::kResult);
+  const DType out = lines.dtype(Product::kEntries);
   Setting setting = setting_of(own, Base::e, false, out, {k, depth, 0, 0});
   if (!are_exact) setting = for_product(setting, out);
   workspace.kernels.of(own).add_run[static_cast<size_t>(DType::float64)](

@@ -13,6 +13,8 @@
 
 namespace logaddexp::cpu::rows {
 
+using core::Product;
+
 // Doubles, with each row padded to whole packs.
 class Matrix {
  public:
@@ -50,10 +52,9 @@ struct Slab {
 
 // Calls visit(slab) for every product in a group.
 template <class Visit>
-void for_each_slab(const core::Product& product, int64_t group, int64_t groups,
-                   const Visit& visit) {
+void for_each_slab(const Product& product, int64_t group, int64_t groups, const Visit& visit) {
   for (int64_t batch = group; batch < product.batches.size; batch += groups) {
-    for (int64_t i = 0; i < product.axes[core::Product::kN].extent; i += Slab::kRows)
+    for (int64_t i = 0; i < product.axes[Product::kN].extent; i += Slab::kRows)
       visit(Slab{batch, i});
   }
 }
@@ -61,9 +62,9 @@ void for_each_slab(const core::Product& product, int64_t group, int64_t groups,
 // The lines of one product of the batch: rows of its operands, or columns of b.
 class Lines {
  public:
-  static constexpr size_t kColumnOfB = core::kMask;
+  static constexpr size_t kColumnOfB = Product::kOperands;
 
-  Lines(const core::Product& product, bool is_backward);
+  explicit Lines(const Product& product);
 
   void choose(Slab slab);
 
@@ -90,7 +91,7 @@ class Lines {
   }
 
  private:
-  const core::Product& product_;
+  const Product& product_;
   core::Rows rows_;  // of one line each
   int64_t rows_of_slab_ = 0;
   core::PerOperand<char*> data_{};
@@ -98,7 +99,7 @@ class Lines {
   core::PerOperand<int64_t> steps_{};  // from line to line
 };
 
-// The terms of one entry, as the Row of ops/logsumexp/exact.h.
+// The terms of one entry, as the Row of ops/rows/exact.h.
 struct Entry {
   int64_t length() const { return size; }
   double value(int64_t i) const { return a[i] + b[i]; }
@@ -121,7 +122,7 @@ class Factors {
  public:
   static constexpr int64_t kBlock = 48;  // rows in a task
 
-  Factors(const core::Product& product, bool is_backward, const Kernels& kernels, int thread_count);
+  Factors(const Product& product, bool is_backward, const Kernels& kernels, int thread_count);
 
   void choose(Slab slab) {
     lines.choose(slab);
@@ -179,7 +180,7 @@ class Factors {
 
 // Threads take whole products if there are many, and otherwise blocks of rows.
 struct ProductThreads {
-  ProductThreads(const core::Product& product, bool are_independent, const Context& context);
+  ProductThreads(const Product& product, bool are_independent, const Context& context);
 
   int over_batches;
   int in_batch;

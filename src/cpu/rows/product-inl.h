@@ -10,7 +10,8 @@
 #include <array>
 
 #include "cpu/rows/lanes-inl.h"
-#include "ops/logsumexp/products-inl.h"
+#include "ops/logmatmulexp/formulas-inl.h"
+#include "ops/logsumexp/formulas-inl.h"
 
 LOGADDEXP_BEGIN_TARGET();
 namespace logaddexp::cpu::rows::LOGADDEXP_TARGET {
@@ -145,6 +146,19 @@ inline HWY_FLATTEN bool divide(const ProductRow& shared, Powers powers, double* 
     left = left + magnitude(own);
   }
   return sum_of_lanes(left) != 0;
+}
+
+inline HWY_FLATTEN void share_out(double* terms, int64_t length, Sums sums, double grad,
+                                  bool is_precise) {
+  const Sum<double> sum = load_sum<double>(sums);
+  Wide shift(sum.shift);
+  Wide scale(times_or_zero(
+      grad, inverse_of_sum(sum.lead + sum.rest.high, sum.shift, static_cast<double>(length))));
+  for (int64_t i = 0; i < length; i += kLanesOf<Wide>) {
+    Wide term = load<Wide>(terms + i);
+    store(times_or_zero(is_precise ? share<true>(term, shift) : share<false>(term, shift), scale),
+          terms + i);
+  }
 }
 
 inline HWY_FLATTEN int64_t add_values(const double* a, const double* b, int64_t size,

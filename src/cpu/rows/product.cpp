@@ -8,17 +8,17 @@
 #include "cpu/rows/engine.h"
 #include "cpu/rows/matrices.h"
 #include "cpu/rows/product_float64.h"
-#include "ops/logsumexp/exact.h"
+#include "cpu/rows/retry.h"
+#include "ops/rows/exact.h"
 
 namespace logaddexp::cpu::rows {
 namespace {
 
 class Rounding {
  public:
-  Rounding(const core::Product& product, const Kernels& kernels, int threads)
-      : factors_(product, false, kernels, threads), type_(product.rows.dtype[core::kResult]) {
-    for (const DType operand :
-         {product.rows.dtype[core::kValues], product.rows.dtype[core::kWeights]}) {
+  Rounding(const Product& product, const Kernels& kernels, int threads)
+      : factors_(product, false, kernels, threads), type_(product.dtype[Product::kEntries]) {
+    for (const DType operand : {product.dtype[Product::kA], product.dtype[Product::kB]}) {
       holds_operands_ &= operand == type_ || core::size_of(operand) < core::size_of(type_);
     }
     // Each term is the product of two powers, which reach twice as low as the rough stage's.
@@ -34,7 +34,7 @@ class Rounding {
     if (!is_thin()) multiply(workspace, slab);
     if (std::ranges::count(has_doubts_, 1) == 0) return;
     const Matrix& columns = factors_.columns(workspace);
-    const char* const b = factors_.lines.start(core::kWeights, 0);
+    const char* const b = factors_.lines.start(Product::kB, 0);
     if (type_ == DType::float64 && std::exchange(source_of_powers_, b) != b)
       powers_of_b_ = std::vector<LinePowers>(factors_.m);
     factors_.for_each_block(workspace, factors_.n, [&](Workspace& own, int64_t first, int64_t end) {
@@ -52,36 +52,37 @@ class Rounding {
   void multiply(Workspace& workspace, Slab slab) {
     factors_.multiply(workspace, slab, [&](Workspace& own, int64_t i, const ProductRow& row) {
       has_doubts_[i] = 0;
-      factors_.lines.for_each_panel(core::kResult, i, [&](const Panel& panel) {
+      factors_.lines.for_each_panel(Product::kEntries, i, [&](const Panel& panel) {
         const ProductRow part{row.sums + panel.first, row.shift, row.shifts + panel.first,
                               panel.extents.steps};
-        if (write(own, panel, part) != 0) has_doubts_[i] = 1;
+        if (!write(own, panel, part)) has_doubts_[i] = 1;
       });
     });
   }
 
-  // Returns how many entries are in doubt. Those get NaN.
-  int64_t write(Workspace& workspace, const Panel& panel, const ProductRow& row) const {
+  // False if some entries are in doubt. Those get NaN.
+  bool write(Workspace& workspace, const Panel& panel, const ProductRow& row) const {
     const ProductKernels& kernels = workspace.kernels.product;
     double* const first = workspace.panels[0];
     double* const second = workspace.panels[1];
     if (type_ == DType::float64) {
       kernels.logarithms(row, roundings_, first);
-      workspace.store(core::kResult, panel, first);
-      return std::count_if(first, first + row.size, [](double entry) { return std::isnan(entry); });
+      workspace.store(Product::kEntries, panel, first);
+      return std::none_of(first, first + row.size, [](double entry) { return std::isnan(entry); });
     }
     kernels.bracket(row, setting_, factors_.powers.is_precise, first, second);
-    uint16_t doubts[kLongestRun / 2];
-    return workspace.settle(panel, first, second, doubts);
+    bool is_certain = true;
+    workspace.settle(panel, first, second, [&](int64_t) { is_certain = false; });
+    return is_certain;
   }
 
   void redo_row(Workspace& workspace, int64_t i, const Matrix& columns, const Matrix& scratch) {
     const Lines& lines = factors_.lines;
-    lines.load(workspace, core::kValues, i, scratch[0], 0);
-    char* const out = lines.start(core::kResult, i);
+    lines.load(workspace, Product::kA, i, scratch[0], 0);
+    char* const out = lines.start(Product::kEntries, i);
     LinePowers powers_of_a;
     for (int64_t j = 0; j < factors_.m; ++j) {
-      const int64_t at = j * lines.stride(core::kResult);
+      const int64_t at = j * lines.stride(Product::kEntries);
       if (!is_thin() && !std::isnan(math::read(out, type_, at))) continue;
       const Entry entry{scratch[0], columns[j], factors_.k};
       const int64_t terms =
@@ -91,16 +92,14 @@ class Rounding {
       } else if (type_ == DType::float64) {
         const Float64Entry precise(workspace, factors_, entry, scratch[1], scratch[2]);
         math::write(out, type_, at, precise.value(powers_of_a, powers_of_b_[j]));
-      } else if (!settle(workspace, entry, scratch, terms, out, at)) {
-        math::write(
-            out, type_, at,
-            exact_sum(entry, ops::row::Start{Base::e, false}, math::precision_of(type_)).value);
+      } else {
+        settle(workspace, entry, scratch, terms, out, at);
       }
     }
   }
 
-  // A narrower entry, in the vector stages. The later ones help only if no value was rounded.
-  bool settle(Workspace& workspace, const Entry& entry, const Matrix& scratch, int64_t terms,
+  // A narrower entry. The later vector stages help only if no value was rounded.
+  void settle(Workspace& workspace, const Entry& entry, const Matrix& scratch, int64_t terms,
               char* out, int64_t at) const {
     const auto try_stage = [&](Stage stage, bool are_exact) {
       const Setting setting = factors_.add_up(workspace, scratch[1], stage, are_exact);
@@ -119,8 +118,17 @@ class Rounding {
       }
       return math::settle(out, type_, at, first, second);
     };
-    return try_stage(factors_.stage(), false) ||
-           (entry.is_exact() && (try_stage(Stage::table, true) || try_stage(Stage::split, true)));
+    const Stage stages[] = {factors_.stage(), Stage::table, Stage::split};
+    through_stages<Stage>(
+        stages, 0, 1,
+        [&](const Stage& stage, int64_t, int64_t, Doubts& doubts) {
+          const bool is_later = &stage != stages;
+          if ((is_later && !entry.is_exact()) || !try_stage(stage, is_later)) doubts.add(0);
+        },
+        [&](int64_t) {
+          const ops::row::Start start{Base::e, false};
+          math::write(out, type_, at, exact_sum(entry, start, math::precision_of(type_)).value);
+        });
   }
 
   Factors factors_;
@@ -135,9 +143,8 @@ class Rounding {
 
 }  // namespace
 
-void product(const core::Product& product, const Context& context) {
-  if (product.rows.across.size == 0 || product.rows.along.size == 0)
-    return run(core::Job::sum, product.rows, {}, context);
+void run(ops::LogMatMulExp /*op*/, const Product& product, const Context& context) {
+  if (product.along.size == 0) return run(ops::LogSumExp(), product, context);
   const ProductThreads threads(product, true, context);
   run_tasks(context, threads.over_batches, threads.groups,
             [&](Workspace& workspace, int64_t group) {

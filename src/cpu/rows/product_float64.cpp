@@ -4,8 +4,8 @@
 #include <cmath>
 
 #include "math/element.h"
-#include "ops/logsumexp/exact.h"
-#include "ops/logsumexp/products-inl.h"
+#include "ops/logmatmulexp/formulas-inl.h"
+#include "ops/rows/exact.h"
 
 namespace logaddexp::cpu::rows {
 

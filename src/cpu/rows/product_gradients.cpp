@@ -2,13 +2,11 @@
 // gradients are A (Q B') and B (A' Q), element by element. Entries that underflow add theirs term
 // by term.
 #include <algorithm>
-#include <functional>
-#include <map>
-#include <utility>
 #include <vector>
 
 #include "cpu/rows/engine.h"
 #include "cpu/rows/matrices.h"
+#include "cpu/rows/totals.h"
 #include "cpu/simd/copy.h"
 
 namespace logaddexp::cpu::rows {
@@ -28,7 +26,7 @@ void transpose(Isa isa, const Matrix& from, const Matrix& to) {
 
 class Gradients {
  public:
-  Gradients(const core::Product& product, const Kernels& kernels, int threads)
+  Gradients(const Product& product, const Kernels& kernels, int threads)
       : product_(product),
         factors_(product, true, kernels, threads),
         left_(kernels, factors_.n, factors_.m),
@@ -40,38 +38,17 @@ class Gradients {
   void run(Workspace& workspace, Slab slab) {
     std::ranges::fill(has_left_, 0);
     factors_.multiply(workspace, slab, [&](Workspace& own, int64_t i, const ProductRow& row) {
-      factors_.lines.load(own, core::kVector, i, left_[i], 0);
+      factors_.lines.load(own, Product::kEntries, i, left_[i], 0);
       has_left_[i] = static_cast<char>(own.kernels.product.divide(row, factors_.powers, left_[i]));
     });
     multiply(workspace);
     if (std::ranges::count(has_left_, 1) != 0) add_the_rest(workspace);
-    hand_in(workspace, slab, core::kResult, of_a_);
-    hand_in(workspace, slab, core::kSecond, of_b_);
-  }
-
-  // The gradients of operands that the batch or the slabs share.
-  void write_totals(Workspace& workspace) {
-    for (const auto& [place, total] : totals_) {
-      factors_.choose(total.slab);
-      write(workspace, place.first, total.sum);
-    }
-  }
-
-  static bool is_shared(const core::Product& product, size_t gradient) {
-    return product.rows.has(gradient) && product.batches.size > 1 &&
-           repeats(product.batches, gradient);
+    write(workspace, Product::kGradA, of_a_, factors_.n);
+    write(workspace, Product::kGradB, of_b_, factors_.k);
   }
 
  private:
-  struct Total {
-    Slab slab;
-    Matrix sum;
-  };
-
-  int64_t rows_of(size_t gradient) const {
-    return gradient == core::kResult ? factors_.n : factors_.k;
-  }
-  bool wants(size_t gradient) const { return product_.rows.has(gradient); }
+  bool wants(size_t gradient) const { return product_.has(gradient); }
 
   void multiply(Workspace& workspace) const {
     const auto kernel = workspace.kernels.product.multiply;
@@ -81,7 +58,7 @@ class Gradients {
     const auto times_power = [unit = factors_.powers.unit()](double sum, double power) {
       return sum * unit * power * unit;
     };
-    if (wants(core::kResult)) {
+    if (wants(Product::kGradA)) {
       transpose(workspace.context.isa, factors_.b, transposed_);
       factors_.for_each_block(workspace, factors_.n, [&](Workspace&, int64_t first, int64_t end) {
         kernel({quotients[first], quotients.stride, 1, transposed_[0], transposed_.stride,
@@ -89,7 +66,7 @@ class Gradients {
         combine(of_a_, a, first, end, times_power);
       });
     }
-    if (wants(core::kSecond)) {
+    if (wants(Product::kGradB)) {
       factors_.for_each_block(workspace, factors_.k, [&](Workspace&, int64_t first, int64_t end) {
         kernel({a[0] + first, 1, a.stride, quotients[0], quotients.stride, of_b_[first],
                 of_b_.stride, end - first, factors_.n, of_b_.width});
@@ -107,68 +84,55 @@ class Gradients {
     std::fill_n(transposed_[0], transposed_.rows * transposed_.stride, 0);
     for (int64_t i = 0; i < factors_.n; ++i) {
       if (has_left_[i] == 0) continue;
-      factors_.lines.load(workspace, core::kValues, i, scratch[0], 0);
+      factors_.lines.load(workspace, Product::kA, i, scratch[0], 0);
       for (int64_t j = 0; j < factors_.m; ++j) {
         if (left_[i][j] == 0) continue;
         kernels.product.centre(scratch[0], columns[j], scratch.width, factors_.powers.is_precise,
                                terms);
-        const Setting setting = factors_.add_up(workspace, terms, factors_.stage());
-        Normalisers own;
-        kernels.of(factors_.stage())
-            .normalise(workspace.sums(0), 1, factors_.k, setting, own, 0, nullptr);
-        own.grad[0] = left_[i][j];
-        kernels.gradients(terms, nullptr, {scratch.width / kernels.granule, kernels.granule},
-                          own.repeated(0, kernels.granule), factors_.powers.is_precise);
-        if (wants(core::kResult)) add_terms(of_a_[i]);
-        if (wants(core::kSecond)) add_terms(transposed_[j]);
+        factors_.add_up(workspace, terms, factors_.stage());
+        kernels.product.share_out(terms, factors_.k, workspace.sums(0), left_[i][j],
+                                  factors_.powers.is_precise);
+        if (wants(Product::kGradA)) add_terms(of_a_[i]);
+        if (wants(Product::kGradB)) add_terms(transposed_[j]);
       }
     }
-    if (!wants(core::kSecond)) return;
+    if (!wants(Product::kGradB)) return;
     for (int64_t i = 0; i < factors_.k; ++i) {
       for (int64_t j = 0; j < factors_.m; ++j) of_b_[i][j] += transposed_[j][i];
     }
   }
 
-  void hand_in(Workspace& workspace, Slab slab, size_t gradient, Matrix& own) {
+  void write(Workspace& workspace, size_t gradient, const Matrix& from, int64_t rows) const {
     if (!wants(gradient)) return;
-    const bool spans_slabs =
-        gradient == core::kSecond && product_.axes[core::Product::kN].extent > Slab::kRows;
-    if (!spans_slabs && !is_shared(product_, gradient)) return write(workspace, gradient, own);
-    Total& total = totals_[{gradient, factors_.lines.start(gradient, 0)}];
-    if (!total.sum.is_empty()) return combine(total.sum, own, 0, rows_of(gradient), std::plus());
-    total = {slab, std::exchange(own, Matrix(workspace.kernels, own.rows, own.width))};
+    for (int64_t i = 0; i < rows; ++i) factors_.lines.store(workspace, gradient, i, from[i]);
   }
 
-  void write(Workspace& workspace, size_t gradient, const Matrix& from) const {
-    for (int64_t i = 0; i < rows_of(gradient); ++i)
-      factors_.lines.store(workspace, gradient, i, from[i]);
-  }
-
-  const core::Product& product_;
+  const Product& product_;
   Factors factors_;
   Matrix left_;  // the cotangents of the entries that the products leave out
   std::vector<char> has_left_;
   Matrix of_a_;
   Matrix of_b_;
   Matrix transposed_;  // B', and then what those entries add to b's gradient
-  std::map<std::pair<size_t, const char*>, Total> totals_;
 };
 
 }  // namespace
 
-void product_gradients(const core::Product& product, const Context& context) {
-  const ProductThreads threads(product,
-                               !Gradients::is_shared(product, core::kResult) &&
-                                   !Gradients::is_shared(product, core::kSecond),
-                               context);
-  run_tasks(context, threads.over_batches, threads.groups,
-            [&](Workspace& workspace, int64_t group) {
-              const auto gradients =
-                  std::make_unique<Gradients>(product, workspace.kernels, threads.in_batch);
-              for_each_slab(product, group, threads.groups,
-                            [&](Slab slab) { gradients->run(workspace, slab); });
-              gradients->write_totals(workspace);
-            });
+void run(ops::LogMatMulExpBackward /*op*/, const Product& given, const Context& context) {
+  core::PerOperand<bool> is_total{};
+  for (const size_t i : {Product::kGradA, Product::kGradB})
+    is_total[i] = given.has(i) && given.batches.size > 1 && repeats(given.batches, i);
+  const bool are_independent = !is_total[Product::kGradA] && !is_total[Product::kGradB];
+  if (given.axes[Product::kN].extent > Slab::kRows)
+    is_total[Product::kGradB] = given.has(Product::kGradB);
+  const Totals<Product> totals(given, is_total, 1);
+  const Product& product = totals.plan();
+  const ProductThreads threads(product, are_independent, context);
+  run_tasks(context, threads.over_batches, threads.groups, [&](Workspace& own, int64_t group) {
+    const auto gradients = std::make_unique<Gradients>(product, own.kernels, threads.in_batch);
+    for_each_slab(product, group, threads.groups, [&](Slab slab) { gradients->run(own, slab); });
+  });
+  totals.write();
 }
 
 }  // namespace logaddexp::cpu::rows

@@ -10,6 +10,7 @@
 #include <algorithm>
 
 #include "cpu/rows/lanes-inl.h"
+#include "ops/logcumsumexp/formulas-inl.h"
 
 LOGADDEXP_BEGIN_TARGET();
 namespace logaddexp::cpu::rows::LOGADDEXP_TARGET {

@@ -1,11 +1,12 @@
-// Takes a scan through the stages. Each writes NaN where it is in doubt, and the next goes over the
+// The driver for scans. Each stage writes NaN where it is in doubt, and the next goes over the
 // row again only as far as the last doubt. So the time is linear whatever the input.
 #include <algorithm>
 #include <vector>
 
 #include "cpu/rows/engine.h"
+#include "cpu/rows/retry.h"
 #include "cpu/rows/scan_schedule.h"
-#include "ops/logsumexp/exact.h"
+#include "ops/rows/exact.h"
 
 namespace logaddexp::cpu::rows {
 namespace {
@@ -28,26 +29,20 @@ class BatchScan {
     }
   }
 
-  void run(Workspace& workspace, Stage stage, int64_t first_lane, int64_t lanes) {
-    if (lanes > 1 && lanes < kFewestLanes) {
-      for (int64_t i = 0; i < lanes; ++i) run(workspace, stage, first_lane + i, 1);
-      return;
-    }
-    run_parts(workspace, stage, first_lane, lanes);
-    uint16_t doubts[kMostLanes];
-    int64_t count = 0;
-    for (int64_t lane = first_lane; lane < first_lane + lanes; ++lane) {
-      const int64_t end = last_end(lane, 1);
-      if (end == 0) continue;
-      if (stage == Stage::split) {
-        exact_scan(Row(batch_, lane), end, start_,
-                   math::precision_of(batch_.rows.dtype[core::kResult]));
-      } else {
-        doubts[count++] = static_cast<uint16_t>(lane);
-      }
-    }
-    for_each_stretch(doubts, count, 1,
-                     [&](int64_t lane, int64_t size) { run(workspace, Stage::split, lane, size); });
+  void run(Workspace& workspace, std::span<const Stage> stages) {
+    through_stages(
+        stages, 0, batch_.lanes,
+        [&](Stage stage, int64_t first, int64_t lanes, Doubts& doubts) {
+          const int64_t each = lanes < kFewestLanes ? 1 : lanes;
+          for (int64_t i = 0; i < lanes; i += each) run_parts(workspace, stage, first + i, each);
+          for (int64_t i = 0; i < lanes; ++i) {
+            if (last_end(first + i, 1) != 0) doubts.add(i);
+          }
+        },
+        [&](int64_t lane) {
+          const Row row(batch_, lane);
+          exact_scan(row, last_end(lane, 1), start_, row.precision());
+        });
   }
 
  private:
@@ -79,7 +74,7 @@ class BatchScan {
       effort.merges += summation.effort().merges + 2 * parts;
     }
     const Setting setting =
-        setting_of(stage, start_.base, false, batch.rows.dtype[core::kResult], effort);
+        setting_of(stage, start_.base, false, batch.rows.dtype[batch.rows.result], effort);
 
     // First each part's own sum goes in the place of the next.
     PartSums before(parts, extents.width);
@@ -101,14 +96,12 @@ class BatchScan {
       int64_t* const ends = ends_of(part) + first_lane;
       std::fill_n(ends, lanes, 0);
       const ScanPanels panels{own.panels[0], own.panels[1], own.panels[2], own.panels[3]};
-      uint16_t doubts[kScanPanelSize];
       for (int64_t i = part * part_length_; i < end; i += extents.steps) {
         const Panel panel{batch, i, {std::min(extents.steps, end - i), extents.width}};
         own.load(core::kValues, panel, panels.values);
         own.kernels.of(stage).scan(panels, panel.extents, before[part], setting);
-        const int64_t count = own.settle(panel, panels.values, panels.high, doubts);
-        for (int64_t j = 0; j < count; ++j)
-          ends[doubts[j] % extents.width] = i + doubts[j] / extents.width + 1;
+        own.settle(panel, panels.values, panels.high,
+                   [&](int64_t j) { ends[j % extents.width] = i + j / extents.width + 1; });
       }
     });
   }
@@ -123,15 +116,14 @@ class BatchScan {
 
 }  // namespace
 
-void scan(const core::Rows& rows, Base base, double initial, const Context& context) {
-  const Stage stage =
-      first_stage(Stage::fine, {rows.dtype[core::kValues], rows.dtype[core::kResult]});
+void run(ops::LogCumSumExp /*op*/, const core::Rows& rows, const Context& context) {
+  static constexpr Stage kStages[] = {Stage::fine, Stage::split};
+  const core::Options& options = rows.call->options;
   const ScanSchedule schedule(rows, context);
-  run_tasks(
-      context, schedule.threads, schedule.batches.count(), [&](Workspace& workspace, int64_t i) {
-        const Batch batch = schedule.batches[i];
-        BatchScan(batch, schedule, {base, false, initial}).run(workspace, stage, 0, batch.lanes);
-      });
+  run_tasks(context, schedule.threads, schedule.batches.count(), [&](Workspace& own, int64_t i) {
+    BatchScan(schedule.batches[i], schedule, {options.base, false, options.initial})
+        .run(own, std::span(kStages).subspan(rows.has_float64 ? 1 : 0));
+  });
 }
 
 }  // namespace logaddexp::cpu::rows

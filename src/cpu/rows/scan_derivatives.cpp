@@ -5,7 +5,7 @@
 
 #include "cpu/rows/engine.h"
 #include "cpu/rows/scan_schedule.h"
-#include "ops/logsumexp/derivatives-inl.h"
+#include "ops/logcumsumexp/formulas-inl.h"
 
 namespace logaddexp::cpu::rows {
 namespace {
@@ -52,15 +52,16 @@ class Sweep {
         batch_, first, {std::min(extents_.steps, batch_.rows.along.size - first), extents_.width}};
     workspace_.load(core::kValues, panel, panels_.values);
     workspace_.kernels.sweep(panels_, panel.extents, state, state + extents_.width,
-                             batch_.rows.dtype[core::kResult] == DType::float64);
+                             batch_.rows.dtype[batch_.rows.result] == DType::float64);
     return panel;
   }
 
   void multiply(const Panel& panel, decltype(Kernels::pull_back) kernel) {
     double* const vector = panels_.shifts;  // which have served
-    workspace_.load(core::kVector, panel, vector);
+    const size_t given = batch_.rows.term_input.value();
+    workspace_.load(given, panel, vector);
     const int64_t size = panel.extents.size();
-    if (large_.empty() && batch_.rows.dtype[core::kVector] == DType::float64 &&
+    if (large_.empty() && batch_.rows.dtype[given] == DType::float64 &&
         workspace_.kernels.has_large(vector, size))
       large_.resize(extents_.width + extents_.size());
     if (large_.empty()) {
@@ -77,7 +78,7 @@ class Sweep {
       const bool is_mean = kernel == workspace_.kernels.push_forward;
       for (int64_t i = 0; i < size; ++i) vector[i] = Parts{vector[i], large[i]}.whole(is_mean);
     }
-    workspace_.store(core::kResult, panel, vector);
+    workspace_.store(batch_.rows.result, panel, vector);
   }
 
   Workspace& workspace_;
@@ -101,11 +102,11 @@ void sweep_all(const core::Rows& rows, const Context& context, void (Sweep::*way
 
 }  // namespace
 
-void scan_gradient(const core::Rows& rows, const Context& context) {
+void run(ops::LogCumSumExpBackward /*op*/, const core::Rows& rows, const Context& context) {
   sweep_all(rows, context, &Sweep::pull_back);
 }
 
-void scan_tangent(const core::Rows& rows, const Context& context) {
+void run(ops::LogCumSumExpTangent /*op*/, const core::Rows& rows, const Context& context) {
   sweep_all(rows, context, &Sweep::push_forward);
 }
 

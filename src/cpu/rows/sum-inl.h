@@ -1,4 +1,4 @@
-// The kernels of a sum, and of its gradients.
+// The kernels of a sum.
 #if defined(LOGADDEXP_CPU_ROWS_SUM_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef LOGADDEXP_CPU_ROWS_SUM_INL_H
 #undef LOGADDEXP_CPU_ROWS_SUM_INL_H
@@ -18,32 +18,6 @@ HWY_INLINE void hand_in(Sum<V> sum, Sums sums, const Target& target) {
   if (!target.is_first) sum = merge<Stage>(load_sum<V>(sums), sum, target.setting);
   store_sum(sum, sums);
 }
-
-template <class V>
-HWY_INLINE Split<double> total_of(const V& rest) {
-  return {sum_of_lanes(rest), 0};
-}
-
-template <class V>
-HWY_INLINE Split<double> total_of(const Split<V>& rest) {
-  double highs[kLanesOf<V>];
-  store(rest.high, highs);
-  Split<double> total{0, sum_of_lanes(rest.low)};
-  for (const double high : highs) total = plus(total, as_split(high));
-  return total;
-}
-
-// The last few elements of a run, padded to a pack.
-template <class T, int64_t kSize>
-struct Tail {
-  HWY_INLINE Tail(const T* from, int64_t size, T padding) {
-    if (size == 0) return;
-    std::fill_n(elements, kSize, padding);
-    std::copy_n(from, size, elements);
-  }
-
-  T elements[kSize];
-};
 
 // One pass finds the largest value. The second, which takes its time, also fetches the next run.
 template <class Stage, class Into, class Real, class T, bool kWeighted>
@@ -158,46 +132,10 @@ HWY_FLATTEN void bracket(Sums sums, int64_t lanes, const Setting& shared, double
   });
 }
 
-template <class Stage>
-HWY_FLATTEN int64_t normalise_sums(Sums sums, int64_t lanes, int64_t length, const Setting& setting,
-                                   Normalisers& all, int64_t offset, uint16_t* doubts) {
-  int64_t count = 0;
-  for (int64_t i = 0; i < lanes; ++i) {
-    ops::row::Normaliser own;
-    if (!normalise<Stage>(load_sum<double>(sums.from(i)), length, setting, own))
-      doubts[count++] = static_cast<uint16_t>(i);
-    all.set(offset + i, own);
-  }
-  return count;
-}
-
 inline HWY_FLATTEN void drop(double* values, const double* weights, int64_t size) {
   each<Wide>(size, [&]<class V>(int64_t i) HWY_ATTR {
     store(value_unless_dropped(load<V>(values + i), load<V>(weights + i)), values + i);
   });
-}
-
-inline HWY_FLATTEN void gradients(double* values, double* weights, Extents extents,
-                                  const Normalisers& rows, bool is_precise) {
-  const int64_t size = extents.size();
-  for (int64_t lane = 0; lane < extents.width; lane += kLanesOf<Wide>) {
-    Wide shift = load<Wide>(rows.shift + lane);
-    Wide factor = load<Wide>(rows.factor + lane);
-    Wide grad = load<Wide>(rows.grad + lane);
-    Wide scale = product(grad, factor);
-    for (int64_t i = lane; i < size; i += extents.width) {
-      Wide value = load<Wide>(values + i);
-      if (weights != nullptr) {
-        auto both = weighted_gradients(value, load<Wide>(weights + i), shift,
-                                       load<Wide>(rows.exponent + lane), factor, grad);
-        store(both.of_value, values + i);
-        store(both.of_weight, weights + i);
-      } else {
-        store(product(is_precise ? share<true>(value, shift) : share<false>(value, shift), scale),
-              values + i);
-      }
-    }
-  }
 }
 
 }  // namespace logaddexp::cpu::rows::LOGADDEXP_TARGET

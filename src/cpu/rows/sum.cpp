@@ -1,88 +1,114 @@
-// Takes each row's sum through the stages, until one can round its logarithm.
+// The driver that reduces rows. It takes each sum through the stages, until one can round its
+// logarithm, or can hand it over as a partial sum.
 #include <cmath>
+#include <cstring>
 
 #include "cpu/rows/engine.h"
+#include "cpu/rows/retry.h"
 #include "cpu/rows/summation.h"
-#include "ops/logsumexp/exact.h"
+#include "ops/rows/exact.h"
 
 namespace logaddexp::cpu::rows {
 namespace {
 
-class Rounding {
- public:
-  Rounding(const Schedule& schedule, const ops::row::Start& start, Mode mode)
-      : schedule_(schedule), start_(start), mode_(mode) {}
+using ops::row::PartialSum;
 
-  // Returns the number of rows that this stage left in doubt.
-  int64_t run(Workspace& workspace, const Batch& batch, Stage stage) const {
-    const core::Rows& rows = batch.rows;
-    const Summation summation(batch, workspace.kernels, schedule_.batches.run_across(), stage,
-                              mode_);
-    Setting setting = mode_ == Mode::fast
-                          ? Setting{ops::row::radix_of(start_.base)}
-                          : setting_of(stage, start_.base, rows.is_weighted,
-                                       rows.dtype[core::kResult], summation.effort());
-    setting.is_signed = rows.has(core::kSecond);
-    summation.add_all(workspace, schedule_.threads_in_batch, start_.initial, setting);
+constexpr Stage kStages[] = {Stage::rough, Stage::table, Stage::split};
+constexpr Stage kFastStages[] = {Stage::fine, Stage::split};
 
-    auto& [first, second, signs, unused] = workspace.panels;
-    workspace.kernels.of(stage).bracket(workspace.sums(0), batch.lanes, setting, first, second,
-                                        signs);
-    if (setting.is_signed) workspace.store(core::kSecond, results_of(batch), signs);
-    uint16_t doubts[kMostLanes];
-    const int64_t count = workspace.settle(results_of(batch), first, second, doubts);
-    if (stage == Stage::split) {
-      for (int64_t i = 0; i < count; ++i) run_exactly(batch, doubts[i]);
-    } else {
-      for_each_stretch(doubts, count, summation.reach(), [&](int64_t lane, int64_t lanes) {
-        run(workspace, batch.slice(lane, lanes), next(stage));
-      });
-    }
-    return count;
-  }
+// Calls finish(workspace, batch, stage, setting, doubts) with the sums in workspace.sums(0), and
+// exactly(batch, lane) for what is left.
+template <class Finish, class Exactly>
+void reduce(const core::Rows& rows, std::span<const Stage> stages, Mode mode,
+            const Context& context, const Finish& finish, const Exactly& exactly) {
+  const core::Options& options = rows.call->options;
+  const Schedule schedule(rows, context);
+  run_tasks(context, schedule.threads, schedule.batches.count(), [&](Workspace& own, int64_t i) {
+    const Batch whole = schedule.batches[i];
+    const auto attempt = [&](Stage stage, int64_t first, int64_t lanes, Doubts& doubts) {
+      const Batch batch = whole.slice(first, lanes);
+      const Summation summation(batch, own.kernels, schedule.batches.run_across(), stage, mode);
+      Setting setting = mode == Mode::fast
+                            ? Setting{ops::row::radix_of(options.base)}
+                            : setting_of(stage, options.base, rows.weights.has_value(),
+                                         rows.dtype[rows.result], summation.effort());
+      summation.add_all(own, schedule.threads_in_batch, options.initial, setting);
+      doubts.reach = summation.reach();
+      finish(own, batch, stage, setting, doubts);
+    };
+    // Rows that are normalised, or cancel, all need the next stage. So after such a batch the first
+    // is tried only now and then.
+    const bool skips = own.batches_to_skip > 0 && stages.size() > 1;
+    const int64_t left = through_stages(stages.subspan(skips ? 1 : 0), 0, whole.lanes, attempt,
+                                        [&](int64_t lane) { exactly(whole, lane); });
+    own.batches_to_skip = skips ? own.batches_to_skip - 1 : 2 * left > whole.lanes ? 15 : 0;
+  });
+}
 
- private:
-  void run_exactly(const Batch& batch, int64_t lane) const {
-    const Row row(batch, lane);
-    const ops::row::Rounded result =
-        exact_sum(row, start_, math::precision_of(batch.rows.dtype[core::kResult]));
-    const bool is_signed = batch.rows.has(core::kSecond);
-    row.write(0, result.sign < 0 && !is_signed ? NAN : result.value);
-    if (is_signed) row.write(0, result.sign, core::kSecond);
-  }
+ops::row::Start start_of(const core::Rows& rows) {
+  return {rows.call->options.base, rows.weights.has_value(), rows.call->options.initial};
+}
 
-  const Schedule& schedule_;
-  ops::row::Start start_;
-  Mode mode_;
-};
+// Whether the vector stage met no special value, overflow, underflow or deep cancellation. A
+// weighted size also covers the powers that underflowed.
+bool is_trusted(const PartialSum& sum, const Setting& setting) {
+  const bool is_in_range = std::abs(sum.high) > 0x1p100 * setting.floor && sum.size < 0x1p900;
+  if (!setting.is_weighted) return sum.high == 0 || is_in_range;
+  return std::isfinite(sum.shift) && is_in_range && sum.size < 0x1p40 * std::abs(sum.high);
+}
 
 }  // namespace
 
-void sum(const core::Rows& rows, Base base, double initial, Mode mode, const Context& context) {
-  if (!Summation::can_be_fast(rows)) mode = Mode::accurate;
-  Stage stage = first_stage(
-      mode == Mode::fast ? Stage::fine : Stage::rough,
-      {rows.dtype[core::kValues], rows.dtype[core::kWeights], rows.dtype[core::kResult]});
-  // On so few terms the table saves less than its doubts cost.
-  if (stage == Stage::table && rows.along.size < 8) stage = Stage::split;
-  const Schedule schedule(rows, context);
-  const Rounding rounding(schedule, {base, rows.is_weighted, initial}, mode);
-  run_tasks(context, schedule.threads, schedule.batches.count(),
-            [&](Workspace& workspace, int64_t i) {
-              // Rows that are normalised, or cancel, all need the next stage. So after such a
-              // batch the first is tried only now and then.
-              const Batch batch = schedule.batches[i];
-              if (workspace.batches_to_skip > 0) {
-                --workspace.batches_to_skip;
-                rounding.run(workspace, batch, next(stage));
-              } else if (2 * rounding.run(workspace, batch, stage) > batch.lanes) {
-                workspace.batches_to_skip = 15;
-              }
-            });
+void run(ops::LogSumExp /*op*/, const core::Rows& rows, const Context& context) {
+  constexpr size_t kSign = ops::LogSumExp::kSign;
+  const Mode mode = Summation::can_be_fast(rows) ? rows.call->options.mode : Mode::accurate;
+  std::span<const Stage> stages = kStages;
+  if (mode == Mode::fast) stages = kFastStages;
+  // On a few terms the table saves less than its doubts cost.
+  if (rows.has_float64) stages = stages.subspan(rows.along.size < 8 ? 2 : 1);
+  reduce(
+      rows, stages, mode, context,
+      [&](Workspace& own, const Batch& batch, Stage stage, Setting& setting, Doubts& doubts) {
+        auto& [first, second, signs, unused] = own.panels;
+        setting.is_signed = rows.has(kSign);
+        own.kernels.of(stage).bracket(own.sums(0), batch.lanes, setting, first, second, signs);
+        if (setting.is_signed) own.store(kSign, results_of(batch), signs);
+        own.settle(results_of(batch), first, second, [&](int64_t lane) { doubts.add(lane); });
+      },
+      [&](const Batch& batch, int64_t lane) {
+        const Row row(batch, lane);
+        const ops::row::Rounded result = exact_sum(row, start_of(rows), row.precision());
+        row.write(0, result.sign < 0 && !rows.has(kSign) ? NAN : result.value);
+        row.write(0, result.sign, kSign);
+      });
+}
+
+void run(ops::PartialSum /*op*/, const core::Rows& rows, const Context& context) {
+  const auto write = [&](const Batch& batch, int64_t lane, const PartialSum& sum) {
+    std::memcpy(batch.slice(lane, 1).data[rows.result], &sum, sizeof sum);
+  };
+  reduce(
+      rows, std::span(kStages).last(1), Mode::accurate, context,
+      [&](Workspace& own, const Batch& batch, Stage, const Setting& setting, Doubts& doubts) {
+        for (int64_t lane = 0; lane < batch.lanes; ++lane) {
+          const Sums one = own.sums(0).from(lane);
+          const PartialSum sum{*one.member(0), *one.member(1), *one.member(2), *one.member(3),
+                               *one.member(4)};
+          is_trusted(sum, setting) ? write(batch, lane, sum) : doubts.add(lane);
+        }
+      },
+      [&](const Batch& batch, int64_t lane) {
+        write(batch, lane, exact_partial_sum(Row(batch, lane), start_of(rows)));
+      });
+}
+
+void fill_with_zeros(const core::Rows& rows) {
+  for (int64_t i = 0; i < rows.across.size; ++i)
+    math::write(rows.data[0], rows.dtype[0], offset_in(rows.across, 0, i), 0);
 }
 
 bool try_few_terms(const double* values, int64_t size, Base base, void* out, DType type, Isa isa) {
-  const Stage stage = first_stage(Stage::rough, {type});
+  const Stage stage = type == DType::float64 ? Stage::table : Stage::rough;
   const StageKernels& kernels = kernels_of(isa).of(stage);
   const Setting setting = setting_of(stage, base, false, type, {size, kernels_of(isa).depth, 0, 0});
   double members[Sums::kMembers];

@@ -13,8 +13,8 @@ constexpr int64_t kPanelSize = 1024;  // with its weights, half of a small L1 ca
 constexpr int64_t kMostParts = 64;
 
 bool is_one_run(const core::Rows& rows) {
-  return rows.along.rank == 1 && rows.along.axes[0].stride[core::kValues] == 1 &&
-         !rows.is_weighted && !rows.has(core::kMask);
+  return rows.along.rank == 1 && rows.along.axes[0].stride[core::kValues] == 1 && !rows.weights &&
+         !rows.where;
 }
 
 }  // namespace
@@ -35,9 +35,8 @@ Schedule::Schedule(const core::Rows& rows, const Context& context) : batches(row
   threads_in_batch = has_enough ? 1 : useful;
 }
 
-Summation::Summation(const Batch& batch, const Kernels& kernels, bool run_across, Stage stage,
-                     Mode mode)
-    : batch_(batch), kernels_(kernels), stage_(stage), mode_(mode), extents_{kLongestRun, 1} {
+Cuts::Cuts(const Batch& batch, const Kernels& kernels, bool run_across)
+    : batch_(batch), kernels_(kernels), extents_{kLongestRun, 1} {
   const int64_t length = batch.rows.along.size;
   if (batch.lanes >= kFewestLanes && (run_across || length < kShortRow)) {
     const int64_t width = kernels.padded(batch.lanes);
@@ -53,11 +52,10 @@ Summation::Summation(const Batch& batch, const Kernels& kernels, bool run_across
 
 bool Summation::can_be_fast(const core::Rows& rows) {
   return is_one_run(rows) && rows.along.size >= kShortRow &&
-         (rows.dtype[core::kValues] == DType::float64 ||
-          rows.dtype[core::kResult] != DType::float64);
+         (rows.dtype[core::kValues] == DType::float64 || rows.dtype[rows.result] != DType::float64);
 }
 
-ops::row::Effort Summation::effort() const {
+ops::row::Effort Cuts::effort() const {
   const int64_t length = batch_.rows.along.size;
   const int64_t merges = ceil_div(length, extents_.steps) + parts_ - 1;
   return {length, kernels_.depth, merges, merges};
@@ -68,8 +66,8 @@ void Summation::add_range(Workspace& workspace, int64_t first, int64_t end, Sums
   const core::Rows& rows = batch_.rows;
   const StageKernels& kernels = kernels_.of(stage_);
   const double* const values = workspace.panels[0];
-  const double* const weights = rows.is_weighted ? workspace.panels[1] : nullptr;
-  if (first == end) return sums.fill(batch_.lanes, -HUGE_VAL, rows.is_weighted ? 0 : 1);
+  const double* const weights = rows.weights ? workspace.panels[1] : nullptr;
+  if (first == end) return sums.fill(batch_.lanes, -HUGE_VAL, rows.weights ? 0 : 1);
   if (extents_.width > 1) {
     for (int64_t i = first; i < end; i += extents_.steps) {
       const Panel panel{batch_, i, {std::min(extents_.steps, end - i), extents_.width}};

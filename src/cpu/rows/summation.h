@@ -6,7 +6,6 @@
 #include <vector>
 
 #include "cpu/rows/workspace.h"
-#include "math/base.h"
 
 namespace logaddexp::cpu::rows {
 
@@ -35,13 +34,10 @@ class PartSums {
   std::vector<double> members_;
 };
 
-class Summation {
+// How a batch is cut into parts and blocks.
+class Cuts {
  public:
-  // `fast` adds long runs of consecutive values in their own precision, and brackets nothing.
-  Summation(const Batch& batch, const Kernels& kernels, bool run_across, Stage stage,
-            Mode mode = Mode::accurate);
-
-  static bool can_be_fast(const core::Rows& rows);
+  Cuts(const Batch& batch, const Kernels& kernels, bool run_across);
 
   // Of the panels. They have one row if the width is 1.
   Extents extents() const { return extents_; }
@@ -57,6 +53,23 @@ class Summation {
 
   ops::row::Effort effort() const;
 
+ protected:
+  const Batch& batch_;
+  const Kernels& kernels_;
+  Extents extents_;
+  int64_t part_length_;
+  int64_t parts_;
+};
+
+class Summation : public Cuts {
+ public:
+  // `fast` adds long runs of consecutive values in their own precision, and brackets nothing.
+  Summation(const Batch& batch, const Kernels& kernels, bool run_across, Stage stage,
+            Mode mode = Mode::accurate)
+      : Cuts(batch, kernels, run_across), stage_(stage), mode_(mode) {}
+
+  static bool can_be_fast(const core::Rows& rows);
+
   // Of the terms from `first` up to `end`.
   void add_range(Workspace& workspace, int64_t first, int64_t end, Sums sums,
                  const Setting& setting) const;
@@ -65,13 +78,8 @@ class Summation {
   void add_all(Workspace& workspace, int threads, double initial, const Setting& setting) const;
 
  private:
-  const Batch& batch_;
-  const Kernels& kernels_;
   Stage stage_;
   Mode mode_;
-  Extents extents_;
-  int64_t part_length_;
-  int64_t parts_;
 };
 
 }  // namespace logaddexp::cpu::rows

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstring>
 
 #include "cpu/simd/copy.h"
 
@@ -52,10 +51,14 @@ void for_each_piece(size_t operand, const Panel& panel, const Visit& visit) {
 // Calls visit(element of the tensor, index in the panel).
 template <class T, class Visit>
 void for_each_element(size_t operand, const Panel& panel, const Visit& visit) {
-  for_each_piece(operand, panel, [&](const Piece& piece) {
+  for_each_piece(operand, panel, [&](const Piece piece) {
     for (int64_t row = 0; row < piece.rows; ++row) {
       T* const first = reinterpret_cast<T*>(piece.data) + row * piece.row_stride;
       const int64_t start = piece.start + row * piece.panel_row;
+      if (piece.column_stride == 1) {  // so that the compiler vectorises it
+        for (int64_t i = 0; i < piece.columns; ++i) visit(first[i], start + i);
+        continue;
+      }
       for (int64_t i = 0; i < piece.columns; ++i) visit(first[i * piece.column_stride], start + i);
     }
   });
@@ -87,16 +90,17 @@ void Workspace::load(size_t operand, const Panel& panel, double* to) {
 void Workspace::load_terms(const Panel& panel) {
   const core::Rows& rows = panel.batch.rows;
   load(core::kValues, panel, panels[0]);
-  if (rows.is_weighted) load(core::kWeights, panel, panels[1]);
-  if (rows.has(core::kMask)) {
-    double* const masked = panels[rows.is_weighted ? 1 : 0];
-    const uint64_t nothing = math::to_bits(rows.is_weighted ? 0 : -HUGE_VAL);
-    for_each_element<char>(core::kMask, panel, [&](char is_kept, int64_t i) {
-      const uint64_t dropped = uint64_t{is_kept != 0} - 1;  // a branch would be mispredicted
-      masked[i] = math::from_bits((math::to_bits(masked[i]) & ~dropped) | (nothing & dropped));
-    });
-  }
-  if (rows.is_weighted) kernels.drop(panels[0], panels[1], panel.extents.size());
+  if (rows.weights) load(*rows.weights, panel, panels[1]);
+  if (rows.where) rows.weights ? mask(panel, panels[1], 0) : mask(panel, panels[0], -HUGE_VAL);
+  if (rows.weights) kernels.drop(panels[0], panels[1], panel.extents.size());
+}
+
+void Workspace::mask(const Panel& panel, double* elements, double nothing) {
+  for_each_element<char>(panel.batch.rows.where.value(), panel, [=](char is_kept, int64_t i) {
+    const uint64_t dropped = uint64_t{is_kept != 0} - 1;  // a branch would be mispredicted
+    elements[i] = math::from_bits((math::to_bits(elements[i]) & ~dropped) |
+                                  (math::to_bits(nothing) & dropped));
+  });
 }
 
 void Workspace::scatter(size_t operand, const Panel& panel) const {
@@ -113,36 +117,19 @@ void Workspace::scatter(size_t operand, const Panel& panel) const {
 }
 
 void Workspace::store(size_t operand, const Panel& panel, const double* from) {
+  if (panel.batch.rows.is_total[operand])
+    return for_each_element<double>(operand, panel,
+                                    [&](double& sum, int64_t i) { sum += from[i]; });
   kernels.narrow[type_of(operand, panel)](from, staging_, panel.extents.size());
   scatter(operand, panel);
 }
 
-void Workspace::add(size_t operand, const Panel& panel, const double* from) {
-  for_each_element<double>(operand, panel, [&](double& total, int64_t i) { total += from[i]; });
-}
-
-int64_t Workspace::settle(const Panel& panel, const double* first, const double* second,
-                          uint16_t* doubts) {
-  const int64_t size = panel.extents.size();
-  const int64_t bytes = panel.batch.rows.bytes[core::kResult];
-  char* const others = staging_ + sizeof staging_ / 2;
-  const auto narrow = kernels.narrow[type_of(core::kResult, panel)];
-  narrow(first, staging_, size);
-  narrow(second, others, size);
-  int64_t count = 0;
-  if (std::memcmp(staging_, others, size * bytes) != 0) {
-    math::with_type(panel.batch.rows.dtype[core::kResult], [&]<class T>(T) {
-      T* const results = reinterpret_cast<T*>(staging_);
-      for (int64_t i = 0; i < size; ++i) {
-        if (math::to_bits(results[i]) == math::to_bits(reinterpret_cast<T*>(others)[i])) continue;
-        if (i % panel.extents.width >= panel.batch.lanes) continue;
-        results[i] = math::round_from_double<T>(NAN);
-        doubts[count++] = static_cast<uint16_t>(i);
-      }
-    });
+double* Workspace::scratch(int64_t size) {
+  if (size > scratch_size_) {
+    scratch_ = std::make_unique_for_overwrite<double[]>(size + 8);
+    scratch_size_ = size;
   }
-  scatter(core::kResult, panel);
-  return count;
+  return scratch_.get() + -reinterpret_cast<uintptr_t>(scratch_.get()) % 64 / sizeof(double);
 }
 
 }  // namespace logaddexp::cpu::rows

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <memory>
 
 #include "core/float_environment.h"
@@ -22,6 +23,23 @@ struct Panel {
 // An element for each row.
 inline Panel results_of(const Batch& batch) { return {batch, 0, {1, batch.lanes}}; }
 
+// Where two arrays of results differ, puts NaN in the first and calls mark(index in the panel).
+template <class Mark>
+void mark_differences(const Panel& panel, void* results, const void* others, const Mark& mark) {
+  const core::Rows& rows = panel.batch.rows;
+  const int64_t size = panel.extents.size();
+  if (std::memcmp(results, others, size * rows.bytes[rows.result]) == 0) return;
+  math::with_type(rows.dtype[rows.result], [&]<class T>(T) {
+    T* const typed = static_cast<T*>(results);
+    for (int64_t i = 0; i < size; ++i) {
+      if (math::to_bits(typed[i]) == math::to_bits(static_cast<const T*>(others)[i])) continue;
+      if (i % panel.extents.width >= panel.batch.lanes) continue;
+      typed[i] = math::round_from_double<T>(NAN);
+      mark(i);
+    }
+  });
+}
+
 class Workspace {
  public:
   static constexpr int64_t kCapacity = kLongestRun + kMostLanes;
@@ -34,15 +52,26 @@ class Workspace {
   // Into panels[0], and panels[1] if there are weights. What is dropped gets the value -inf.
   void load_terms(const Panel& panel);
 
-  // To nearest.
+  // Puts `nothing` where the rows' `where` is false.
+  static void mask(const Panel& panel, double* elements, double nothing);
+
+  // Rounds to nearest, or adds to a total.
   void store(size_t operand, const Panel& panel, const double* from);
 
-  // To an operand of doubles, which may repeat.
-  static void add(size_t operand, const Panel& panel, const double* from);
+  // Stores the results whose ends round alike. The others are marked as above.
+  template <class Mark>
+  void settle(const Panel& panel, const double* first, const double* second, const Mark& mark) {
+    const core::Rows& rows = panel.batch.rows;
+    const auto narrow = kernels.narrow[static_cast<size_t>(rows.dtype[rows.result])];
+    char* const others = staging_ + sizeof staging_ / 2;
+    narrow(first, staging_, panel.extents.size());
+    narrow(second, others, panel.extents.size());
+    mark_differences(panel, staging_, others, mark);
+    scatter(rows.result, panel);
+  }
 
-  // Stores results whose ends round alike, and NaN for the others. Lists where those are in the
-  // panel, and returns their number.
-  int64_t settle(const Panel& panel, const double* first, const double* second, uint16_t* doubts);
+  // It lasts until the next call.
+  double* scratch(int64_t size);
 
   Sums sums(size_t which) { return {sums_[which], kMostLanes}; }
 
@@ -55,7 +84,9 @@ class Workspace {
   void scatter(size_t operand, const Panel& panel) const;
 
   alignas(64) double sums_[2][Sums::kMembers * kMostLanes];
-  alignas(64) char staging_[kLongestRun * sizeof(double)];
+  alignas(64) char staging_[2 * kLongestRun * sizeof(double)];
+  std::unique_ptr<double[]> scratch_;
+  int64_t scratch_size_ = 0;
 };
 
 // Calls task(workspace, i) for each i below `count`. A workspace is too large for a small stack.

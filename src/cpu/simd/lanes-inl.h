@@ -379,6 +379,14 @@ HWY_INLINE void store(const Pack<Lane, n>& pack, T* to) {
     for (size_t i = 0; i < n; ++i) {
       hn::StoreU(pack.vectors[i], typename V::Tag(), to + i * V::kVectorLanes);
     }
+  } else if constexpr (n == 4) {
+    Pack<Lane, 2> half;
+#pragma GCC unroll 2
+    for (size_t i = 0; i < n; i += 2) {
+      half.vectors[0] = pack.vectors[i];
+      half.vectors[1] = pack.vectors[i + 1];
+      store(half, to + i * V::kVectorLanes);
+    }
   } else {
     const BitsTag<T, V> tag;
     hn::StoreU(demoted_bits<T>(pack), tag, reinterpret_cast<hn::TFromD<decltype(tag)>*>(to));

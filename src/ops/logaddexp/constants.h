@@ -8,7 +8,7 @@
 //   base^r ~ (kExpEven(r^2) + r kExpOdd(r^2)) / (kExpEven(r^2) - r kExpOdd(r^2))
 #pragma once
 
-#include "math/base.h"
+#include "core/base.h"
 
 // clang-format off
 namespace logaddexp::ops::sum {

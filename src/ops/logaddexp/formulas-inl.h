@@ -13,7 +13,7 @@
 #include "ops/logaddexp/fast-inl.h"
 #include "ops/logaddexp/op.h"
 #include "ops/logaddexp/shortcut-inl.h"
-#include "ops/logaddexp/weights-inl.h"
+#include "ops/logaddexp/slopes-inl.h"
 #include "ops/logaddexp/working_precision-inl.h"
 #include "ops/pairwise-inl.h"
 
@@ -35,7 +35,7 @@ struct SumFormulas {
   template <class V>
   using Fast = sum::LOGADDEXP_TARGET::Fast<kBase, V>;
   template <class V>
-  using Weights = sum::LOGADDEXP_TARGET::Weights<kBase, V>;
+  using Slopes = sum::LOGADDEXP_TARGET::Slopes<kBase, V>;
 };
 
 template <>

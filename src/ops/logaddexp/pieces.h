@@ -9,7 +9,7 @@
 //   fine    kError kErrorUnit + kCurveError curve
 #pragma once
 
-#include "math/base.h"
+#include "core/base.h"
 
 // clang-format off
 namespace logaddexp::ops::sum {

@@ -7,7 +7,7 @@
 // Their constant terms are 1.
 #pragma once
 
-#include "math/base.h"
+#include "core/base.h"
 
 // clang-format off
 namespace logaddexp::ops::difference {

@@ -11,7 +11,7 @@
 
 #include "ops/logsubexp/op.h"
 #include "ops/logsubexp/shortcut-inl.h"
-#include "ops/logsubexp/weights-inl.h"
+#include "ops/logsubexp/slopes-inl.h"
 #include "ops/logsubexp/working_precision-inl.h"
 #include "ops/pairwise-inl.h"
 
@@ -56,7 +56,7 @@ struct Formulas<LogSubExp> {
   template <class V>
   using Fast = Completed<Lane<V>, difference::LOGADDEXP_TARGET::Plain<Lane<V>, V>, V>;
   template <class V>
-  using Weights = difference::LOGADDEXP_TARGET::Weights<V>;
+  using Slopes = difference::LOGADDEXP_TARGET::Slopes<V>;
 };
 
 }  // namespace logaddexp::ops::LOGADDEXP_TARGET

@@ -5,7 +5,7 @@
 #include <limits>
 #include <numbers>
 
-#include "math/base.h"
+#include "core/base.h"
 
 namespace logaddexp::ops {
 

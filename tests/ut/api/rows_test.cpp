@@ -85,11 +85,37 @@ TEST(RowApi, AProductsMessagesNameTheOperand) {
 TEST(RowApi, AGpuRefusesWhatItCannotCompute) {
   const float x[] = {1, 2};
   float out[2];
-  for (const dispatch::Fold& fold : {dispatch::Fold{.base = Base::two}, {.initial = 0}}) {
+  for (const core::Options& options : {core::Options{.base = Base::two}, {.initial = 0}}) {
     EXPECT_TRUE(throws<ArgumentError>("on a GPU cannot take", [&] {
-      dispatch::scan({x, 0, false}, out, fold, dispatch::Gpu{});
+      dispatch::run<ops::LogCumSumExp>({x, out}, 0, options, dispatch::Gpu{});
     }));
   }
+}
+
+TEST(RowApi, AnOperandMustBeOfItsKind) {
+  static constexpr core::Parameter kParameters[] = {
+      {"x", core::Role::values},
+      core::kWhereParameter,
+      {"index", core::Role::row_input, false, core::Kind::index},
+      {"out", core::Role::row_output}};
+  static constexpr core::Signature kSignature{core::Driver::reduce, kParameters, 4};
+  const float x[] = {1, 2};
+  const bool where[] = {true, false};
+  const int64_t position = 1;
+  const ConstView index(&position, DType::int64, {});
+  float result = 0;
+  const auto plan = [&](const core::Argument& a, const core::Argument& b, const core::Argument& c) {
+    const core::Argument arguments[] = {a, b, c, ConstView(&result, {})};
+    return core::Rows({kSignature, arguments, 0, {}}).bytes;
+  };
+  EXPECT_EQ(plan(x, where, index), (core::PerOperand<int64_t>{4, 1, 8, 4}));
+  EXPECT_TRUE(throws<ArgumentError>("x has the type bool, but needs a floating type",
+                                    [&] { plan(where, where, index); }));
+  EXPECT_TRUE(throws<ArgumentError>("where has the type float32, but needs bool",
+                                    [&] { plan(x, x, index); }));
+  EXPECT_TRUE(throws<ArgumentError>("index has the type float32, but needs int64",
+                                    [&] { plan(x, {}, ConstView(x, {})); }));
+  EXPECT_TRUE(throws<ArgumentError>("index is missing", [&] { plan(x, {}, {}); }));
 }
 
 TEST(RowApi, BadInputLeavesTheOutputUntouched) {

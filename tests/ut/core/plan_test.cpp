@@ -15,7 +15,7 @@
 namespace logaddexp::test {
 namespace {
 
-using core::Role;
+using core::Use;
 using Axes = std::vector<std::vector<int64_t>>;
 
 ConstView shaped(const Dims& shape, const Dims& strides = {}) {
@@ -66,18 +66,18 @@ TEST(Plan, TakesOneOperandOrTheMostWithATypeEach) {
   const ConstView views[] = {
       {wide, {2, 3}},  {narrow, {2, 3}, {1, 2}}, {half, 3},
       {brain, {2, 1}}, {results[0], {2, 3}},     {results[1] + 5, {2, 3}, {-3, -1}}};
-  EXPECT_EQ(axes_of(core::make_plan({2, 3}, {{"out", &views[1], Role::output}}).loops),
+  EXPECT_EQ(axes_of(core::make_plan({2, 3}, {{"out", &views[1], Use::output}}).loops),
             (Axes{{6, 1}}));
 
   static_assert(core::kMaxOperands == 8);
-  const core::Plan plan = core::make_plan({2, 3}, {{"a", &views[0], Role::input},
-                                                   {"b", &views[1], Role::input},
-                                                   {"c", &views[2], Role::input},
-                                                   {"d", nullptr, Role::input},
-                                                   {"e", &views[3], Role::reusable_input},
-                                                   {"f", &views[5], Role::output},
-                                                   {"g", &views[4], Role::output},
-                                                   {"h", nullptr, Role::output}});
+  const core::Plan plan = core::make_plan({2, 3}, {{"a", &views[0], Use::input},
+                                                   {"b", &views[1], Use::input},
+                                                   {"c", &views[2], Use::input},
+                                                   {"d", nullptr, Use::input},
+                                                   {"e", &views[3], Use::reusable_input},
+                                                   {"f", &views[5], Use::output},
+                                                   {"g", &views[4], Use::output},
+                                                   {"h", nullptr, Use::output}});
   EXPECT_EQ(axes_of(plan.loops),
             (Axes{{3, 1, 2, 1, 0, 0, -1, 1, 0}, {2, 3, 1, 0, 0, 1, -3, 3, 0}}));
   EXPECT_EQ(plan.data, (core::PerOperand<void*>{wide, narrow, half, nullptr, brain, results[1] + 5,
@@ -93,9 +93,9 @@ TEST(Plan, ReducesAnOutputThatWouldBeBroadcast) {
   double sums[4];
   float copies[24];
   const ConstView views[] = {{terms, {2, 3, 4}}, {copies, {2, 3, 4}}, {sums, 4}};
-  const core::Plan plan = core::make_plan({2, 3, 4}, {{"terms", &views[0], Role::input},
-                                                      {"copies", &views[1], Role::output},
-                                                      {"sums", &views[2], Role::output}});
+  const core::Plan plan = core::make_plan({2, 3, 4}, {{"terms", &views[0], Use::input},
+                                                      {"copies", &views[1], Use::output},
+                                                      {"sums", &views[2], Use::output}});
   EXPECT_EQ(plan.reduced, 2U);
   EXPECT_EQ(axes_of(plan.loops), (Axes{{4, 1, 1, 1}, {6, 4, 4, 0}}));
 
@@ -109,7 +109,7 @@ TEST(Plan, AReducedOutputCannotReuseAnInput) {
   float row[4];
   const ConstView view(row);
   EXPECT_TRUE(throws<OverlapError>("overlaps in", [&] {
-    core::make_plan({3, 4}, {{"in", &view, Role::reusable_input}, {"out", &view, Role::output}});
+    core::make_plan({3, 4}, {{"in", &view, Use::reusable_input}, {"out", &view, Use::output}});
   }));
 }
 
@@ -182,8 +182,8 @@ TEST(PlanOverlap, MatchesEnumerationOnRandomViews) {
     const bool shares =
         std::ranges::any_of(units[0], [&](int64_t at) { return written.contains(at); });
     const auto plan = [&] {
-      core::make_plan(whole, {{"in", &views[0], is_reusable ? Role::reusable_input : Role::input},
-                              {"out", &views[1], Role::output}});
+      core::make_plan(whole, {{"in", &views[0], is_reusable ? Use::reusable_input : Use::input},
+                              {"out", &views[1], Use::output}});
     };
     if (repeats || (shares && !reuses)) {
       ASSERT_TRUE(throws<OverlapError>(repeats ? "overlaps itself" : "overlaps in", plan)) << trial;
@@ -201,7 +201,7 @@ TEST(PlanOverlap, ANarrowElementMayFillTheGapBetweenWideOnes) {
   const ConstView wide(memory, 4, 2);
   const auto plan = [&](int64_t start) {
     const ConstView narrow(reinterpret_cast<float16*>(memory) + start, 4, 8);
-    core::make_plan(4, {{"in", &wide, Role::reusable_input}, {"out", &narrow, Role::output}});
+    core::make_plan(4, {{"in", &wide, Use::reusable_input}, {"out", &narrow, Use::output}});
   };
   for (int64_t start = 0; start < 4; ++start) {
     EXPECT_THROW(plan(start), OverlapError) << start;

@@ -1,4 +1,5 @@
-// Every back end's sums and scans behind one call, and a fixture that runs on each, in each type.
+// Every back end's operations on rows behind one call, and a fixture that runs on each, in each
+// type.
 #pragma once
 
 #include <gtest/gtest.h>
@@ -7,16 +8,21 @@
 #include <string>
 #include <vector>
 
-#include "core/product.h"
+#include "ops/all.h"
 #include "support/rows.h"
 #include "ut/array.h"
 
 namespace logaddexp::test {
 
 struct RowBackend {
+  template <class Op>
+  void run(const core::Argument (&arguments)[std::size(Op::kParameters)], const Dims& axes = {},
+           const core::Options& options = {}) const {
+    call({ops::kSignature<Op>, arguments, axes, options});
+  }
+
   std::string name;
-  std::function<void(core::Job, const core::Rows&)> run;
-  std::function<void(const core::Product&, bool is_backward)> multiply;
+  std::function<void(const core::Call&)> call;
 };
 
 // Each instruction set here, and the CUDA kernels on the host with their threads in both orders.

@@ -23,8 +23,9 @@ class NearZero : public OnRows {
     const int64_t k = std::ssize(rows[0]);
     const int64_t m = std::ssize(columns);
     Line out(n * m);
-    backend_.multiply(
-        core::Product({a.data(), {n, k}}, {b.data(), {k, m}, {1, k}}, {out.data(), {n, m}}), false);
+    backend_.run<ops::LogMatMulExp>({ConstView(a.data(), {n, k}),
+                                     ConstView(b.data(), {k, m}, {1, k}),
+                                     ConstView(out.data(), {n, m})});
     for (int64_t i = 0; i < n * m; ++i) {
       const double exact =
           reference::logarithm_of_product({rows[i / m], {}, false, columns[i % m]});

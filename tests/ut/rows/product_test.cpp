@@ -91,9 +91,9 @@ class Products : public OnRows {
     const Array b = Array::of(type_, column);
     const Array one = Array::of(type_, {1});
     Array gradients[] = {a, b};
-    backend_.multiply(core::Product({one.address(0), type_, {}}, a.view(), b.view(),
-                                    gradients[0].view(), gradients[1].view()),
-                      true);
+    backend_.run<ops::LogMatMulExpBackward>({a.view(), b.view(),
+                                             ConstView(one.address(0), type_, {}),
+                                             gradients[0].view(), gradients[1].view()});
     reference::Row stored;
     for (int64_t i = 0; i < a.size(); ++i) {
       stored.values.push_back(a[i]);
@@ -123,7 +123,7 @@ TEST_P(Products, MeetTheirContract) {
     Tensor& b = both.second;
     Tensor out = tensor(batch_, n_, m_, false);
     Array expected = out.array;
-    backend_.multiply(core::Product(a.view(), b.view(), out.view()), false);
+    backend_.run<ops::LogMatMulExp>({a.view(), b.view(), out.view()});
     for_each_entry([&](int64_t entry, const auto& in_a, const auto& in_b) {
       reference::Row row;
       for (const int64_t i : in_a) row.values.push_back(a.at(i));
@@ -148,7 +148,7 @@ TEST_P(Products, Float64OperandsAreRoundedOnce) {
         const std::vector<double> a{midpoint, other};
         const std::vector<double> b{offset * midpoint, 0};
         Array out(type_, 1);
-        backend_.multiply(core::Product(a, b, {out.address(0), type_, {}}), false);
+        backend_.run<ops::LogMatMulExp>({a, b, ConstView(out.address(0), type_, {})});
         const double nearer =
             std::ldexp(offset < 0 ? 1 : 1 + std::ldexp(2.0, -format_.precision), exponent);
         EXPECT_TRUE(same(out, Array::of(type_, {nearer})))
@@ -171,7 +171,7 @@ TEST_P(Products, Gradients) {
     const auto view = [&](int i) {
       return wanted[i] ? std::optional<ConstView>(gradients[i].view()) : std::nullopt;
     };
-    backend_.multiply(core::Product(grad.view(), a.view(), b.view(), view(0), view(1)), true);
+    backend_.run<ops::LogMatMulExpBackward>({a.view(), b.view(), grad.view(), view(0), view(1)});
 
     std::map<int64_t, std::pair<long double, long double>> expected[2];  // each value, and its size
     for_each_entry([&](int64_t entry, const auto& in_a, const auto& in_b) {

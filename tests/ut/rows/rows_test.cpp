@@ -9,7 +9,10 @@
 namespace logaddexp::test {
 namespace {
 
-using core::Job;
+using ops::LogCumSumExp;
+using ops::LogCumSumExpBackward;
+using ops::LogCumSumExpTangent;
+using ops::LogSumExp;
 using reference::Row;
 
 // A tensor with guard elements between its own.
@@ -23,6 +26,10 @@ struct Tensor {
   Layout layout;
   Array array;
 };
+
+core::Argument if_so(bool is_given, Tensor& tensor) {
+  return is_given ? core::Argument(tensor.view()) : std::nullopt;
+}
 
 class Rows : public OnRows {
  protected:
@@ -130,10 +137,8 @@ TEST_P(Rows, SumsAreCorrectlyRounded) {
       expected[0].set(at[0][r], result.value);
       if (is_weighted) expected[1].set(at[1][r], result.sign);
     }
-    const ConstView b = weights.view();
-    const ConstView signs = sign.view();
-    backend_.run(Job::sum, core::sum_rows({x.view(), is_weighted ? &b : nullptr, nullptr, axes},
-                                          out.view(), is_weighted ? &signs : nullptr));
+    backend_.run<LogSumExp>(
+        {x.view(), if_so(is_weighted, weights), {}, out.view(), if_so(is_weighted, sign)}, axes);
     ASSERT_TRUE(same(out.array, expected[0]))
         << trial << ' ' << describe(x.layout) << core::to_string(axes);
     ASSERT_TRUE(same(sign.array, expected[1])) << trial;
@@ -151,8 +156,9 @@ TEST_P(Rows, ScansAreCorrectlyRounded) {
     Tensor out = tensor(shape);
     Array expected = out.array;
     std::vector<Row> rows = fill(shape, axis, x, nullptr, every_region_);
-    backend_.run(Job::scan,
-                 core::scan_rows({x.view(), axis, is_reversed}, nullptr, "out", out.view()));
+    backend_.run<LogCumSumExp>(
+        {x.view(), out.view()}, axis,
+        {.direction = is_reversed ? Direction::reverse : Direction::forward});
     const std::vector<int64_t> at = out.layout.positions(shape);
     auto numbers = rows_of(shape, axis);
     for (size_t r = 0; r < rows.size(); ++r) {
@@ -183,11 +189,14 @@ TEST_P(Rows, GradientsOfSums) {
     const std::vector<Row> rows =
         fill(shape, axes, inputs[0], is_weighted ? &inputs[1] : nullptr,
              trial % 4 == 3 ? std::vector<std::string_view>{"cancelling"} : finite_);
-    const ConstView views[] = {inputs[1].view(), gradients[0].view(), gradients[1].view()};
-    backend_.run(Job::sum_gradients,
-                 core::sum_gradient_rows(
-                     {inputs[0].view(), is_weighted ? &views[0] : nullptr, nullptr, axes},
-                     grad.view(), &views[1], is_weighted ? &views[2] : nullptr));
+    if (is_weighted) {
+      backend_.run<ops::WeightedLogSumExpBackward>({inputs[0].view(), inputs[1].view(), grad.view(),
+                                                    gradients[0].view(), gradients[1].view()},
+                                                   axes);
+    } else {
+      backend_.run<ops::LogSumExpBackward>({inputs[0].view(), grad.view(), gradients[0].view()},
+                                           axes);
+    }
     const auto numbers = rows_of(shape, axes);
     const std::vector<int64_t> cotangents = grad.layout.positions(grad.layout.shape);
     for (int which = 0; which <= int{is_weighted}; ++which) {
@@ -223,9 +232,9 @@ TEST_P(Rows, DerivativesOfScans) {
     Tensor out = tensor(shape);
     randomise(vector);
     const std::vector<Row> rows = fill(shape, axis, x, nullptr, finite_);
-    const ConstView factor = vector.view();
-    backend_.run(is_backward ? Job::scan_gradient : Job::scan_tangent,
-                 core::scan_rows({x.view(), axis, false}, &factor, "out", out.view()));
+    const core::Argument views[] = {x.view(), vector.view(), out.view()};
+    is_backward ? backend_.run<LogCumSumExpBackward>(views, axis)
+                : backend_.run<LogCumSumExpTangent>(views, axis);
     const std::vector<int64_t> at[] = {out.layout.positions(shape), vector.layout.positions(shape)};
     const auto numbers = rows_of(shape, axis);
     std::map<int64_t, std::pair<long double, long double>> expected;
@@ -261,29 +270,28 @@ TEST_P(Rows, DerivativesOfScansOverflowOnlyIfTheirValuesDo) {
   const double largest = decode(format_, encode(format_, HUGE_VAL) - 1);
   const double tiny = std::ldexp(1.0, format_.min_exponent + 12);
   const double unit = std::max(std::ldexp(1.0, 1 - format_.precision), 8 * kLength * 0x1p-53);
-  const auto derivative = [&](Job job, const std::vector<double>& values,
-                              const std::vector<double>& elements) {
+  const auto derivative = [&]<class Op>(Op, const std::vector<double>& values,
+                                        const std::vector<double>& elements) {
     const Array x = Array::of(type_, values);
     const Array vector = Array::of(type_, elements);
-    const ConstView factor = vector.view();
     Array out = x;
-    backend_.run(job, core::scan_rows({x.view(), 0, false}, &factor, "out", out.view()));
+    backend_.run<Op>({x.view(), vector.view(), out.view()}, 0);
     return out;
   };
 
   std::vector<double> values(kLength);
   for (double& value : values) value = std::normal_distribution()(random_);
   std::vector<double> elements(kLength, largest);
-  const Array means = derivative(Job::scan_tangent, values, elements);
+  const Array means = derivative(LogCumSumExpTangent(), values, elements);
   for (int64_t i = 0; i < kLength; ++i) ASSERT_NEAR(means[i] / largest, 1, unit) << i;
   std::fill_n(elements.begin(), 5, tiny);
-  EXPECT_NEAR(derivative(Job::scan_tangent, values, elements)[4] / tiny, 1, unit);
+  EXPECT_NEAR(derivative(LogCumSumExpTangent(), values, elements)[4] / tiny, 1, unit);
 
   // The first value's gradient overflows. That of the second is a small share of each cotangent.
   values.assign(kLength, -HUGE_VAL);
   values[0] = 0;
   values[1] = -8;
-  const Array gradient = derivative(Job::scan_gradient, values, std::vector(kLength, largest));
+  const Array gradient = derivative(LogCumSumExpBackward(), values, std::vector(kLength, largest));
   EXPECT_EQ(gradient[0], HUGE_VAL);
   const auto share = static_cast<double>(reference::slopes({{0, -8}, {}})[1]);
   EXPECT_NEAR(gradient[1] / largest / (kLength - 1) / share, 1, unit);
@@ -296,9 +304,8 @@ TEST_P(Rows, FarTermsGiveAZeroItsSign) {
   for (const double sign : {-1.0, 1.0}) {
     const Array x = Array::of(type_, {-2e9, 0, -1e9, -3e9});
     const Array weights = Array::of(type_, {-4 * sign, 1, sign, -sign});
-    const ConstView view = weights.view();
     Array out(type_, 1);
-    backend_.run(Job::sum, core::sum_rows({x.view(), &view, nullptr, 0}, out.view(), nullptr));
+    backend_.run<LogSumExp>({x.view(), weights.view(), {}, out.view(), {}}, 0);
     EXPECT_TRUE(same(out, Array::of(type_, {sign * 0.0})));
   }
 }
@@ -310,25 +317,38 @@ TEST_P(Rows, TiedInfinitiesShareEqually) {
     Array last(type_, 64);
     last.set(63, 1);
     Array gradient = x;
-    const ConstView views[] = {gradient.view(), last.view()};
     const Array expected = Array::of(type_, std::vector<double>(64, 1.0 / 64));
-    backend_.run(Job::sum_gradients, core::sum_gradient_rows({x.view(), nullptr, nullptr, 0},
-                                                             one.view(), &views[0], nullptr));
+    backend_.run<ops::LogSumExpBackward>({x.view(), one.view(), gradient.view()}, 0);
     EXPECT_TRUE(same(gradient, expected));
     gradient = x;
-    backend_.run(Job::scan_gradient,
-                 core::scan_rows({x.view(), 0, false}, &views[1], "out", gradient.view()));
+    backend_.run<LogCumSumExpBackward>({x.view(), last.view(), gradient.view()}, 0);
     EXPECT_TRUE(same(gradient, expected));
   }
 }
 
 TEST_P(Rows, ASumOfNothingIsMinusInfinity) {
   const ConstView none(nullptr, type_, {3, 0});
-  for (const ConstView* weights : {static_cast<const ConstView*>(nullptr), &none}) {
+  for (const core::Argument& weights : {core::Argument(), core::Argument(none)}) {
     Array out(type_, 3);
-    backend_.run(Job::sum, core::sum_rows({none, weights, nullptr, 1}, out.view(), nullptr));
+    backend_.run<LogSumExp>({none, weights, {}, out.view(), {}}, 1);
     EXPECT_TRUE(same(out, Array::of(type_, std::vector<double>(3, -HUGE_VAL))));
   }
+}
+
+TEST_P(Rows, AGradientOfNoTermsIsZero) {
+  const Array x = Array::of(type_, {1, 2, 3});
+  const ConstView none(nullptr, type_, {0, 1});
+  Array gradient = x;
+  backend_.run<ops::WeightedLogSumExpBackward>({x.view(), none, x.view(), gradient.view(), {}}, 0);
+  EXPECT_TRUE(same(gradient, Array::of(type_, {0, 0, 0})));
+}
+
+TEST_P(Rows, AFalseWhereDropsItsTerm) {
+  const Array x = Array::of(type_, {NAN, 1, HUGE_VAL, 2});
+  const bool where[] = {false, true, false, true};
+  Array out(type_, 1);
+  backend_.run<LogSumExp>({x.view(), {}, where, out.view(), {}}, 0);
+  EXPECT_EQ(out[0], rounded(format_, {{1, 2}, {}}).value);
 }
 
 // Long enough for parts, slices and segments, with a last term that only the exact stages can
@@ -342,8 +362,8 @@ TEST_P(Rows, LongRowsGiveTheSameBitsInAnyOrder) {
   const Array x = Array::of(type_, values);
   Array total(type_, 1);
   Array prefixes = x;
-  backend_.run(Job::sum, core::sum_rows({x.view(), nullptr, nullptr, 0}, total.view(), nullptr));
-  backend_.run(Job::scan, core::scan_rows({x.view(), 0, true}, nullptr, "out", prefixes.view()));
+  backend_.run<LogSumExp>({x.view(), {}, {}, total.view(), {}}, 0);
+  backend_.run<LogCumSumExp>({x.view(), prefixes.view()}, 0, {.direction = Direction::reverse});
   EXPECT_EQ(total[0], rounded(format_, hard).value);
   EXPECT_EQ(prefixes[0], total[0]);
 }

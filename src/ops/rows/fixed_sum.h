@@ -5,7 +5,7 @@
 #include <cmath>
 #include <cstdint>
 
-#include "ops/logsumexp/big_power.h"
+#include "ops/rows/big_power.h"
 
 namespace logaddexp::ops::row {
 

@@ -1,9 +1,9 @@
 // The derivatives: 1 / (1 - t) by x, and -t / (1 - t) by y.
-#if defined(LOGADDEXP_OPS_LOGSUBEXP_WEIGHTS_INL_H) == defined(HWY_TARGET_TOGGLE)
-#ifdef LOGADDEXP_OPS_LOGSUBEXP_WEIGHTS_INL_H
-#undef LOGADDEXP_OPS_LOGSUBEXP_WEIGHTS_INL_H
+#if defined(LOGADDEXP_OPS_LOGSUBEXP_SLOPES_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef LOGADDEXP_OPS_LOGSUBEXP_SLOPES_INL_H
+#undef LOGADDEXP_OPS_LOGSUBEXP_SLOPES_INL_H
 #else
-#define LOGADDEXP_OPS_LOGSUBEXP_WEIGHTS_INL_H
+#define LOGADDEXP_OPS_LOGSUBEXP_SLOPES_INL_H
 #endif
 
 #include <limits>
@@ -31,7 +31,7 @@ using namespace math::LOGADDEXP_TARGET;
 // rounding to a subnormal. Equal finite operands divide by +0, and a gap that is raised to
 // kLowestGap gives (1, 0).
 template <class V>
-struct Weights {
+struct Slopes {
   using Real = Lane<V>;
   using Fit = std::conditional_t<sizeof(Real) == 4, Float32Fit, Float64Fit>;
   static_assert(Fit::kExpm1Error / kUnit<Real> < 0.01);

@@ -4,8 +4,8 @@
 #include <cmath>
 #include <cstdint>
 
-#include "ops/logsumexp/big_power.h"
-#include "ops/logsumexp/setting.h"
+#include "ops/rows/big_power.h"
+#include "ops/rows/setting.h"
 
 namespace logaddexp::ops::row {
 
@@ -98,7 +98,7 @@ class BigSum {
   }
 
   // False if the sum is too uncertain.
-  LOGADDEXP_RARE bool normalise(Normaliser& result) const {
+  LOGADDEXP_RARE bool normalise(Normaliser<double>& result) const {
     const Number total = exact_ + rest_;
     if (has_nan_ || has_infinite_weight_) {
       result = {shift_, 0, has_nan_ ? NAN : 0.0};

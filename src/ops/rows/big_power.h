@@ -5,9 +5,9 @@
 #include <type_traits>
 #include <utility>
 
-#include "math/base.h"
+#include "core/base.h"
 #include "math/big_float.h"
-#include "ops/logsumexp/constants.h"
+#include "ops/rows/constants.h"
 
 namespace logaddexp::ops::row {
 

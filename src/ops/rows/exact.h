@@ -11,8 +11,8 @@
 #include <cmath>
 #include <cstdint>
 
-#include "ops/logsumexp/big_sum.h"
-#include "ops/logsumexp/fixed_sum.h"
+#include "ops/rows/big_sum.h"
+#include "ops/rows/fixed_sum.h"
 
 namespace logaddexp::ops::row {
 
@@ -127,10 +127,10 @@ LOGADDEXP_RARE Rounded exact_sum(const Row& row, const Start& start, math::Preci
 }
 
 template <int kMostLimbs = kAllLimbs, class Row>
-LOGADDEXP_RARE Normaliser exact_normaliser(const Row& row, const Start& start) {
-  Normaliser first{};
+LOGADDEXP_RARE Normaliser<double> exact_normaliser(const Row& row, const Start& start) {
+  Normaliser<double> first{};
   if (Prefix<kFewLimbs>(start).up_to(row, row.length()).normalise(first)) return first;
-  Normaliser second{};
+  Normaliser<double> second{};
   merged_sum<kMostLimbs>(row, start).normalise(second);
   if (std::isinf(second.factor)) second.shift = first.shift;  // merging left none
   return second;

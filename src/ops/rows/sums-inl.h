@@ -1,12 +1,12 @@
-// Building sums in any stage: from a block of terms, from other sums, and one term at a time.
-#if defined(LOGADDEXP_OPS_LOGSUMEXP_SUMS_INL_H) == defined(HWY_TARGET_TOGGLE)
-#ifdef LOGADDEXP_OPS_LOGSUMEXP_SUMS_INL_H
-#undef LOGADDEXP_OPS_LOGSUMEXP_SUMS_INL_H
+// Building sums in any stage, from a block of terms or from other sums; and a term's share of one.
+#if defined(LOGADDEXP_OPS_ROWS_SUMS_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef LOGADDEXP_OPS_ROWS_SUMS_INL_H
+#undef LOGADDEXP_OPS_ROWS_SUMS_INL_H
 #else
-#define LOGADDEXP_OPS_LOGSUMEXP_SUMS_INL_H
+#define LOGADDEXP_OPS_ROWS_SUMS_INL_H
 #endif
 
-#include "ops/logsumexp/stages-inl.h"
+#include "ops/rows/stages-inl.h"
 
 LOGADDEXP_BEGIN_TARGET();
 namespace logaddexp::ops::row::LOGADDEXP_TARGET {
@@ -17,15 +17,63 @@ LOGADDEXP_INLINE auto tied_power(V x, V shift, const Radix& radix) {
   return one_if_equal(x, shift, Stage::power(x, shift, radix));
 }
 
+constexpr Radix kNatural = radix_of(Base::e);
+
+template <class V>
+LOGADDEXP_INLINE V quotient(V a, V b) {
+  return unless_zero(a, a / b);
+}
+
+// e^gap / 2^exponent, to 2.2 u. A weight can come between the halves.
+template <class V>
+LOGADDEXP_INLINE Halves<V> wide_power(Split<V> gap, V exponent) {
+  V high = lesser(V(8000), greater(V(-8000), gap.high));
+  V low = if_equal_or_zero(high, gap.high, gap.low);
+  V rounder(kRounder<double>);
+  V n = mul_add(high, V(Log2OfE::kHigh), rounder) - rounder;
+  V r = mul_sub(high, V(Log2OfE::kHigh), n) +
+        mul_add(high, V(Log2OfE::kLow), low * V(Log2OfE::kHigh));
+  V k = lesser(V(2044), greater(V(-2044), n - exponent));
+  V biased(kRounder<double> + kExponentBias<double>);
+  V encoded_half = mul_add(k, V(0.5), biased);
+  return {horner<FineExp2::kExp2>(r) * if_less_or_zero(V(-2044), k, decode_power(encoded_half)),
+          decode_power((k - (encoded_half - biased)) + biased)};
+}
+
+template <class V>
+LOGADDEXP_INLINE Halves<V> wide_power(V x, V shift, V exponent) {
+  return wide_power(zero_if_equal(x, shift, two_sum(x, -shift)), exponent);
+}
+
+// e^(x - shift), well enough for float64 or only for float32.
+template <bool kPrecise, class V>
+LOGADDEXP_INLINE V share(V x, V shift) {
+  if constexpr (kPrecise) {
+    Halves<V> halves = wide_power(x, shift, V(0));
+    return halves.first * halves.second;
+  } else {
+    constexpr Radix kRadix = kNatural;  // device code cannot refer to the host's
+    return tied_power<Rough>(x, shift, kRadix);
+  }
+}
+
 // A weight of 0 drops its value, whatever that is.
 template <class V>
 LOGADDEXP_INLINE V value_unless_dropped(V value, V weight) {
   return if_equal(weight, V(0), V(-kInfinity), value);
 }
 
+// For the size of a weighted term. It also covers a power that became 0.
+template <class Stage, class V, class Number>
+LOGADDEXP_INLINE V size_of_power(V x, Number power) {
+  return high_part(power) + unless_equal(x, V(-kInfinity), V(Stage::kLeastSize));
+}
+
 // Terms whose largest value is known.
 template <class Stage, class V>
 struct Terms {
+  using Number = typename Stage::template Number<V>;
+
   LOGADDEXP_INLINE explicit Terms(V largest) : shift(largest) {}
 
   LOGADDEXP_INLINE void add(V x, const Radix& radix) {
@@ -45,13 +93,12 @@ struct Terms {
   LOGADDEXP_INLINE void add(V x, V weight, const Radix& radix) {
     auto power = tied_power<Stage>(x, shift, radix);
     rest = plus(rest, times(power, weight));
-    V least = unless_equal(x, V(-kInfinity), V(Stage::kLeastSize));
-    size = mul_add(magnitude(weight), as_split(power).high + least, size);
+    size = mul_add(magnitude(weight), size_of_power<Stage>(x, power), size);
   }
 
   V shift;
   V lead{0};
-  typename Stage::template Number<V> rest = Stage::template zero<V>();
+  Number rest = zero_of<Number, V>();
   V size{0};  // only if weighted
 };
 
@@ -83,28 +130,8 @@ LOGADDEXP_INLINE Sum<V> merge(const Sum<V>& a, const Sum<V>& b, const Setting& s
   Sum<V> moved = sum_if_equal(shift, a.shift, b, a);
   auto power = tied_power<Merging<Stage>>(moved.shift, shift, setting.radix);
   Split<V> rest = plus(kept.rest, as_split(times(Stage::whole(moved), power)));
-  V least = unless_equal(moved.shift, V(-kInfinity), V(Stage::kLeastSize));
-  V size = mul_add(moved.size, as_split(power).high + least, kept.size);
+  V size = mul_add(moved.size, size_of_power<Stage>(moved.shift, power), kept.size);
   return sum_of(shift, kept.lead, rest, size, setting.is_weighted);
-}
-
-// A scan's step from one shift to the next takes one power: of the value, or of the shift it
-// leaves.
-template <class V>
-LOGADDEXP_INLINE V lower_of_step(V value, V before, V after) {
-  return if_equal(before, after, value, before);
-}
-
-// The rest after that step, in a sum whose lead is 1. Plain stages keep the newest terms in the low
-// part, so their roundings stay small. Either kind is to be renormalised every kScanDepth steps.
-template <class V>
-LOGADDEXP_INLINE Split<V> advance(Split<V> rest, V power, V before, V after) {
-  V factor = one_if_equal(before, after, power);
-  return {rest.high * factor, mul_add(rest.low, factor, power)};
-}
-template <class V>
-LOGADDEXP_INLINE Split<V> advance(Split<V> rest, Split<V> power, V before, V after) {
-  return plus(times(rest, one_if_equal(before, after, power)), power);
 }
 
 // Without weights a result is at least its shift. That settles one of 0 whose rest has underflowed.

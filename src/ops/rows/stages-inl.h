@@ -1,17 +1,18 @@
 // The vector stages: each one's power of a gap, and logarithm of a sum.
-#if defined(LOGADDEXP_OPS_LOGSUMEXP_STAGES_INL_H) == defined(HWY_TARGET_TOGGLE)
-#ifdef LOGADDEXP_OPS_LOGSUMEXP_STAGES_INL_H
-#undef LOGADDEXP_OPS_LOGSUMEXP_STAGES_INL_H
+#if defined(LOGADDEXP_OPS_ROWS_STAGES_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef LOGADDEXP_OPS_ROWS_STAGES_INL_H
+#undef LOGADDEXP_OPS_ROWS_STAGES_INL_H
 #else
-#define LOGADDEXP_OPS_LOGSUMEXP_STAGES_INL_H
+#define LOGADDEXP_OPS_ROWS_STAGES_INL_H
 #endif
 
 #include <limits>
 #include <type_traits>
 
 #include "math/bracket-inl.h"
+#include "math/extended-inl.h"
 #include "math/polynomial-inl.h"
-#include "ops/logsumexp/setting.h"
+#include "ops/rows/setting.h"
 
 LOGADDEXP_BEGIN_TARGET();
 namespace logaddexp::ops::row::LOGADDEXP_TARGET {
@@ -62,6 +63,32 @@ LOGADDEXP_INLINE Split<V> one_if_equal(V a, V b, Split<V> otherwise) {
   return {if_equal(a, b, V(1), otherwise.high), unless_equal(a, b, otherwise.low)};
 }
 
+template <class Number, class V>
+LOGADDEXP_INLINE Number zero_of() {
+  return tail_of<Number>(V(0), V(0));
+}
+
+// For a count, or a total that needs few digits.
+template <class V>
+LOGADDEXP_INLINE void add_roughly(V& total, V term) {
+  total = total + term;
+}
+template <class V>
+LOGADDEXP_INLINE void add_roughly(Split<V>& total, V term) {
+  total.high = total.high + term;
+}
+
+// The power of two at or below a normal number's magnitude, and the exponent of that.
+template <class V>
+LOGADDEXP_INLINE V binade_of(V a) {
+  return from_bits(to_bits(a) & decltype(to_bits(a))(uint64_t{0x7ff} << 52));
+}
+template <class V>
+LOGADDEXP_INLINE V exponent_of_binade(V binade) {
+  return from_bits(shift_right<52>(to_bits(binade)) | to_bits(V(0x1p52))) -
+         V(0x1p52 + kExponentBias<double>);
+}
+
 // Around the sum, which may be infinite.
 template <class V>
 LOGADDEXP_INLINE V with_room(V error, V sum, const Setting& setting) {
@@ -78,10 +105,9 @@ struct Logarithm {
 // 1 each in f, 2 + f, s and the last sum, and 1.2 in the polynomial.
 template <class Fit, class V>
 LOGADDEXP_INLINE Logarithm<V> plain_logarithm(V lead, V rest) {
-  using Bits = decltype(to_bits(lead));
-  Bits binade = to_bits((lead + rest) * V(0x1.6a09e667f3bcdp0)) & Bits(uint64_t{0x7ff} << 52);
-  V inverse = from_bits(Bits(uint64_t{0x7fe} << 52) - binade);
-  V k = from_bits(shift_right<52>(binade) | to_bits(V(0x1p52))) - V(0x1p52 + kExponentBias<double>);
+  V binade = binade_of((lead + rest) * V(0x1.6a09e667f3bcdp0));
+  V inverse = from_bits(to_bits(V(0x1p1023)) - to_bits(binade));
+  V k = exponent_of_binade(binade);
   V f = mul_add(rest, inverse, mul_sub(lead, inverse, V(1)));
   V s = f / (V(2) + f);
   return {mul_add(s, horner<Fit::kAtanh>(s * s), k), inverse};
@@ -99,16 +125,12 @@ template <class Fit, int kLowest>
 struct Plain {
   template <class V>
   using Number = V;
-  template <class V>
-  LOGADDEXP_INLINE static V zero() {
-    return V(0);
-  }
 
   // A weighted term's size has this much of its weight added, to cover a power that became 0.
   static constexpr double kLeastSize = kPowerOfTwo<double, 60 - kLowest>;
 
   // base^(x - shift); NaN for equal infinities. Relative error, in u, besides the fit's:
-  //   the gap    1.5 |gap| ln(base), with the rounding of log2(base): 266 at the lowest for 255
+  //   the gap    1.5 |gap| ln(base): 1 for its own rounding, and 0.5 for that of log2(base)
   //   the rest   0.35 in r, 1.4 in Horner's rule, and 4 in the products and sums that use it
   template <class V>
   LOGADDEXP_INLINE static V power(V x, V shift, const Radix& radix) {
@@ -148,19 +170,20 @@ struct Plain {
   }
 };
 
-using Rough = Plain<RoughExp2, 255>;
-using Fine = Plain<FineExp2, 255>;
+using Rough = Plain<RoughExp2, kLowestPlainPower>;
+using Fine = Plain<FineExp2, kLowestPlainPower>;
 
-// What the stages in double-double share. Powers from 2^-900 down to 2^-1150 are taken for the
-// former, so that low parts stay normal, and the setting's floor covers that. Smaller ones become
+// For `fast`. A run's relative error, in u: 8 in a power, 1.5 times the lowest gap, and the depth
+// of its additions. Merges are far more precise, so it does not grow with the length.
+using InFloat = Plain<FloatExp2, 127>;
+using InDouble = Plain<FineExp2, 1023>;
+
+// What the stages in double-double share. Powers between 2^-1150 and 2^-900 are rounded up to
+// 2^-900, so that low parts stay normal, and the setting's floor covers that. Smaller ones become
 // 0.
 struct SplitStage {
   template <class V>
   using Number = Split<V>;
-  template <class V>
-  LOGADDEXP_INLINE static Split<V> zero() {
-    return {V(0), V(0)};
-  }
 
   static constexpr double kLeastSize = 0x1p-800;
 

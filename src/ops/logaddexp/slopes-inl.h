@@ -1,10 +1,10 @@
 // The derivatives, in either base: 1 / (1 + t) for the larger operand and t / (1 + t) for the
 // smaller.
-#if defined(LOGADDEXP_OPS_LOGADDEXP_WEIGHTS_INL_H) == defined(HWY_TARGET_TOGGLE)
-#ifdef LOGADDEXP_OPS_LOGADDEXP_WEIGHTS_INL_H
-#undef LOGADDEXP_OPS_LOGADDEXP_WEIGHTS_INL_H
+#if defined(LOGADDEXP_OPS_LOGADDEXP_SLOPES_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef LOGADDEXP_OPS_LOGADDEXP_SLOPES_INL_H
+#undef LOGADDEXP_OPS_LOGADDEXP_SLOPES_INL_H
 #else
-#define LOGADDEXP_OPS_LOGADDEXP_WEIGHTS_INL_H
+#define LOGADDEXP_OPS_LOGADDEXP_SLOPES_INL_H
 #endif
 
 #include "math/exp-inl.h"
@@ -56,9 +56,9 @@ struct Power {
 //   1 + t      1
 //   quotient   1, or one rounding to a subnormal
 template <Base kBase, class V>
-struct Weights : Power<kBase, V> {
+struct Slopes : Power<kBase, V> {
   LOGADDEXP_INLINE void start(V x, V y) {
-    Weights::Power::start(x, y);
+    Slopes::Power::start(x, y);
     difference = x - y;  // NaN for equal infinities, so neither is less
   }
 

@@ -7,9 +7,9 @@
 #include <bit>
 #include <cstdint>
 
-#include "math/base.h"
+#include "core/base.h"
 #include "math/format.h"
-#include "ops/logsumexp/constants.h"
+#include "ops/rows/constants.h"
 
 namespace logaddexp::ops::row {
 
@@ -20,8 +20,6 @@ enum class Stage {
   table,  // a little beyond doubles: the next for sums, and their first in float64
   split,  // double-double
 };
-
-constexpr Stage next(Stage stage) { return stage == Stage::rough ? Stage::table : Stage::split; }
 
 // Powers and logarithms are taken in base 2.
 struct Radix {
@@ -58,30 +56,61 @@ struct Effort {
   int64_t moves;   // of a shift, at most
 };
 
-// stages-inl.h derives the error of each part. A term is multiplied again whenever its sum's shift
-// moves, or the sum joins another. The first at least halves it, so on average over the terms that
-// happens log2(length) times, and 2100 more with weights, which have that range. 32 covers the
-// joins.
+// The parts of a stage's error. stages-inl.h derives each where it arises.
+struct StageErrors {
+  double of_gap;    // a power's relative error at the lowest gap, from rounding that gap
+  double of_power;  // the rest of the relative error of a power that merges sums
+  double of_table;  // what the table adds to that, in a term's own power
+  double of_logarithm;
+};
+
+inline constexpr int kLowestPlainPower = 255;  // 2^-this is far below every float32
+
+constexpr StageErrors errors_of(Stage stage) {
+  constexpr double kU = math::kUnit<double>;
+  constexpr double kOfPlainGap = 1.5 * kLowestPlainPower * LnOf2::kHigh * kU;
+  constexpr double kOfPlainLog = 8 * kU + FineAtanh::kAtanhError;  // 5.2 u, and the result's 1
+  if (stage == Stage::rough) return {kOfPlainGap, RoughExp2::kExp2Error + 6 * kU, 0, kOfPlainLog};
+  if (stage == Stage::fine) return {kOfPlainGap, FineExp2::kExp2Error + 6 * kU, 0, kOfPlainLog};
+  return {0x1p-93, 0x1p-95 + SplitExp2::kExp2Error,
+          stage == Stage::table ? 0x1.8p-61 + TableExp2::kExp2Error : 0,
+          0x1p-90 + SplitLog2::kLog2Error};
+}
+
+// How many powers multiply a term, on average over the terms by their sizes. There is its own, and
+// one more each time that its sum's shift moves or the sum joins another. A move at least halves
+// the term, so there are log2(length) of those, plus the binades that weights can span.
+inline double powers_in_a_term(bool is_weighted, Effort effort) {
+  constexpr int64_t kJoins = 32;  // in which the shift stays: more than the levels of any back end
+  constexpr int64_t kBinadesOfWeights = 1024 + 1074 + 2;
+  const int64_t moves = std::bit_width(static_cast<uint64_t>(effort.length)) + kJoins +
+                        (is_weighted ? kBinadesOfWeights : 0);
+  return static_cast<double>(1 + std::min(effort.moves, moves));
+}
+
+// The sum's error, relative to its size, is the total of these:
+//   the gaps        once, since a term matters only if its gaps add up to no more than the lowest.
+//                   With weights any term may matter, so once for each power
+//   the powers      once for each
+//   the additions   u for each in a chain, in doubles. In double-double the low part grows by u and
+//                   errs by u of itself, which makes depth^2 u^2, and each term's own adds 8 u^2
+//   the merges      2^-96 each
+// The factor 1.001 covers the products of those errors.
 inline Setting setting_of(Stage stage, Base base, bool is_weighted, DType out, Effort effort) {
   constexpr double kU = math::kUnit<double>;
-  const bool is_split = stage == Stage::table || stage == Stage::split;
-  const double fit = stage == Stage::rough ? RoughExp2::kExp2Error : FineExp2::kExp2Error;
-  const double of_gap = is_split ? 0x1p-93 : 270 * kU;
-  const double of_power = is_split ? 0x1p-95 + SplitExp2::kExp2Error : fit + 6 * kU;
+  const bool is_split = stage >= Stage::table;
+  const StageErrors errors = errors_of(stage);
+  const double powers = powers_in_a_term(is_weighted, effort);
+  const double of_terms =
+      (is_weighted ? powers : 1) * errors.of_gap + powers * errors.of_power + errors.of_table;
   const auto depth = static_cast<double>(effort.depth);
   const double of_additions = is_split ? depth * (depth + 8) * kU * kU : depth * kU;
-  const int64_t moves =
-      std::bit_width(static_cast<uint64_t>(effort.length)) + (is_weighted ? 2132 : 32);
-  const auto powers = static_cast<double>(1 + std::min(effort.moves, moves));
-  // Unweighted, a term matters only if its gaps add up to no more than the lowest.
-  double of_terms = is_weighted ? powers * (of_gap + of_power) : of_gap + powers * of_power;
-  if (stage == Stage::table) of_terms += 0x1.8p-61 + TableExp2::kExp2Error;
   return {
       .radix = radix_of(base),
       .is_weighted = is_weighted,
       .of_size = 1.001 * (of_terms + of_additions + static_cast<double>(effort.merges) * 0x1p-96),
-      .floor = 0x1p-830,
-      .of_term = is_split ? 0x1p-90 + SplitLog2::kLog2Error : 8 * kU + FineAtanh::kAtanhError,
+      .floor = 0x1p-830,  // 2^63 powers that were rounded up to 2^-900, and moves of the shift by 1
+      .of_term = errors.of_logarithm,
       .of_result = is_split && out == DType::float64 ? 0x1p-103 : 4 * kU};
 }
 
@@ -100,16 +129,21 @@ inline Setting for_product(Setting setting, DType out) {
   return setting;
 }
 
-// Plain doubles are no use where an operand has their range or their precision.
-inline Stage first_stage(Stage plain, std::initializer_list<DType> types) {
-  return std::ranges::count(types, DType::float64) != 0 ? next(plain) : plain;
-}
+// What a formula of map-inl.h is told.
+struct MapSetting {
+  Setting sum;
+  double length;
+  double temperature;
+  DType values;
+  DType result;
+};
 
 // Turns a row's powers into its derivatives: base^(a - shift) factor / 2^exponent.
+template <class V>
 struct Normaliser {
-  double shift;
-  double exponent;
-  double factor;
+  V shift;
+  V exponent;
+  V factor;
 };
 
 }  // namespace logaddexp::ops::row

@@ -1,16 +1,16 @@
 // What a matrix product needs besides a sum's stages. Its terms are sums a + b, which a double does
 // not hold.
-#if defined(LOGADDEXP_OPS_LOGSUMEXP_PRODUCTS_INL_H) == defined(HWY_TARGET_TOGGLE)
-#ifdef LOGADDEXP_OPS_LOGSUMEXP_PRODUCTS_INL_H
-#undef LOGADDEXP_OPS_LOGSUMEXP_PRODUCTS_INL_H
+#if defined(LOGADDEXP_OPS_LOGMATMULEXP_FORMULAS_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef LOGADDEXP_OPS_LOGMATMULEXP_FORMULAS_INL_H
+#undef LOGADDEXP_OPS_LOGMATMULEXP_FORMULAS_INL_H
 #else
-#define LOGADDEXP_OPS_LOGSUMEXP_PRODUCTS_INL_H
+#define LOGADDEXP_OPS_LOGMATMULEXP_FORMULAS_INL_H
 #endif
 
 #include <cmath>
 #include <cstdint>
 
-#include "ops/logsumexp/stages-inl.h"
+#include "ops/rows/sums-inl.h"
 
 LOGADDEXP_BEGIN_TARGET();
 namespace logaddexp::ops::row::LOGADDEXP_TARGET {

@@ -1,7 +1,7 @@
-"""A product in which 0 times anything is 0.
+"""A multiplication in which 0 times anything is 0.
 
-It is a private operator, whose derivatives are such products too. Masks around an ordinary product
-would not do: its derivatives would multiply an infinite factor by a zero tangent.
+It is a private operator, whose derivatives are such multiplications too. Masks around
+an ordinary one would not do: its derivatives would multiply an infinite factor by 0.
 """
 
 import math
@@ -11,7 +11,6 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from logaddexp._calculus import Framework
 from logaddexp.torch import _batching, _library
 from logaddexp.torch._rules import Rules
 
@@ -32,16 +31,15 @@ def _kernel(a: Tensor, b: Tensor) -> Tensor:
 def _backward(factors: Sequence[Tensor], _: Any, wanted: Sequence[bool], grad: Tensor) -> Any:
     a, b = factors
     # Autograd sums these over the axes that were broadcast.
-    return product(grad, b) if wanted[0] else None, product(a, grad) if wanted[1] else None
+    return times(grad, b) if wanted[0] else None, times(a, grad) if wanted[1] else None
 
 
 def _jvp(factors: Sequence[Tensor], _: Any, tangents: Sequence[Tensor]) -> Any:
     (a, b), (da, db) = factors, tangents
-    return product(da, b) + product(a, db)
+    return times(da, b) + times(a, db)
 
 
-product: Callable[[Tensor, Tensor], Tensor] = _library.register(
+times: Callable[[Tensor, Tensor], Tensor] = _library.register(
     "_product(Tensor a, Tensor b) -> Tensor",
     Rules("Product", 2, _kernel, _masked, _batching.elementwise, _backward, _jvp),
 )
-TORCH = Framework(torch, product, torch.detach)

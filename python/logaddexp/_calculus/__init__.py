@@ -1,0 +1,67 @@
+"""One record for each operation on rows, with the derivatives that PyTorch and JAX share.
+
+An operation's first derivatives in reverse mode are a kernel. Its record adds forward mode and
+second derivatives, as formulas in the kernels. So each framework can differentiate to any order.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+Array = Any  # of either framework
+Axes = Sequence[int]  # they count from the end, and stay in a result
+
+
+@dataclass(frozen=True)
+class Framework:
+    xp: Any  # torch or jax.numpy, for the functions that they name alike
+    times: Callable[[Array, Array], Array]  # 0 times anything is 0
+    detach: Callable[[Array], Array]
+    ones: Callable[[Array, Sequence[int]], Array]  # of that array's type, and that shape
+    # (is_double, *arrays), in float32 or else in float64 if any is. Masks and None pass unchanged.
+    widen: Callable[..., list[Array]]
+    # (result, formula, *operands): the result, with the formula's where it is not finite.
+    retried: Callable[..., Array]
+    call: Callable[..., Sequence[Array]]  # (operation's name, **operands and options)
+
+
+def total(terms: Array, axes: Axes) -> Array:
+    return terms.sum(tuple(axes), keepdims=True) if axes else terms
+
+
+class Derivatives:
+    """Those of an operation at its inputs. There is a step for each input but `where`."""
+
+    # The names of the kernels.
+    forward: ClassVar[str]
+    backward: ClassVar[str]
+    tangent_kernel: ClassVar[str | None] = None  # then `covariance` is needed too
+
+    in_float64: ClassVar[bool] = False
+
+    def __init__(
+        self, f: Framework, inputs: Mapping[str, Array], options: Mapping[str, Any]
+    ) -> None:
+        self.f, self.inputs, self.options = f, inputs, options
+        self.axes: Axes = options.get("axes", ())
+
+    @classmethod
+    def at(
+        cls, f: Framework, inputs: Mapping[str, Array], options: Mapping[str, Any], *vectors: Array
+    ) -> tuple[Any, list[Array]]:
+        """With all in one wide type, lest a term overflow or round where the result does not."""
+        is_double = cls.in_float64 or options.get("dtype") == f.xp.float64
+        wide = f.widen(is_double, *inputs.values(), *vectors)
+        own = {**options, "dtype": wide[0].dtype, "fast": False}
+        return cls(f, dict(zip(inputs, wide, strict=False)), own), wide[len(inputs) :]
+
+    def call(self, name: str, **operands: Array) -> Sequence[Array]:
+        return self.f.call(name, **{**self.options, **self.inputs, **operands})
+
+    def tangent(self, *steps: Array) -> Array:
+        """The result's change along the steps."""
+        raise NotImplementedError
+
+    def curvature(self, grad: Array, *steps: Array) -> list[Array]:
+        """The gradients' change along the steps, before any sum over axes that were broadcast."""
+        raise NotImplementedError

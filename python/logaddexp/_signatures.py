@@ -1,0 +1,46 @@
+"""The extension's operations on rows, as their descriptors in src/ops/ list their operands."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+from logaddexp._native import ROW_OPERATIONS
+
+Shape = tuple[Any, ...]  # its sizes may be symbolic
+
+_OF_TERMS = "values", "weights", "addends", "where"
+
+
+class Signature:
+    def __init__(self, name: str) -> None:
+        self.native, self.number = ROW_OPERATIONS[name], list(ROW_OPERATIONS).index(name)
+        parameters = self.native.parameters
+        self.roles = {own: role for own, role, _ in parameters}
+        # For each gradient, its input.
+        self.sources = {own: source for own, role, source in parameters if role == "gradient"}
+        self.outputs = [
+            n for n, role in self.roles.items() if role.endswith(("output", "gradient"))
+        ]
+        self.inputs = [n for n in self.roles if n not in self.outputs]
+        self.terms = [n for n in self.inputs if self.roles[n] in _OF_TERMS]
+        self.is_product = "addends" in self.roles.values()
+
+    def shape_of(
+        self,
+        operand: str,
+        inputs: Mapping[str, Any],
+        axes: Sequence[int],
+        broadcast: Callable[..., Shape],
+    ) -> Shape:
+        """The shape that the kernel wants for an output or a vector. The axes stay."""
+        if operand in self.sources:
+            return tuple(inputs[self.sources[operand]].shape)
+        shapes = [each.shape for each in inputs.values() if each is not None]
+        if self.is_product:
+            a, b = (inputs[name].shape for name in self.terms)
+            return *broadcast(*(shape[:-2] for shape in shapes)), a[-2], b[-1]
+        whole = broadcast(*shapes)
+        is_reduced = self.roles[operand].startswith("row")
+        return tuple(1 if is_reduced and i in axes else n for i, n in enumerate(whole, -len(whole)))
+
+
+SIGNATURES = {name: Signature(name) for name in ROW_OPERATIONS}

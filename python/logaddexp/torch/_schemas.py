@@ -1,0 +1,35 @@
+"""The operators on rows. Saved programs hold these schemas, so none may change."""
+
+from logaddexp._calculus.matrices import Product
+from logaddexp._calculus.scans import Scan
+from logaddexp._calculus.sums import Sum, WeightedSum
+from logaddexp.torch import _onnx
+from logaddexp.torch._row_rules import define
+
+SUM = define(
+    Sum,
+    "logsumexp(Tensor x, int[] dims, ScalarType dtype, bool fast) -> Tensor",
+    "logsumexp_backward(Tensor grad, Tensor x, int[] dims) -> Tensor",
+    onnx=_onnx.total,
+)
+WEIGHTED_SUM = define(
+    WeightedSum,
+    "weighted_logsumexp(Tensor x, Tensor b, int[] dims, ScalarType dtype) -> (Tensor, Tensor)",
+    "weighted_logsumexp_backward(Tensor grad, Tensor x, Tensor b, int[] dims, bool want_x,"
+    " bool want_b) -> (Tensor, Tensor)",
+    onnx=_onnx.weighted_total,
+)
+SCAN = define(
+    Scan,
+    "logcumsumexp(Tensor x, int dim, bool reverse, ScalarType dtype) -> Tensor",
+    "logcumsumexp_backward(Tensor vector, Tensor x, int dim, bool reverse) -> Tensor",
+    "logcumsumexp_tangent(Tensor vector, Tensor x, int dim, bool reverse) -> Tensor",
+    onnx=_onnx.scan,
+)
+PRODUCT = define(
+    Product,
+    "logmatmulexp(Tensor a, Tensor b, ScalarType dtype) -> Tensor",
+    "logmatmulexp_backward(Tensor grad, Tensor a, Tensor b, bool want_a, bool want_b)"
+    " -> (Tensor, Tensor)",
+    onnx=_onnx.product,
+)
