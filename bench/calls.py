@@ -10,6 +10,7 @@ from beside_jax import jax_cases
 from cases import Case, Function, normal, throughput_cases, with_each_library
 from hard import hard_cases
 from rows import row_cases
+from softmax import softmax_cases
 from timing import Call
 from torch import Tensor
 
@@ -97,6 +98,6 @@ def cases(only: str = "") -> Iterator[Case]:
         yield from (case for case in hard_cases() if only in case.work)
     if only.startswith("JAX") or not only:
         yield from (case for case in jax_cases() if only in case.work)
-    if not any(word in only for word in ("sumexp", "matmul", "hard", "JAX")):
+    if not any(word in only for word in ("sumexp", "matmul", "softmax", "hard", "JAX")):
         yield from (case for case in chain(throughput_cases(), call_cases()) if only in case.work)
-    yield from (make() for work, make in row_cases() if only in work)
+    yield from (make() for work, make in chain(row_cases(), softmax_cases()) if only in work)

@@ -66,6 +66,19 @@ LOGADDEXP_API void logcumsumexp_backward(const ConstView& grad, const ConstView&
                                          Direction direction = Direction::forward,
                                          Workspace workspace = nullptr);
 
+LOGADDEXP_API void log_softmax(const ConstView& x, const Dims& axes, const View& out, Stream stream,
+                               const SoftmaxOptions& options = {}, Workspace workspace = nullptr);
+LOGADDEXP_API void softmax(const ConstView& x, const Dims& axes, const View& out, Stream stream,
+                           const SoftmaxOptions& options = {}, Workspace workspace = nullptr);
+LOGADDEXP_API void log_softmax_backward(const ConstView& grad, const ConstView& x, const Dims& axes,
+                                        const View& grad_x, Stream stream,
+                                        const SoftmaxOptions& options = {},
+                                        Workspace workspace = nullptr);
+LOGADDEXP_API void softmax_backward(const ConstView& grad, const ConstView& x, const Dims& axes,
+                                    const View& grad_x, Stream stream,
+                                    const SoftmaxOptions& options = {},
+                                    Workspace workspace = nullptr);
+
 LOGADDEXP_API void logmatmulexp(const ConstView& a, const ConstView& b, const View& out,
                                 Stream stream, Mode mode = Mode::accurate,
                                 Workspace workspace = nullptr);

@@ -137,6 +137,18 @@ LOGADDEXP_API void logcumsumexp_backward(const ConstView& grad, const ConstView&
                                          const View& grad_x,
                                          Direction direction = Direction::forward);
 
+// With z = x / temperature, log_softmax is z - logsumexp(z) over the axes, and softmax is e to that
+// power. Both are correctly rounded. A value of -inf has a probability of 0 and a gradient of 0,
+// even in a row with no other. `out` and `grad` have x's shape.
+LOGADDEXP_API void log_softmax(const ConstView& x, const Dims& axes, const View& out,
+                               const SoftmaxOptions& options = {});
+LOGADDEXP_API void softmax(const ConstView& x, const Dims& axes, const View& out,
+                           const SoftmaxOptions& options = {});
+LOGADDEXP_API void log_softmax_backward(const ConstView& grad, const ConstView& x, const Dims& axes,
+                                        const View& grad_x, const SoftmaxOptions& options = {});
+LOGADDEXP_API void softmax_backward(const ConstView& grad, const ConstView& x, const Dims& axes,
+                                    const View& grad_x, const SoftmaxOptions& options = {});
+
 // out[..., i, j] is the logsumexp over k of a[..., i, k] + b[..., k, j], with the shapes of NumPy's
 // matmul. A float64 result is within 2^-40 of the true one, relatively, and a narrower one is
 // correctly rounded. Both modes give the same results.

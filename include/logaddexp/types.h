@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <iterator>
+#include <optional>
 #include <stdexcept>
 #include <string>
 #include <type_traits>
@@ -182,5 +183,11 @@ struct BasicView {
 
 using View = BasicView<void>;
 using ConstView = BasicView<const void>;
+
+struct SoftmaxOptions {
+  std::optional<ConstView> where = std::nullopt;  // bools that broadcast to x. False is like -inf
+  double temperature = 1;                         // divides x, exactly. It is positive and finite
+  Mode mode = Mode::accurate;                     // gradients are the same in both
+};
 
 }  // namespace logaddexp

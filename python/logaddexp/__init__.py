@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from logaddexp import _native, _ufuncs, fast
 from logaddexp._rows import logcumsumexp, logmatmulexp, logsumexp
+from logaddexp._softmax import log_softmax, softmax
 
 with suppress(ImportError):
     from logaddexp import _threadpoolctl  # noqa: F401
@@ -14,6 +15,7 @@ __all__ = [
     "Info",
     "fast",
     "info",
+    "log_softmax",
     "logaddexp",
     "logaddexp2",
     "logcumsumexp",
@@ -21,6 +23,7 @@ __all__ = [
     "logsubexp",
     "logsumexp",
     "set_num_threads",
+    "softmax",
 ]
 __version__: str = _native.version()
 
@@ -30,7 +33,8 @@ logsubexp = _ufuncs.make("logsubexp", __name__, fast=False)
 
 
 # Where pickle looks for them.
-logsumexp.__module__ = logcumsumexp.__module__ = logmatmulexp.__module__ = __name__
+for _function in (logsumexp, logcumsumexp, logmatmulexp, log_softmax, softmax):
+    _function.__module__ = __name__
 
 
 class Info(NamedTuple):

@@ -1,6 +1,8 @@
-"""Checks the arguments of sums, scans and products, and settles their types and shapes."""
+"""Checks the arguments of the functions on rows, and settles their types and shapes."""
 
+import math
 import operator
+from numbers import Real
 from typing import Any, Literal
 
 import numpy as np
@@ -20,6 +22,18 @@ def is_fast(mode: str) -> bool:
     if mode != "accurate" and mode != "fast":
         raise ValueError(f"unknown mode {mode!r}; the choices are 'accurate' and 'fast'")
     return mode == "fast"
+
+
+def temperature_of(given: object) -> float:
+    """An array is refused, since its derivative would be lost."""
+    if type(given) is not float and not isinstance(given, Real):
+        raise TypeError(
+            f"temperature must be a number, not {type(given).__name__}; "
+            "to vary or learn it, divide the input by it"
+        )
+    if not 0 < float(given) < math.inf:
+        raise ValueError(f"temperature must be positive and finite, not {given}")
+    return float(given)
 
 
 def has_kernel(dtype: DType) -> bool:

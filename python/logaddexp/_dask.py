@@ -1,4 +1,4 @@
-"""Sums and scans of Dask arrays, chunk by chunk. Each chunk is computed once."""
+"""The functions on rows of Dask arrays, chunk by chunk. Each chunk is computed once."""
 
 import math
 from functools import partial
@@ -34,6 +34,37 @@ def _meta(rank: int, dtype: Any) -> Array:
 
 def _is_known(*shapes: Shape) -> bool:
     return not any(math.isnan(extent) for shape in shapes for extent in shape)
+
+
+def _mask(where: Any, shape: Shape) -> Any:
+    if where is None:
+        return None
+    where = _lazy(where)
+    own = where.shape if _is_known(shape, where.shape) else (1,) * where.ndim
+    _arguments.check_where(where.dtype, own, shape)
+    return where
+
+
+def _with_indices(operands: list[Any], rank: int, whole_axes: tuple[int, ...]) -> list[Any]:
+    """As `blockwise` takes them, and with a single chunk along each of those axes."""
+    pairs = []
+    for x in operands:
+        own = tuple(range(rank - x.ndim, rank)) if _containers.is_lazy(x) else None
+        merged = {own.index(i): -1 for i in whole_axes if own and i in own}
+        pairs += [x.rechunk(merged) if merged else x, own]
+    return pairs
+
+
+def in_whole_rows(function: Any, x: Any, axis: Any, where: Any, dtype: Any, out: object) -> Any:
+    """function(x, axes, where, dtype=...) keeps the shape. It gets chunks that hold whole rows."""
+    _refuse(out)
+    values = _lazy(x)
+    chosen = _arguments.result_type(_arguments.floating("x", values.dtype, x), dtype, None)
+    axes, rank = _arguments.axes_of(axis, values.ndim or 1), values.ndim
+    pairs = _with_indices([values, axes, _mask(where, values.shape)], rank, axes)
+    return da.blockwise(
+        partial(function, dtype=chosen), range(rank), *pairs, meta=_meta(rank, chosen)
+    )
 
 
 def _sum_of_chunk(a: Array, b: Any, where: Any, axes: tuple[int, ...], to: DType) -> PartialSum:
@@ -78,21 +109,12 @@ def logsumexp(
             _arguments.shape_of_terms(shape, weights.shape)
         shape = da.core.broadcast_shapes(shape, weights.shape)
         b = b if type(b) in _weights.NUMBERS else _lazy(b, _weights.read)
-    if where is not None:
-        where = _lazy(where)
-        own = where.shape if _is_known(shape, where.shape) else (1,) * where.ndim
-        _arguments.check_where(where.dtype, own, shape)
+    where = _mask(where, shape)
     chosen = _arguments.result_type(natural, dtype, None)
     axes, every = _arguments.axes_of(axis, len(shape)), tuple(range(len(shape)))
 
-    operands = [values, b, where]
-    indices = [every[len(every) - x.ndim :] if _containers.is_lazy(x) else None for x in operands]
-    if not _arguments.has_kernel(chosen):  # there is no partial sum of such a type
-        operands = [
-            x if own is None else x.rechunk({own.index(i): -1 for i in axes if i in own})
-            for x, own in zip(operands, indices, strict=True)
-        ]
-    pairs = [each for pair in zip(operands, indices, strict=True) for each in pair]
+    whole_axes = () if _arguments.has_kernel(chosen) else axes  # the rest have no partial sums
+    pairs = _with_indices([values, b, where], len(shape), whole_axes)
     meta = _meta(len(shape), object)
     each_chunk = partial(da.blockwise, adjust_chunks=dict.fromkeys(axes, 1), meta=meta)
     results = each_chunk(partial(_sum_of_chunk, axes=axes, to=chosen), every, *pairs)

@@ -1,4 +1,4 @@
-"""Sums, scans and products in NumPy's own arithmetic, for long double and the complex types."""
+"""The functions on rows in NumPy's own arithmetic, for long double and the complex types."""
 
 import math
 
@@ -46,6 +46,15 @@ def total(values: Array, weights: Array | None, is_signed: bool) -> tuple[Array,
     result = np.array(np.log(whole))
     result.real = size
     return result, np.sign(whole)
+
+
+@np.errstate(all="ignore")
+def log_softmax(values: Array, axes: tuple[int, ...], temperature: float) -> Array:
+    largest = values.max(axes, keepdims=True, initial=-np.inf)
+    is_dropped = (values == -np.inf) & ~np.isnan(largest)
+    gaps = np.where(values == largest, 0, values - largest) / temperature
+    gaps = np.where(is_dropped, -np.inf, gaps)
+    return np.where(is_dropped, gaps, gaps - total(in_rows(gaps, gaps.shape, axes), None, False)[0])
 
 
 def _pairs(x: Array, y: Array) -> Array:

@@ -25,7 +25,13 @@ from logaddexp._containers import Array, check_aligned, filled, is_lazy, read
 
 
 def terms_of(
-    a: Any, axis: Axes, b: Any, where: Any, dtype: DTypeLike | None, out: object = None
+    a: Any,
+    axis: Axes,
+    b: Any,
+    where: Any,
+    dtype: DTypeLike | None,
+    out: object = None,
+    name: str = "a",
 ) -> tuple[_kernels.Terms, DType]:
     """A sum's terms, and the type of its result."""
     values, mask = read(a)
@@ -33,7 +39,7 @@ def terms_of(
         values = values.reshape(1)
     shape, weights = values.shape, None
     if b is None:
-        chosen = result_type(floating("a", values.dtype, a), dtype, out)
+        chosen = result_type(floating(name, values.dtype, a), dtype, out)
     else:
         weights, kept = _weights.read(b)
         chosen = result_type(_weights.promoted(a, values.dtype, b, weights), dtype, out)

@@ -58,6 +58,24 @@ void logcumsumexp_backward(const ConstView& grad, const ConstView& x, int64_t ax
                                            dispatch::Gpu{stream, workspace});
 }
 
+#define LOGADDEXP_DEFINE_SOFTMAX(name, Op)                                               \
+  void name(const ConstView& x, const Dims& axes, const View& out, Stream stream,        \
+            const SoftmaxOptions& options, Workspace workspace) {                        \
+    dispatch::run<ops::Op>({x, options.where, out}, axes,                                \
+                           {.mode = options.mode, .temperature = options.temperature},   \
+                           dispatch::Gpu{stream, workspace});                            \
+  }                                                                                      \
+  void name##_backward(const ConstView& grad, const ConstView& x, const Dims& axes,      \
+                       const View& grad_x, Stream stream, const SoftmaxOptions& options, \
+                       Workspace workspace) {                                            \
+    dispatch::run<ops::Op##Backward>({x, options.where, grad, grad_x}, axes,             \
+                                     {.temperature = options.temperature},               \
+                                     dispatch::Gpu{stream, workspace});                  \
+  }
+
+LOGADDEXP_DEFINE_SOFTMAX(log_softmax, LogSoftmax)
+LOGADDEXP_DEFINE_SOFTMAX(softmax, Softmax)
+
 void logmatmulexp(const ConstView& a, const ConstView& b, const View& out, Stream stream, Mode mode,
                   Workspace workspace) {
   dispatch::run<ops::LogMatMulExp>({a, b, out}, {}, {mode}, dispatch::Gpu{stream, workspace});

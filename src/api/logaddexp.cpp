@@ -48,6 +48,22 @@ void logcumsumexp_backward(const ConstView& grad, const ConstView& x, int64_t ax
                                            dispatch::Cpu{});
 }
 
+#define LOGADDEXP_DEFINE_SOFTMAX(name, Op)                                                   \
+  void name(const ConstView& x, const Dims& axes, const View& out,                           \
+            const SoftmaxOptions& options) {                                                 \
+    dispatch::run<ops::Op>({x, options.where, out}, axes,                                    \
+                           {.mode = options.mode, .temperature = options.temperature},       \
+                           dispatch::Cpu{});                                                 \
+  }                                                                                          \
+  void name##_backward(const ConstView& grad, const ConstView& x, const Dims& axes,          \
+                       const View& grad_x, const SoftmaxOptions& options) {                  \
+    dispatch::run<ops::Op##Backward>({x, options.where, grad, grad_x}, axes,                 \
+                                     {.temperature = options.temperature}, dispatch::Cpu{}); \
+  }
+
+LOGADDEXP_DEFINE_SOFTMAX(log_softmax, LogSoftmax)
+LOGADDEXP_DEFINE_SOFTMAX(softmax, Softmax)
+
 void logmatmulexp(const ConstView& a, const ConstView& b, const View& out, Mode mode) {
   dispatch::run<ops::LogMatMulExp>({a, b, out}, {}, {mode}, dispatch::Cpu{});
 }

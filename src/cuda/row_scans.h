@@ -124,7 +124,7 @@ void scan(const core::Rows& rows, Device& device) {
 }
 
 LOGADDEXP_INLINE Parts scaled(Parts carry, double factor) {
-  return {product(carry.small, factor), times_or_zero(carry.large, factor)};
+  return {times_or_zero(carry.small, factor), times_or_zero(carry.large, factor)};
 }
 
 // What a segment makes of the carry of a derivative: factor * carry + addend.

@@ -86,10 +86,14 @@ inline SumGrid grid_of(const core::Rows& rows) {
   return {rows.across.size, rows.along.size, runs_along, true};
 }
 
+inline int64_t merges_in(const SumGrid& grid) {
+  return ceil_div(grid.terms, grid.slices * grid.along) + grid.slices + 64;
+}
+
 template <class Device>
 void add_up(const core::Rows& rows, Normaliser<double>* normalisers, Device& device) {
   const SumGrid grid = grid_of(rows);
-  const int64_t merges = ceil_div(grid.terms, grid.slices * grid.along) + grid.slices + 64;
+  const int64_t merges = merges_in(grid);
   const auto setting = [&](Stage stage) {
     Setting own = setting_of(stage, Base::e, rows.weights.has_value(), rows.dtype[rows.result],
                              {grid.terms, 1, merges, merges});

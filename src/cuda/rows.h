@@ -2,6 +2,7 @@
 // `accurate`.
 #pragma once
 
+#include "cuda/row_maps.h"
 #include "cuda/row_products.h"
 #include "cuda/row_scans.h"
 #include "cuda/row_sums.h"
@@ -22,8 +23,11 @@ void run(Op /*op*/, const core::Rows& rows, Device& device) {
     scan(rows, device);
   } else if constexpr (Op::kDriver == core::Driver::scan) {
     scan_derivative(rows, std::is_same_v<Op, ops::LogCumSumExpBackward>, device);
+  } else if constexpr (std::is_same_v<Op, ops::LogSumExpBackward> ||
+                       std::is_same_v<Op, ops::WeightedLogSumExpBackward>) {
+    sum_gradients(rows, device);  // which can add up the gradient of a broadcast operand
   } else {
-    sum_gradients(rows, device);
+    reduce_then_map<Op>(rows, device);
   }
 }
 

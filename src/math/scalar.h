@@ -93,6 +93,9 @@ constexpr int64_t ceil_div(int64_t a, int64_t b) { return (a + b - 1) / b; }
 template <class T>
 concept Scalar = std::is_arithmetic_v<T>;
 
+template <class T>
+requires std::is_arithmetic_v<T> LOGADDEXP_INLINE bool all_equal(T a, T b) { return a == b; }
+
 // These two return `b` if either operand is NaN.
 template <Scalar T>
 LOGADDEXP_INLINE T greater(T a, T b) {

@@ -8,5 +8,6 @@
 
 #include "ops/all.h"
 #include "ops/logsumexp/formulas-inl.h"
+#include "ops/softmax/formulas-inl.h"
 
 #endif

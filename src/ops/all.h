@@ -10,6 +10,7 @@
 #include "ops/logmatmulexp/op.h"
 #include "ops/logsubexp/op.h"
 #include "ops/logsumexp/op.h"
+#include "ops/softmax/op.h"
 
 // Expands X(public name, descriptor) for each operation on pairs. The build reads this list too.
 // pairwise-inl.h explains the formulas, and a descriptor has:
@@ -33,7 +34,11 @@
   Y(logcumsumexp_tangent, LogCumSumExpTangent)              \
   Y(logcumsumexp_backward, LogCumSumExpBackward)            \
   Y(logmatmulexp, LogMatMulExp)                             \
-  Y(logmatmulexp_backward, LogMatMulExpBackward)
+  Y(logmatmulexp_backward, LogMatMulExpBackward)            \
+  Y(softmax, Softmax)                                       \
+  Y(softmax_backward, SoftmaxBackward)                      \
+  Y(log_softmax, LogSoftmax)                                \
+  Y(log_softmax_backward, LogSoftmaxBackward)
 
 namespace logaddexp::ops {
 

@@ -108,6 +108,10 @@ void run() {
       CASE(1e-6F, logsumexp_backward, (y, x, y, 1, kNone, column), stream, workspace),
       CASE(0, logcumsumexp, (x, 1, whole), stream, kForward, workspace),
       CASE(1e-6F, logcumsumexp_backward, (x, x, 1, whole), stream, kForward, workspace),
+      CASE(0, log_softmax, (x, 1, whole), stream, {}, workspace),
+      CASE(0, softmax, (x, 1, whole), stream, {}, workspace),
+      CASE(1e-6F, log_softmax_backward, (x, x, 1, whole), stream, {}, workspace),
+      CASE(1e-6F, softmax_backward, (x, x, 1, whole), stream, {}, workspace),
       CASE(0, logmatmulexp, (x, b, column), stream, kMode, workspace),
       CASE(1e-6F, logmatmulexp_backward, (y, x, b, whole, kNone), stream, workspace),
   };

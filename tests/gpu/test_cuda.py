@@ -237,6 +237,8 @@ def test_sums_and_scans(dtype, shape, dim):
         lambda x, b: front.logsumexp(x, dim),
         lambda x, b: front.logsumexp(x, dim, b=b, return_sign=True)[0],
         lambda x, b: front.logcumsumexp(x, dim, reverse=True),
+        lambda x, b: front.log_softmax(x, dim, where=b > -1, temperature=0.7),
+        lambda x, b: front.softmax(x, dim),
     ]
     kinds = [logits, logits.masked_fill(logits < 3, -torch.inf)]
     if dtype != torch.float64 or shape[dim] < 2000:  # one thread takes such a row, in 192 bits

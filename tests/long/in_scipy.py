@@ -1,4 +1,4 @@
-"""A pytest plugin that puts our logsumexp in the place of SciPy's, for SciPy's own tests."""
+"""A pytest plugin that puts our functions in the place of SciPy's, for SciPy's own tests."""
 
 import functools
 
@@ -11,17 +11,21 @@ callers = set()
 running = None
 
 
-@functools.wraps(scipy.special.logsumexp)
-def ours(*arguments, **keywords):
-    callers.add(running)
-    return logaddexp.logsumexp(*arguments, **keywords)
+def replace(name):
+    stock = getattr(scipy.special, name)
+
+    @functools.wraps(stock)
+    def ours(*arguments, **keywords):
+        callers.add(running)
+        return getattr(logaddexp, name)(*arguments, **keywords)
+
+    table = scipy._lib._array_api.xp_capabilities_table  # SciPy's tests look each function up
+    table[ours] = table[stock]
+    setattr(scipy.special, name, ours)
 
 
-# Before any module imports it by name. SciPy's tests look up what each function supports.
-scipy._lib._array_api.xp_capabilities_table[ours] = scipy._lib._array_api.xp_capabilities_table[
-    scipy.special.logsumexp
-]
-scipy.special.logsumexp = ours
+for name in ("logsumexp", "softmax", "log_softmax"):  # before any module imports them by name
+    replace(name)
 
 
 def pytest_runtest_setup(item):
@@ -30,6 +34,6 @@ def pytest_runtest_setup(item):
 
 
 def pytest_sessionfinish(session):
-    print(f"\n{len(callers - {None})} tests called our logsumexp")
+    print(f"\n{len(callers - {None})} tests called our functions")
     if not callers - {None}:
         session.exitstatus = pytest.ExitCode.TESTS_FAILED

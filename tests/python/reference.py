@@ -105,14 +105,26 @@ LOGSUBEXP = Operation("logsubexp", mpf(1), -1, 6.4)
 OPERATIONS = [LOGADDEXP, LOGADDEXP2, LOGSUBEXP]
 
 
-def rounded_sum(values, dtype, weights=None, ln_base=1):
-    """log|sum| of finite terms, correctly rounded. Ties in base 2 are beyond it."""
+def rounded(exact, dtype):
+    if not mp.isfinite(exact):
+        return float(exact)
+    with np.errstate(over="ignore"):
+        return float(
+            np.dtype(dtype).type(float(mp.nint(exact / ulp(exact, dtype)) * ulp(exact, dtype)))
+        )
+
+
+def exact_sum(values, weights=None, ln_base=1):
+    """log|sum| of finite terms."""
     terms = list(zip(values, [1] * len(values) if weights is None else weights, strict=True))
-    top, lead = max((float(v), float(w)) for v, w in terms if w)
+    top = max(float(v) for v, w in terms if w)
     powers = [float(w) * mp.exp(mp.fsub(float(v), top, exact=True) * ln_base) for v, w in terms]
-    if lead == 1 and weights is None:  # so that a small rest keeps its digits
+    if weights is None:  # so that a small rest keeps its digits
         powers.remove(1)
-        exact = top + mp.log1p(mp.fsum(powers)) / ln_base
-    else:
-        exact = top + mp.log(abs(mp.fsum(powers))) / ln_base
-    return float(mp.nint(exact / ulp(exact, dtype)) * ulp(exact, dtype))
+        return top + mp.log1p(mp.fsum(powers)) / ln_base
+    return top + mp.log(abs(mp.fsum(powers))) / ln_base
+
+
+def rounded_sum(values, dtype, weights=None, ln_base=1):
+    """Correctly rounded. Ties in base 2 are beyond it."""
+    return rounded(exact_sum(values, weights, ln_base), dtype)

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import Any, ClassVar
 
 Array = Any  # of either framework
+Arrays = Sequence[Array]
 Axes = Sequence[int]  # they count from the end, and stay in a result
 
 
@@ -27,6 +28,21 @@ class Framework:
 
 def total(terms: Array, axes: Axes) -> Array:
     return terms.sum(tuple(axes), keepdims=True) if axes else terms
+
+
+def change_of_sum(f: Framework, slopes: Arrays, steps: Arrays, axes: Axes) -> Array:
+    """Of a logsumexp, given its slope and a step in each operand."""
+    first, *others = map(f.times, slopes, steps)
+    return total(sum(others, first), axes)
+
+
+def centred(f: Framework, slopes: Arrays, steps: Arrays, axes: Axes) -> Array:
+    """The step in the values, less that change.
+
+    It would cancel where one slope is nearly 1, so that value's step is taken out first.
+    """
+    dx = steps[0] - total(f.xp.where(abs(slopes[0] - 1) < 0.5, steps[0], 0), axes)
+    return dx - change_of_sum(f, slopes, [dx, *steps[1:]], axes)
 
 
 class Derivatives:
@@ -51,6 +67,7 @@ class Derivatives:
     ) -> tuple[Any, list[Array]]:
         """With all in one wide type, lest a term overflow or round where the result does not."""
         is_double = cls.in_float64 or options.get("dtype") == f.xp.float64
+        is_double = is_double or not 2**-100 < options.get("temperature", 1) < 2**100
         wide = f.widen(is_double, *inputs.values(), *vectors)
         own = {**options, "dtype": wide[0].dtype, "fast": False}
         return cls(f, dict(zip(inputs, wide, strict=False)), own), wide[len(inputs) :]

@@ -7,14 +7,14 @@ A sum without weights has no p and no db.
 
 from collections.abc import Sequence
 
-from logaddexp._calculus import Array, Derivatives, total
+from logaddexp._calculus import Array, Derivatives, centred, change_of_sum, total
 
 
 class Sum(Derivatives):
     forward, backward = "logsumexp", "logsumexp_backward"
 
     def tangent(self, *steps: Array) -> Array:
-        return self._change(self._slopes(*self.inputs.values()), steps)
+        return change_of_sum(self.f, self._slopes(*self.inputs.values()), steps, self.axes)
 
     def curvature(self, grad: Array, *steps: Array) -> list[Array]:
         slopes = self._slopes(*self.inputs.values())
@@ -28,17 +28,8 @@ class Sum(Derivatives):
         named = {n: xp.broadcast_to(t, whole) for n, t in zip(self.inputs, terms, strict=True)}
         return self.call(self.backward, grad=self.f.ones(terms[0], shape), **named)
 
-    def _change(self, slopes: Sequence[Array], steps: Sequence[Array]) -> Array:
-        first, *others = map(self.f.times, slopes, steps)
-        return total(sum(others, first), self.axes)
-
-    def _spread(self, slopes: Sequence[Array], dx: Array, *db: Array) -> Array:
-        """dx - dy. That would cancel where one w is nearly 1, so its step is taken out first."""
-        dx = dx - total(self.f.xp.where(abs(slopes[0] - 1) < 0.5, dx, 0), self.axes)
-        return dx - self._change(slopes, [dx, *db])
-
     def _change_of_slopes(self, slopes: Sequence[Array], *steps: Array) -> list[Array]:
-        return [self.f.times(slopes[0], self._spread(slopes, *steps))]
+        return [self.f.times(slopes[0], centred(self.f, slopes, steps, self.axes))]
 
 
 class WeightedSum(Sum):
@@ -46,7 +37,7 @@ class WeightedSum(Sum):
 
     def tangent(self, *steps: Array) -> Array:
         slopes = self._slopes(*self.inputs.values())
-        change = self._change(slopes, steps)
+        change = change_of_sum(self.f, slopes, steps, self.axes)
         if 0 in slopes[0].shape:
             return change
         apart = WeightedSum(self.f, dict.fromkeys(self.inputs), self.options)  # it holds no tracer
@@ -58,7 +49,7 @@ class WeightedSum(Sum):
         dominates = abs(w - 1) < 0.5
         moved = times(where(dominates, p, 0) / where(dominates, w, 1), db)
         rest = where(dominates, 0, db)
-        spread = self._spread(slopes, dx + moved, rest)
+        spread = centred(self.f, slopes, [dx + moved, rest], self.axes)
         return [times(w, spread) + times(p, rest), times(p, spread - moved)]
 
     def _cancelling(self, x: Array, b: Array, p: Array, dx: Array, db: Array) -> Array:
@@ -78,5 +69,6 @@ class WeightedSum(Sum):
             return xp.amax(values, tuple(axes), keepdims=True) if axes else values
 
         common = xp.where(has_terms, largest(xp.where(shares == largest(shares), dx, -xp.inf)), 0)
-        half = self._change([times(xp.sign(b), shares), powers], [dx / 2 - common / 2, db / 2])
+        slopes = times(xp.sign(b), shares), powers
+        half = change_of_sum(self.f, slopes, [dx / 2 - common / 2, db / 2], axes)
         return 2 * (common / 2 + times(gain, half))

@@ -8,12 +8,31 @@ import jax.numpy as jnp
 from jax import Array
 from jax.typing import ArrayLike, DTypeLike
 
-from logaddexp._arguments import Axes, Mode, axes_of, axis_of, check_where, is_fast, shape_of_terms
+from logaddexp._arguments import Axes, Mode, axes_of, axis_of, is_fast, shape_of_terms
 from logaddexp.jax import _pairs, _primitives
-from logaddexp.jax._operands import array, floating, is_complex, readable, result_type, weights
+from logaddexp.jax._operands import (
+    array,
+    floating,
+    is_complex,
+    mask_of,
+    readable,
+    result_type,
+    weights,
+)
 from logaddexp.jax._sharding import call_whole
+from logaddexp.jax._softmax import log_softmax, softmax
 
-__all__ = ["logaddexp", "logaddexp2", "logcumsumexp", "logmatmulexp", "logsubexp", "logsumexp"]
+__all__ = [
+    "log_softmax",
+    "logaddexp",
+    "logaddexp2",
+    "logcumsumexp",
+    "logmatmulexp",
+    "logsubexp",
+    "logsumexp",
+    "softmax",
+]
+log_softmax.__module__ = softmax.__module__ = __name__  # where pickle looks for them
 
 # Inlined, so that each call is lowered by itself: one may be in a reducer, and another not.
 _jit = partial(jax.jit, inline=True)
@@ -100,10 +119,9 @@ def logsumexp(
     a, (b, exact_b) = array("a", a), (None, None) if b is None else weights(b)
     shape = shape_of_terms(a.shape or (1,), getattr(b, "shape", ()))
     axes = tuple([each - len(shape) for each in axes_of(axis, len(shape))])
-    if where is not None:
-        where = array("where", where)
-        check_where(where.dtype, where.shape, shape)
-    return _sum(a, b, exact_b, where, axes, keepdims, return_sign, dtype, is_fast(mode))
+    return _sum(
+        a, b, exact_b, mask_of(where, shape), axes, keepdims, return_sign, dtype, is_fast(mode)
+    )
 
 
 @partial(_jit, static_argnums=(1, 2, 3))

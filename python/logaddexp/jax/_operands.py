@@ -8,7 +8,7 @@ import numpy as np
 from jax import Array
 from jax.typing import DTypeLike
 
-from logaddexp._arguments import fits_float32, has_kernel
+from logaddexp._arguments import check_where, fits_float32, has_kernel
 
 
 def array(name: str, operand: Any) -> Array:
@@ -19,6 +19,14 @@ def array(name: str, operand: Any) -> Array:
     except (TypeError, ValueError) as error:
         kind = type(operand).__name__
         raise TypeError(f"{name} is a {kind} that JAX cannot read: {error}") from None
+
+
+def mask_of(where: Any, shape: tuple[int, ...]) -> Array | None:
+    if where is None:
+        return None
+    mask = array("where", where)
+    check_where(mask.dtype, mask.shape, shape)
+    return mask
 
 
 def is_complex(*operands: Array) -> bool:

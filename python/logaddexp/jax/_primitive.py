@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 import jax
 import jax.numpy as jnp
+import numpy as np
 from jax import Array
 from jax.extend import core
 from jax.interpreters import ad, batching, mlir
@@ -26,7 +27,10 @@ class Linear(NamedTuple):
 
 
 def or_zeros(steps: Sequence[Array | None], operands: Sequence[Array]) -> list[Array]:
-    return [jnp.zeros_like(x) if dx is None else dx for x, dx in zip(operands, steps, strict=True)]
+    def zeros(x: Array) -> Any:
+        return np.zeros(x.shape, jax.dtypes.float0) if x.dtype == bool else jnp.zeros_like(x)
+
+    return [zeros(x) if dx is None else dx for x, dx in zip(operands, steps, strict=True)]
 
 
 class Primitive:

@@ -7,6 +7,7 @@ from jax import Array
 
 from logaddexp._calculus.matrices import Product
 from logaddexp._calculus.scans import Scan
+from logaddexp._calculus.softmax import LogSoftmax, Softmax
 from logaddexp._calculus.sums import Sum, WeightedSum
 from logaddexp.jax._primitive import Primitive
 from logaddexp.jax._reducers import refuse
@@ -14,7 +15,9 @@ from logaddexp.jax._row_rules import RowOperation
 
 _WEIGHTED = RowOperation(WeightedSum)
 WEIGHTED_SUM = _WEIGHTED.result
-SUM, SCAN, PRODUCT = (RowOperation(record).result for record in (Sum, Scan, Product))
+SUM, SCAN, PRODUCT, SOFTMAX, LOG_SOFTMAX = (
+    RowOperation(record).result for record in (Sum, Scan, Product, Softmax, LogSoftmax)
+)
 
 
 def _masked_sum(x: Array, mask: Array, **options: Any) -> Any:

@@ -6,10 +6,21 @@ from torch.compiler import is_dynamo_compiling
 from logaddexp._arguments import Mode
 from logaddexp.torch import _call, _operators
 from logaddexp.torch._rows import logcumsumexp, logmatmulexp, logsumexp
+from logaddexp.torch._softmax import log_softmax, softmax
 
-__all__ = ["logaddexp", "logaddexp2", "logcumsumexp", "logmatmulexp", "logsubexp", "logsumexp"]
+__all__ = [
+    "log_softmax",
+    "logaddexp",
+    "logaddexp2",
+    "logcumsumexp",
+    "logmatmulexp",
+    "logsubexp",
+    "logsumexp",
+    "softmax",
+]
 # Where pickle and torch.fx look for them.
-logsumexp.__module__ = logcumsumexp.__module__ = logmatmulexp.__module__ = __name__
+for _function in (logsumexp, logcumsumexp, logmatmulexp, log_softmax, softmax):
+    _function.__module__ = __name__
 
 _LOGADDEXP, _LOGADDEXP2 = _operators.define("logaddexp", "logaddexp2", flag="base2")
 (_LOGSUBEXP,) = _operators.define("logsubexp")

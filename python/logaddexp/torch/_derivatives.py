@@ -13,7 +13,7 @@ import torch
 from torch import Tensor
 from torch.compiler import is_dynamo_compiling
 
-from logaddexp.torch._overflow import times_difference, retried
+from logaddexp.torch._overflow import retried, times_difference
 from logaddexp.torch._pairwise import Gradients, Pairwise
 from logaddexp.torch._times import times
 
@@ -74,9 +74,7 @@ def _curvature(
     op: Pairwise, grad: Tensor, x: Tensor, y: Tensor, dx: Tensor, dy: Tensor
 ) -> tuple[Tensor, Tensor]:
     """The gradients' change along (dx, dy)."""
-    bend = times_difference(
-        _times_wx(op, grad, x, y), lambda gap: _times_wy(op, gap, x, y), dx, dy
-    )
+    bend = times_difference(_times_wx(op, grad, x, y), lambda gap: _times_wy(op, gap, x, y), dx, dy)
     change = _times_ln_base(op, bend)
     return change.sum_to_size(x.shape), -change.sum_to_size(y.shape)
 

@@ -66,3 +66,19 @@ def scan(x: Tensor, dim: int, reverse: bool, dtype: torch.dtype) -> Tensor:
 def product(a: Tensor, b: Tensor, dtype: torch.dtype) -> Tensor:
     a, b = _widened(dtype, a, b)
     return total(a.unsqueeze(-1) + b.unsqueeze(-3), [-2], dtype).squeeze(-2)
+
+
+def normalised(
+    is_log: bool,
+    x: Tensor,
+    where: Tensor | None,
+    dims: Sequence[int],
+    temperature: float,
+    dtype: torch.dtype,
+    fast: bool,
+) -> Tensor:
+    (x,) = _widened(dtype, x if where is None else torch.where(where, x, -math.inf))
+    largest = x.amax(list(dims), keepdim=True)
+    gaps = torch.where(x == largest, 0, x - largest) / temperature
+    logs = torch.where(x == -math.inf, x, gaps - total(gaps, dims, x.dtype))
+    return (logs if is_log else logs.exp()).to(dtype)

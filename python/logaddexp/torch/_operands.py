@@ -155,9 +155,9 @@ def weighted(x: Any, b: Any, wide: torch.dtype | None) -> tuple[Tensor, Tensor, 
     return _floating(x, _wider(natural, wide), device), _convert(b, _holding(b), device), natural
 
 
-def rank_of_terms(x: Tensor, b: Tensor) -> int:
+def shape_of_terms(x: Tensor, b: Tensor) -> tuple[int, ...]:
     try:
-        return len(torch.broadcast_shapes(x.shape, b.shape))
+        return tuple(torch.broadcast_shapes(x.shape, b.shape))
     except RuntimeError:
         raise RuntimeError(
             f"b has shape {list(b.shape)}, which does not broadcast with input's {list(x.shape)}"

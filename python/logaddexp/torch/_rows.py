@@ -1,8 +1,6 @@
 """Sums, scans and products: from the caller's arguments to a kernel or an operator."""
 
 import math
-import operator
-from collections.abc import Sequence
 from typing import Any
 
 import torch
@@ -11,48 +9,18 @@ from torch.overrides import handle_torch_function, has_torch_function_variadic
 
 from logaddexp._arguments import Mode, is_fast
 from logaddexp.torch import _call, _operands, _out, _sharded
-from logaddexp.torch._host import DTYPES
+from logaddexp.torch._options import (
+    Dims,
+    alone,
+    asked_for,
+    autocast,
+    dims_of,
+    from_the_end,
+    mask_of,
+    narrowed,
+)
 from logaddexp.torch._row_operator import squeezed
 from logaddexp.torch._schemas import PRODUCT, SCAN, SUM, WEIGHTED_SUM
-
-Dims = int | Sequence[int] | None
-
-
-def _alone(axis: Any, dim: Dims) -> Any:
-    if dim is not None:
-        raise TypeError("dim and axis are two names for one argument; pass only one")
-    return axis
-
-
-def _from_the_end(dim: Any, rank: int) -> int:
-    try:
-        index, limit = operator.index(dim), max(rank, 1)
-    except TypeError:
-        raise TypeError(f"a dim must be an integer, not {type(dim).__name__}") from None
-    if not -limit <= index < limit:
-        raise IndexError(f"Dimension out of range: {index} is not in [{-limit}, {limit - 1}]")
-    return index - limit if index >= 0 else index
-
-
-def _dims(dim: Dims, rank: int) -> list[int]:
-    given = dim if isinstance(dim, (tuple, list)) else () if dim is None else (dim,)
-    dims = [_from_the_end(each, rank) for each in given]
-    if len(dims) > 1 and len(set(dims)) < len(dims):
-        raise RuntimeError(f"a dim appears multiple times in the list of dims {list(given)}")
-    return dims if dims and rank else list(range(-rank, 0))
-
-
-def _asked_for(dtype: torch.dtype | None, out: object) -> torch.dtype | None:
-    if dtype is None:
-        return out.dtype if isinstance(out, Tensor) and out.dtype in DTYPES else None
-    if dtype not in DTYPES:
-        raise TypeError(f"dtype must be float16, bfloat16, float32 or float64, not {dtype}")
-    return dtype
-
-
-def _narrowed(x: Tensor, dtype: torch.dtype | None) -> Tensor:
-    """As in torch.sum, the input is cast first. That changes nothing if the type is wider."""
-    return x if dtype is None or dtype.itemsize > x.dtype.itemsize else x.to(dtype)
 
 
 def _complex(x: Tensor, dtype: torch.dtype | None) -> Tensor:
@@ -75,6 +43,7 @@ def logsumexp(
     *,
     b: Tensor | float | None = None,
     return_sign: bool = False,
+    where: Tensor | None = None,
     dtype: torch.dtype | None = None,
     out: Tensor | None = None,
     mode: Mode = "accurate",
@@ -83,12 +52,14 @@ def logsumexp(
 ) -> Any:
     """log(sum(b * e**input)) over the dims, or over all, correctly rounded.
 
-    A weight of 0 drops its term. A negative sum gives NaN, unless `return_sign` asks for the
-    logarithm of its magnitude and its sign. A wider `dtype` costs no copy. As in PyTorch, `axis`
-    and `keepdims` are other names for `dim` and `keepdim`.
+    A weight of 0 or a false `where` drops its term. A negative sum gives NaN, unless `return_sign`
+    asks for the logarithm of its magnitude and its sign. A wider `dtype` costs no copy. As in
+    PyTorch, `axis` and `keepdims` are other names for `dim` and `keepdim`.
     """
-    dim, keepdim = dim if axis is None else _alone(axis, dim), keepdim or keepdims
-    if has_torch_function_variadic(input, b, out) and (others := _call.takers(input, b, out)):
+    dim, keepdim = dim if axis is None else alone(axis, dim), keepdim or keepdims
+    if has_torch_function_variadic(input, b, where, out) and (
+        others := _call.takers(input, b, where, out)
+    ):
         return handle_torch_function(
             logsumexp,
             others,
@@ -97,31 +68,33 @@ def logsumexp(
             keepdim,
             b=b,
             return_sign=return_sign,
+            where=where,
             dtype=dtype,
             out=out,
             mode=mode,
         )
     fast, keepdim = is_fast(mode), bool(keepdim)
-    is_weighted = b is not None or return_sign
+    is_weighted = b is not None or return_sign or where is not None
     if not is_weighted and isinstance(input, Tensor) and input.is_complex():
-        return torch.logsumexp(_complex(input, dtype), _dims(dim, input.ndim), keepdim, out=out)
-    asked, weights = _asked_for(dtype, out), None
+        return torch.logsumexp(_complex(input, dtype), dims_of(dim, input.ndim), keepdim, out=out)
+    asked, weights = asked_for(dtype, out), None
     if is_weighted:
         x, weights, natural = _operands.weighted(input, 1 if b is None else b, asked)
     else:
         x, natural = _operands.values(input, asked)
-    if x.is_cuda and torch.is_autocast_enabled("cuda"):  # as for the built-in
-        natural = torch.promote_types(natural, torch.float32)
     if out is not None:
         _out.check(x, x if weights is None else weights, out)
-    result_type = asked or natural
-    x, sign = _narrowed(x, dtype), None
+    result_type = asked or autocast(x, natural)
+    x, sign = narrowed(x, dtype), None
     if weights is None:
-        result = _unweighted(x, _dims(dim, x.ndim), keepdim, result_type, fast)
+        result = _unweighted(x, dims_of(dim, x.ndim), keepdim, result_type, fast)
     else:
-        dims = _dims(dim, _operands.rank_of_terms(x, weights))
+        shape = _operands.shape_of_terms(x, weights)
+        dims = dims_of(dim, len(shape))
         if isinstance(b, Tensor) and b.is_floating_point() and b.ndim:  # others count as numbers
-            weights = _narrowed(weights, dtype)
+            weights = narrowed(weights, dtype)
+        if where is not None:
+            weights = torch.where(mask_of(where, shape, x.device), weights, 0)
         result, sign = WEIGHTED_SUM(x, weights, dims, result_type, keepdim=keepdim)
         sign = sign.detach()
         if not return_sign:
@@ -152,7 +125,7 @@ def logcumsumexp(
 
     Both modes round correctly. The dim is required. As in PyTorch, `axis` is another name for it.
     """
-    dim = dim if axis is None else _alone(axis, dim)
+    dim = dim if axis is None else alone(axis, dim)
     if has_torch_function_variadic(input, out) and (others := _call.takers(input, out)):
         handed: Tensor = handle_torch_function(
             logcumsumexp, others, input, dim, reverse=reverse, dtype=dtype, out=out, mode=mode
@@ -160,14 +133,14 @@ def logcumsumexp(
         return handed
     is_fast(mode)
     if isinstance(input, Tensor) and input.is_complex():
-        return _complex_scan(_complex(input, dtype), _from_the_end(dim, input.ndim), reverse, out)
-    asked = _asked_for(dtype, out)
+        return _complex_scan(_complex(input, dtype), from_the_end(dim, input.ndim), reverse, out)
+    asked = asked_for(dtype, out)
     x, natural = _operands.values(input, asked)
     if out is not None:
         _out.check(x, x, out)
     result_type = asked or natural
-    along = _from_the_end(dim, x.ndim), bool(reverse)
-    result = SCAN(_narrowed(x if x.ndim else x[None], dtype), *along, result_type)
+    along = from_the_end(dim, x.ndim), bool(reverse)
+    result = SCAN(narrowed(x if x.ndim else x[None], dtype), *along, result_type)
     scanned: Tensor = result if x.ndim else result[0]
     return scanned if out is None else _out.copy(scanned, out, out is input)
 
@@ -202,7 +175,7 @@ def logmatmulexp(
         raise TypeError(
             f"both operands must be tensors, not {type(input).__name__} and {type(other).__name__}"
         )
-    asked = _asked_for(None, out)
+    asked = asked_for(None, out)
     a, b, natural = _operands.matrices(input, other, asked)
     _check_matrices(a, b)
     if out is not None:

@@ -1,7 +1,10 @@
 """The operators on rows. Saved programs hold these schemas, so none may change."""
 
+from functools import partial
+
 from logaddexp._calculus.matrices import Product
 from logaddexp._calculus.scans import Scan
+from logaddexp._calculus.softmax import LogSoftmax, Softmax
 from logaddexp._calculus.sums import Sum, WeightedSum
 from logaddexp.torch import _onnx
 from logaddexp.torch._row_rules import define
@@ -32,4 +35,15 @@ PRODUCT = define(
     "logmatmulexp_backward(Tensor grad, Tensor a, Tensor b, bool want_a, bool want_b)"
     " -> (Tensor, Tensor)",
     onnx=_onnx.product,
+)
+SOFTMAX, LOG_SOFTMAX = (
+    define(
+        record,
+        f"{record.forward}(Tensor x, Tensor? where, int[] dims, float temperature,"
+        " ScalarType dtype, bool fast) -> Tensor",
+        f"{record.backward}(Tensor grad, Tensor x, Tensor? where, int[] dims, float temperature)"
+        " -> Tensor",
+        onnx=partial(_onnx.normalised, record is LogSoftmax),
+    )
+    for record in (Softmax, LogSoftmax)
 )

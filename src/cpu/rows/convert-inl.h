@@ -29,9 +29,8 @@ HWY_FLATTEN void widen_rows(const void* first, int64_t from_row, double* to, int
 // To nearest.
 template <class T>
 HWY_FLATTEN void narrow(const double* from, void* to, int64_t size) {
-  each<Lanes<double>>(size, [&]<class V>(int64_t i) HWY_ATTR {
-    store(demotable_end<T>(load<V>(from + i)), static_cast<T*>(to) + i);
-  });
+  each<Wide>(size, [&]<class V>(int64_t i)
+                       HWY_ATTR { store_rounded(load<V>(from + i), static_cast<T*>(to) + i); });
 }
 
 }  // namespace logaddexp::cpu::rows::LOGADDEXP_TARGET

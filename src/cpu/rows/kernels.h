@@ -13,7 +13,6 @@
 
 namespace logaddexp::cpu::rows {
 
-using ops::row::MapSetting;
 using ops::row::Setting;
 using ops::row::Stage;
 

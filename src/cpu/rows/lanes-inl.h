@@ -18,6 +18,7 @@ namespace logaddexp::cpu::rows::LOGADDEXP_TARGET {
 using namespace cpu::LOGADDEXP_TARGET;
 using namespace ops::row::LOGADDEXP_TARGET;
 // For single lanes.
+using math::all_equal;
 using math::greater;
 using math::if_equal;
 using math::if_less;
@@ -25,6 +26,8 @@ using math::if_less_or_zero;
 using math::lesser;
 using math::magnitude;
 using math::mul_add;
+using math::shift_left;
+using math::to_bits;
 using math::unless_equal;
 
 // A power is one long chain, so it takes four to keep the pipelines full.
@@ -50,6 +53,31 @@ HWY_INLINE Split<double> total_of(const Split<V>& rest) {
   Split<double> total{0, sum_of_lanes(rest.low)};
   for (const double high : highs) total = plus(total, as_split(high));
   return total;
+}
+
+// Stores these floats as a 16-bit T, unless any is NaN or within 7 ULP of a midpoint of T. So any
+// number that they estimate to 6 ULP has been rounded correctly.
+template <class T, class V>
+HWY_INLINE bool store_if_clear(V floats, T* to) {
+  using Bits = decltype(to_bits(floats));
+  constexpr int kKept = 32 - (math::Format<float>::kPrecision - math::Format<T>::kPrecision);
+  V normal = floats;
+  if constexpr (std::is_same_v<T, float16>)  // its subnormals have the steps of its lowest binade
+    normal = magnitude(floats) + if_less_or_zero(magnitude(floats), V(0x1p-14), V(0x1p-14));
+  const Bits dropped = shift_left<kKept>((to_bits(normal) + Bits(8U)) & Bits(~15U));
+  if (!none_equal(dropped, Bits(0x80000000U)) || !all_equal(floats, floats)) [[unlikely]]
+    return false;
+  store(demotable_end<T>(floats), to);
+  return true;
+}
+
+// Rounds to nearest. Ties may go either way.
+template <class T, class V>
+HWY_INLINE void store_rounded(V value, T* to) {
+  if constexpr (sizeof(T) == 2 && sizeof(math::Lane<V>) == 8) {
+    if (store_if_clear(narrowed(value), to)) return;
+  }
+  store(demotable_end<T>(value), to);
 }
 
 // The last few elements of a run, padded to a pack.

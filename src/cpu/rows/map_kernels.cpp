@@ -5,6 +5,9 @@
 #define HWY_TARGET_INCLUDE "cpu/rows/map_kernels.cpp"
 #include "cpu/simd/highway.h"
 // Only after that.
+#include <cstring>
+#include <new>
+
 #include "cpu/rows/lanes-inl.h"
 #include "cpu/rows/map_kernels.h"
 #include "ops/all-inl.h"
@@ -41,13 +44,17 @@ class Packs {
     return V(*member);
   }
 
+  template <class Other>
+  HWY_INLINE Other values(int64_t i) const {
+    return load<Other>(i < whole_ ? values_ + i : last_values_.elements);
+  }
+
   // Calls body(x, other, index).
   template <class Body>
   HWY_INLINE void for_each(int64_t column, const Body& body) const {
     const int64_t step = is_one_row() ? kLanesOf<V> : width_;
     for (int64_t i = column; i < size_; i += step) {
-      body(load<V>(i < whole_ ? values_ + i : last_values_.elements),
-           load<V>(i < whole_ ? others_ + i : last_others_.elements), i);
+      body(values<V>(i), load<V>(i < whole_ ? others_ + i : last_others_.elements), i);
     }
   }
 
@@ -94,7 +101,7 @@ HWY_FLATTEN void add(const Block& shared, const double* shifts, PerRow rows) {
   using V = LanesFor<F, T>;
   using Number = typename F::template Number<V>;
   const Block block = shared;
-  const F formula(block.setting);
+  const F formula = *static_cast<const F*>(block.formula);
   const Packs<V, T> packs(block);
   const auto next = reinterpret_cast<intptr_t>(block.values) + block.ahead;
   for (int64_t column = 0; column < block.extents.width; column += kLanesOf<V>) {
@@ -133,8 +140,8 @@ union Members {
 };
 
 template <class F>
-HWY_FLATTEN void summarise(const MapSetting& setting, PerRow all, int64_t lanes) {
-  const F formula(setting);
+HWY_FLATTEN void summarise(const void* shared, PerRow all, int64_t lanes) {
+  const F formula = *static_cast<const F*>(shared);
   each<Lanes<double>>(lanes, [&]<class V>(int64_t lane) HWY_ATTR {
     const PerRow rows = all.from(lane);
     Split<V> totals[F::kTotals];
@@ -154,20 +161,45 @@ HWY_FLATTEN void summarise(const MapSetting& setting, PerRow all, int64_t lanes)
   });
 }
 
+// Returns whether it left a mark.
+template <class T, class V>
+HWY_INLINE bool settle(Outputs<V> ends, T* to) {
+  store(demotable_end<T>(ends.first), to);
+  if constexpr (std::is_same_v<T, double>) {
+    if (all_equal(to_bits(ends.first), to_bits(ends.second))) [[likely]]
+      return false;
+  } else if constexpr (std::is_same_v<T, float>) {
+    if (all_equal(to_bits(narrowed(ends.first)), to_bits(narrowed(ends.second)))) [[likely]]
+      return false;
+  }
+  T others[kLanesOf<V>];
+  store(demotable_end<T>(ends.second), others);
+  if (std::memcmp(to, others, sizeof others) == 0) return false;
+  for (int64_t i = 0; i < kLanesOf<V>; ++i) {
+    if (math::to_bits(to[i]) != math::to_bits(others[i])) to[i] = math::round_from_double<T>(NAN);
+  }
+  return true;
+}
+
 template <class F, class T>
-HWY_FLATTEN void map(const Block& shared, PerRow rows, void* first, void* second) {
+HWY_FLATTEN bool map(const Block& shared, PerRow rows, void* first, double* second) {
   using V = LanesFor<F, T>;
+  using Floats = Lanes<float, 2>;
   const Block block = shared;
-  const F formula(block.setting);
+  const F formula = *static_cast<const F*>(block.formula);
   const Packs<V, T> packs(block);
-  T* const outputs[] = {static_cast<T*>(first), static_cast<T*>(second)};
-  T last[2][kLanesOf<V>];
+  T* const out = static_cast<T*>(first);
+  T last[kLanesOf<V>];
+  bool has_mark = false;
   for (int64_t column = 0; column < block.extents.width; column += kLanesOf<V>) {
     V shift = packs.of_rows(rows.member(kShift) + column);
     Members<F, V> members;
+    Members<F, Floats> in_floats;
 #pragma GCC unroll 16
-    for (size_t k = 0; k < Members<F, V>::kCount; ++k)
+    for (size_t k = 0; k < Members<F, V>::kCount; ++k) {
       members.each[k] = packs.of_rows(rows.member(kFirstTotal + k) + column);
+      in_floats.each[k] = Floats(*rows.member(kFirstTotal + k));
+    }
     packs.for_each(column, [&](V x, V other, int64_t i) HWY_ATTR {
       V power(0);
       if constexpr (F::kKeepsPowers && F::kTakesFloatLanes) {
@@ -176,15 +208,33 @@ HWY_FLATTEN void map(const Block& shared, PerRow rows, void* first, void* second
         power = block.powers != nullptr ? load<V>(block.powers + i)
                                         : high_part(formula.power(F::value(x, other), shift));
       }
+      T* const to = i < packs.whole() ? out + i : last;
+      if constexpr (sizeof(T) == 2 && F::kBrackets) {
+        const auto value = packs.template values<Floats>(i);
+        if (store_if_clear(formula.estimate(value, narrowed(power), in_floats.summary), to)) return;
+      }
       Outputs<V> both = formula.map(Term<V>{x, other, shift, power}, members.summary);
-      const bool is_whole = i < packs.whole();
-      store(demotable_end<T>(both.first), is_whole ? outputs[0] + i : last[0]);
-      if (F::kBrackets || std::is_same_v<T, double>)
-        store(demotable_end<T>(both.second), is_whole ? outputs[1] + i : last[1]);
+      if constexpr (std::is_same_v<T, double>) {
+        if (second != nullptr) {
+          store(both.second, second + i);
+          return store(both.first, to);
+        }
+      }
+      if constexpr (F::kBrackets) {
+        has_mark |= settle(both, to);
+      } else {
+        store_rounded(both.first, to);
+      }
     });
   }
-  for (int k = 0; k < (F::kBrackets || std::is_same_v<T, double> ? 2 : 1); ++k)
-    std::copy_n(last[k], block.extents.size() - packs.whole(), outputs[k] + packs.whole());
+  std::copy_n(last, block.extents.size() - packs.whole(), out + packs.whole());
+  return has_mark;
+}
+
+template <class F>
+void construct(const MapSetting& setting, FormulaBytes& bytes) {
+  static_assert(sizeof(F) <= sizeof bytes && std::is_trivially_destructible_v<F>);
+  new (bytes.data()) F(setting);
 }
 
 template <class F, class T>
@@ -198,8 +248,15 @@ constexpr void add_kernels(MapStage& stage) {
 // Nearly all the work is in the first stage, so only that reads the narrow types in place.
 template <class F, bool kIsFirstNarrow>
 constexpr MapStage stage_of() {
-  MapStage stage{F::kStage, F::kTotals, F::kBrackets, F::kKeepsPowers && !F::kTakesFloatLanes,
-                 {},        {},         summarise<F>, {}};
+  MapStage stage{F::kStage,
+                 F::kTotals,
+                 F::kBrackets,
+                 F::kKeepsPowers && !F::kTakesFloatLanes,
+                 construct<F>,
+                 {},
+                 {},
+                 summarise<F>,
+                 {}};
   add_kernels<F, double>(stage);
   if constexpr (kIsFirstNarrow) {
     add_kernels<F, float16>(stage);

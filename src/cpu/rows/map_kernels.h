@@ -1,12 +1,15 @@
 // What each instruction set provides for an operation of ops/rows/map-inl.h.
 #pragma once
 
+#include <array>
 #include <span>
 
-#include "core/call.h"
 #include "cpu/rows/kernels.h"
+#include "ops/rows/map.h"
 
 namespace logaddexp::cpu::rows {
+
+using ops::row::MapSetting;
 
 // Some terms of one row, or a panel. Its elements have the type that the kernel is for.
 struct Block {
@@ -16,11 +19,14 @@ struct Block {
   Extents extents;
   bool is_first;  // of its part of the rows
   int64_t ahead;  // in bytes, of the values to prefetch
-  const MapSetting& setting;
+  const void* formula;
 };
 
 // The members of a PerRow. The totals have two each, and the summary takes their place.
 enum Member : int64_t { kShift, kRowInput, kIsSure, kFirstTotal, kMostMembers = kFirstTotal + 10 };
+
+// Room for any formula.
+using FormulaBytes = std::array<double, 40>;
 
 // Only the kernels for float64 are sure to exist.
 struct MapStage {
@@ -28,10 +34,13 @@ struct MapStage {
   int64_t totals;
   bool brackets;
   bool keeps_powers;
+  void (*construct)(const MapSetting&, FormulaBytes&);
   ByType<void(const Block&, PerRow)> raise;
   ByType<void(const Block&, const double* shifts, PerRow)> add;
-  void (*summarise)(const MapSetting&, PerRow, int64_t lanes);
-  ByType<void(const Block&, PerRow, void* first, void* second)> map;
+  void (*summarise)(const void* formula, PerRow, int64_t lanes);
+  // With no `second`, a bracket is rounded at once: the result is NaN where its ends round apart,
+  // and that makes this return true.
+  ByType<bool(const Block&, PerRow, void* first, double* second)> map;
 };
 
 std::span<const MapStage> map_stages_of(const core::Signature& op, Isa isa, Mode mode,

@@ -17,11 +17,6 @@ namespace {
 constexpr auto kFloat64 = static_cast<size_t>(DType::float64);
 constexpr int64_t kLongestKeptRow = int64_t{1} << 19;  // beyond it, memory is slower than powers
 
-MapSetting setting_for(const core::Rows& rows, const Setting& sum) {
-  return {sum, static_cast<double>(rows.along.size), rows.call->options.temperature,
-          rows.dtype[core::kValues], rows.dtype[rows.result]};
-}
-
 // One stage on one batch.
 class Attempt {
  public:
@@ -36,13 +31,14 @@ class Attempt {
         width_(cuts_.extents().width),
         lanes_(std::max(width_, batch.lanes)),
         other_(rows_.weights ? rows_.weights : rows_.term_input),
-        setting_(setting_for(rows_, setting_of(stage.stage, Base::e, rows_.weights.has_value(),
-                                               rows_.dtype[rows_.result], effort()))),
         type_(static_cast<size_t>(rows_.dtype[core::kValues])),
         reads_in_place_(stage.add[type_] != nullptr && !rows_.where && is_run(core::kValues) &&
                         (!other_ || is_run(*other_))),
         writes_in_place_(reads_in_place_ && is_run(rows_.result) && !rows_.has(rows_.result + 1) &&
                          !rows_.is_total[rows_.result]) {
+    stage.construct({rows_, setting_of(stage.stage, Base::e, rows_.weights.has_value(),
+                                       rows_.dtype[rows_.result], effort())},
+                    formula_);
     // Whatever a pass has loaded or computed is kept for the next, if there is room.
     const int64_t length =
         width_ > 1 ? rows_.along.size : workspace.kernels.padded(rows_.along.size);
@@ -66,7 +62,7 @@ class Attempt {
     std::fill_n(all.member(kRowInput), lanes_, 0);
     if (rows_.row_input)
       workspace_.load(*rows_.row_input, results_of(batch_), all.member(kRowInput));
-    stage_.summarise(setting_, all, lanes_);
+    stage_.summarise(formula_.data(), all, lanes_);
     std::atomic<bool> is_marked[kMostLanes]{};
     for_each_block([&](Workspace& own, int64_t, int64_t lane, const Panel& panel) {
       if (is_first_stage || !stage_.brackets || has_mark(own, panel))
@@ -132,7 +128,7 @@ class Attempt {
             panel.first == cuts_.start_of(number),
             in_place ? batch_.lanes * batch_.axis.stride[core::kValues] * rows_.bytes[core::kValues]
                      : 0,
-            setting_};
+            formula_.data()};
   }
 
   size_t type_if(bool in_place) const { return in_place ? type_ : kFloat64; }
@@ -176,22 +172,21 @@ class Attempt {
   }
 
   void map(Workspace& own, int64_t lane, const Panel& panel, std::atomic<bool>* is_marked) const {
+    const Block block = block_of(own, 0, lane, panel, writes_in_place_);
+    const auto mark = [&](int64_t i) {
+      is_marked[i % width_].store(true, std::memory_order_relaxed);
+    };
+    if (writes_in_place_) {
+      if (stage_.map[type_](block, part(0).from(lane), address_of(rows_.result, panel), nullptr))
+        mark(0);
+      return;
+    }
     double* const first = own.panels[2];
     double* const second = own.panels[3];
-    char* const out = address_of(rows_.result, panel);
-    stage_.map[type_if(writes_in_place_)](
-        block_of(own, 0, lane, panel, writes_in_place_), part(0).from(lane),
-        writes_in_place_ ? static_cast<void*>(out) : first, second);
-    if (stage_.brackets) {
-      const auto mark = [&](int64_t i) {
-        is_marked[i % width_].store(true, std::memory_order_relaxed);
-      };
-      writes_in_place_ ? mark_differences(panel, out, second, mark)
-                       : own.settle(panel, first, second, mark);
-    } else if (!writes_in_place_) {
-      if (rows_.has(rows_.result)) own.store(rows_.result, panel, first);
-      if (rows_.has(rows_.result + 1)) own.store(rows_.result + 1, panel, second);
-    }
+    stage_.map[kFloat64](block, part(0).from(lane), first, second);
+    if (stage_.brackets) return own.settle(panel, first, second, mark);
+    if (rows_.has(rows_.result)) own.store(rows_.result, panel, first);
+    if (rows_.has(rows_.result + 1)) own.store(rows_.result + 1, panel, second);
   }
 
   Workspace& workspace_;
@@ -203,7 +198,7 @@ class Attempt {
   int64_t width_;
   int64_t lanes_;  // with those that pad a panel
   std::optional<size_t> other_;
-  MapSetting setting_;
+  FormulaBytes formula_;
   size_t type_;
   bool reads_in_place_;
   bool writes_in_place_;
@@ -214,9 +209,9 @@ class Attempt {
 
 void exactly(const Row& row, const core::Rows& rows) {
   ops::visit(rows.call->signature, [&]<class Op>(Op) {
-    using Formulas = ops::row::single_lane::MapFormulas<Op>;
-    if constexpr (requires { &Formulas::template exactly<ops::row::kAllLimbs, Row>; })
-      Formulas::template exactly<ops::row::kAllLimbs>(row, setting_for(rows, {}));
+    using namespace ops::row::single_lane;
+    if constexpr (HasExactStage<Op, Row>)
+      MapFormulas<Op>::template exactly<ops::row::kAllLimbs>(row, {rows, {}});
   });
 }
 

@@ -23,23 +23,6 @@ struct Panel {
 // An element for each row.
 inline Panel results_of(const Batch& batch) { return {batch, 0, {1, batch.lanes}}; }
 
-// Where two arrays of results differ, puts NaN in the first and calls mark(index in the panel).
-template <class Mark>
-void mark_differences(const Panel& panel, void* results, const void* others, const Mark& mark) {
-  const core::Rows& rows = panel.batch.rows;
-  const int64_t size = panel.extents.size();
-  if (std::memcmp(results, others, size * rows.bytes[rows.result]) == 0) return;
-  math::with_type(rows.dtype[rows.result], [&]<class T>(T) {
-    T* const typed = static_cast<T*>(results);
-    for (int64_t i = 0; i < size; ++i) {
-      if (math::to_bits(typed[i]) == math::to_bits(static_cast<const T*>(others)[i])) continue;
-      if (i % panel.extents.width >= panel.batch.lanes) continue;
-      typed[i] = math::round_from_double<T>(NAN);
-      mark(i);
-    }
-  });
-}
-
 class Workspace {
  public:
   static constexpr int64_t kCapacity = kLongestRun + kMostLanes;
@@ -66,7 +49,18 @@ class Workspace {
     char* const others = staging_ + sizeof staging_ / 2;
     narrow(first, staging_, panel.extents.size());
     narrow(second, others, panel.extents.size());
-    mark_differences(panel, staging_, others, mark);
+    const int64_t size = panel.extents.size();
+    if (std::memcmp(staging_, others, size * rows.bytes[rows.result]) != 0) {
+      math::with_type(rows.dtype[rows.result], [&]<class T>(T) {
+        T* const results = reinterpret_cast<T*>(staging_);
+        for (int64_t i = 0; i < size; ++i) {
+          if (math::to_bits(results[i]) == math::to_bits(reinterpret_cast<T*>(others)[i])) continue;
+          if (i % panel.extents.width >= panel.batch.lanes) continue;
+          results[i] = math::round_from_double<T>(NAN);
+          mark(i);
+        }
+      });
+    }
     scatter(rows.result, panel);
   }
 

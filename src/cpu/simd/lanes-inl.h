@@ -40,6 +40,10 @@ HWY_INLINE void store(V lane, T* to) {
   }
 }
 
+HWY_INLINE float narrowed(double lane) { return static_cast<float>(lane); }
+
+HWY_INLINE bool none_equal(uint32_t a, uint32_t b) { return a != b; }
+
 template <math::Scalar V>
 HWY_INLINE V largest_lane(V lane) {
   return lane;
@@ -264,6 +268,13 @@ HWY_INLINE bool all_equal(const Pack<T, n>& a, const Pack<T, n>& b) {
   return hn::AllTrue(typename Pack<T, n>::Tag(), same);
 }
 
+template <class T, size_t n>
+HWY_INLINE bool none_equal(const Pack<T, n>& a, const Pack<T, n>& b) {
+  auto same = hn::Eq(a.vectors[0], b.vectors[0]);
+  for (size_t i = 1; i < n; ++i) same = hn::Or(same, hn::Eq(a.vectors[i], b.vectors[i]));
+  return hn::AllFalse(typename Pack<T, n>::Tag(), same);
+}
+
 // No lane is NaN.
 template <class T, size_t n>
 HWY_INLINE T largest_lane(const Pack<T, n>& a) {
@@ -341,6 +352,14 @@ HWY_INLINE V load(const T* from) {
   LOGADDEXP_EACH(typename V::Lane, load_vector(tag, from + i * V::kVectorLanes));
 }
 
+// To nearest.
+template <size_t kDoubles, size_t n = kDoubles / 2>
+HWY_INLINE Pack<float, n> narrowed(const Pack<double, kDoubles>& a) {
+  const hn::Half<hn::ScalableTag<float> > half;
+  LOGADDEXP_EACH(float, hn::Combine(tag, hn::DemoteTo(half, a.vectors[2 * i + 1]),
+                                    hn::DemoteTo(half, a.vectors[2 * i])));
+}
+
 // The bits of a pack of V, as elements of a narrower T, fit in one vector.
 template <class T, class V>
 using BitsTag = hn::FixedTag<typename math::Format<T>::Bits, V::kLanes>;
@@ -349,11 +368,9 @@ using BitsTag = hn::FixedTag<typename math::Format<T>::Bits, V::kLanes>;
 template <class T, class Lane>
 HWY_INLINE auto demoted_bits(const Pack<Lane, 2>& pack) {
   const BitsTag<T, Pack<Lane, 2> > tag;
-  const auto& [low, high] = pack.vectors;
+  [[maybe_unused]] const auto& [low, high] = pack.vectors;
   if constexpr (std::is_same_v<Lane, double>) {
-    const hn::ScalableTag<float> floats;
-    const hn::Half<decltype(floats)> half;
-    const auto both = hn::Combine(floats, hn::DemoteTo(half, high), hn::DemoteTo(half, low));
+    const auto both = narrowed(pack).vectors[0];
     if constexpr (std::is_same_v<T, float>) {
       return hn::BitCast(tag, both);
     } else {

@@ -6,6 +6,8 @@
 //      summarise(totals, shift, row's input, is_sure) makes of them a Summary, a struct of lanes.
 //   3. map(term, summary) gives two numbers: the ends of a bracket if kBrackets, or else an element
 //      of each output. It gets the power again only if kKeepsPowers.
+//      A first stage that brackets also has estimate(x, power, summary), in float lanes. That is
+//      NaN or within 6 ULP, which settles nearly every 16-bit result.
 //
 // A formula is constructed from a MapSetting. Rows are padded with values of -inf and others of 0.
 // A row goes on to the next formula if a bracket's ends round apart, or if `is_sure` is made 0, and
@@ -17,6 +19,7 @@
 #define LOGADDEXP_OPS_ROWS_MAP_INL_H
 #endif
 
+#include "ops/rows/map.h"
 #include "ops/rows/sums-inl.h"
 
 LOGADDEXP_BEGIN_TARGET();
@@ -29,6 +32,11 @@ struct Stages {};
 // `FastWide` too.
 template <class Op>
 struct MapFormulas {};
+
+template <class Op, class Row>
+concept HasExactStage = requires {
+  &MapFormulas<Op>::template exactly<1, Row>;
+};
 
 template <class V, class Power = V>
 struct Term {

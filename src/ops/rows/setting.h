@@ -129,15 +129,6 @@ inline Setting for_product(Setting setting, DType out) {
   return setting;
 }
 
-// What a formula of map-inl.h is told.
-struct MapSetting {
-  Setting sum;
-  double length;
-  double temperature;
-  DType values;
-  DType result;
-};
-
 // Turns a row's powers into its derivatives: base^(a - shift) factor / 2^exponent.
 template <class V>
 struct Normaliser {

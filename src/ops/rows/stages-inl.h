@@ -228,7 +228,7 @@ struct SplitStage {
   //   the tail   2^-92.8
   //   the rest   2^-101
   template <class V>
-  LOGADDEXP_INLINE static Bracket<V> bracket(const Sum<V>& sum, const Setting& setting) {
+  LOGADDEXP_INLINE static Split<V> logarithm(const Sum<V>& sum, const Setting& setting, V& error) {
     Logarithm<V> coarse = plain_logarithm<CoarseAtanh>(sum.lead, sum.rest.high);
     V encoded_n = V(kStepRounder) - coarse.log2;
     Split<V> step;
@@ -242,12 +242,17 @@ struct SplitStage {
     Split<V> small = times(split_horner<SplitLog2::kLog2, SplitLog2::kLog2Low>(h.high), h.high);
     Split<V> log2 = fast_two_sum(V(kStepRounder) - encoded_n, small.high);
     log2.low = log2.low + mul_add(l / (V(1) + h.high), V(Log2OfE::kHigh), small.low);
-    Split<V> term = times(log2, Split<V>{V(setting.radix.unit_high), V(setting.radix.unit_low)});
+    error = mul_add(error_of(sum.size, setting) * coarse.inverse, V(2.05),
+                    magnitude(log2.high) * V(setting.of_term));
+    return times(log2, Split<V>{V(setting.radix.unit_high), V(setting.radix.unit_low)});
+  }
 
+  template <class V>
+  LOGADDEXP_INLINE static Bracket<V> bracket(const Sum<V>& sum, const Setting& setting) {
+    V error;
+    Split<V> term = logarithm(sum, setting, error);
     Split<V> result = two_sum(sum.shift, term.high);
     V low = if_less_or_zero(magnitude(sum.shift), V(kInfinity), result.low + term.low);
-    V error = mul_add(error_of(sum.size, setting) * coarse.inverse, V(2.05),
-                      magnitude(log2.high) * V(setting.of_term));
     error = with_room(error, result.high, setting);
     return {result.high + (low - error), result.high + (low + error)};
   }
@@ -259,7 +264,11 @@ struct SplitStage {
 struct Table : SplitStage {
   template <class V>
   LOGADDEXP_INLINE static Split<V> power(V x, V shift, const Radix& radix) {
-    Split<V> exact = two_sum(x, -shift);
+    return power_of_gap(two_sum(x, -shift), radix);
+  }
+
+  template <class V>
+  LOGADDEXP_INLINE static Split<V> power_of_gap(Split<V> exact, const Radix& radix) {
     Split<V> gap = raised(exact, radix);
     V log2(radix.log2_high);
     V encoded_n = mul_add(gap.high, log2, V(kStepRounder));
@@ -278,7 +287,11 @@ struct Table : SplitStage {
 struct DoubleDouble : SplitStage {
   template <class V>
   LOGADDEXP_INLINE static Split<V> power(V x, V shift, const Radix& radix) {
-    Split<V> gap = two_sum(x, -shift);
+    return power_of_gap(two_sum(x, -shift), radix);
+  }
+
+  template <class V>
+  LOGADDEXP_INLINE static Split<V> power_of_gap(Split<V> gap, const Radix& radix) {
     Split<V> z = times(raised(gap, radix), Split<V>{V(radix.log2_high), V(radix.log2_low)});
     V encoded_n = z.high + V(kStepRounder);
     Split<V> r = fast_two_sum(z.high - (encoded_n - V(kStepRounder)), z.low);

@@ -141,6 +141,29 @@ def test_rows_with_masks(framework, kind, name):
     )
 
 
+def normalised_derivatives(point, name):
+    """Of the first result, at a temperature of 2."""
+    shares = np.array(powers(total(*([i] for i in range(len(point)))), [v / 2 for v in point]))
+    p, is_kept = shares / shares.sum(), point[0] != -inf
+    first, second = np.eye(len(p))[0] - p, np.outer(p, p) - np.diag(p)
+    if name == "softmax":
+        first, second = p[0] * first, p[0] * (np.outer(first, first) + second)
+    return is_kept * (first / 2).astype(float), is_kept * (second / 4).astype(float)
+
+
+@pytest.mark.parametrize("name", ["log_softmax", "softmax"])
+@pytest.mark.parametrize("has_where", [False, True])
+def test_normalisers_with_masks(framework, kind, name, has_where):
+    points = masked_points(kind, 4, 8)
+
+    def function(f, v):
+        options = {"where": v != -inf} if has_where else {}
+        return getattr(f, name)(v, 0, temperature=2, **options)[0]
+
+    expected = (normalised_derivatives(p, name) for p in points.tolist())
+    check(framework, function, points, *zip(*expected, strict=True))
+
+
 def test_a_products_terms_are_not_rounded(framework, kind):
     points = np.array(  # a row, and then a column
         [

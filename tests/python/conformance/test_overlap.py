@@ -2,8 +2,15 @@
 
 import numpy as np
 import pytest
+from front_ends import FRONT_ENDS
 from hypothesis import given, settings
 from hypothesis import strategies as st
+
+
+@pytest.fixture(scope="module", params=["numpy", "torch"])
+def front(request):
+    """JAX has no `out`."""
+    return FRONT_ENDS[request.param]
 
 
 def check(front, op, size, choose):

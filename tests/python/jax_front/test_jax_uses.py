@@ -101,14 +101,14 @@ def test_where_by_position():
 def test_symbolic_shapes():
     def function(a, b):
         scanned = front.logcumsumexp(front.logaddexp(front.logmatmulexp(a, b), 0), 1)
+        scanned = front.log_softmax(scanned, where=scanned > 0) + 9
         return front.logsumexp(scanned, b=scanned, where=scanned > 0) + front.logmatmulexp(
             a[0], a[0]
         )
 
     n, k, m = jax.export.symbolic_shape("n, k, m")
     shapes = [jax.ShapeDtypeStruct(shape, jnp.float32) for shape in [(n, k), (k, m)]]
-    targets = ["pair", "sum", "scan", "product", "pair_gradients", "sum_gradients"]
-    targets += ["scan_gradient", "product_gradients"]
+    targets = ["pair", "pair_gradients", "rows"]
     allowed = [jax.export.DisabledSafetyCheck.custom_call(f"logaddexp_{t}") for t in targets]
     both = jax.jit(jax.value_and_grad(function))
     exported = jax.export.export(both, disabled_checks=allowed)(*shapes)
@@ -147,6 +147,7 @@ def test_complex_input_gets_jaxs_arithmetic():
         (front.logsumexp(z.real, b=z), jax.nn.logsumexp(z.real, b=z)),
         (front.logsumexp(z, where=z.real > 0), jax.nn.logsumexp(z, where=z.real > 0)),
         (front.logsumexp(z, return_sign=True)[1], jax.nn.logsumexp(z, return_sign=True)[1]),
+        (front.log_softmax(z), jax.nn.log_softmax(z)),
         (front.logcumsumexp(z, -1, reverse=True), jax.lax.cumlogsumexp(z, 1, True)),
     ]:
         assert_allclose(ours, theirs, 1e-14, strict=True)

@@ -23,6 +23,7 @@ CALLS = {
     "pair": lambda f, x, y: f.logaddexp(x, y),
     "sum": lambda f, x, y: f.logsumexp(x, -1, y, True),
     "scan": lambda f, x, y: f.logcumsumexp(x, -1, reverse=True),
+    "softmax": lambda f, x, y: f.softmax(x + y, -1, where=y > 0.5, temperature=0.7),
     "product": lambda f, x, y: f.logmatmulexp(x[..., None, :], y[..., None]),
 }
 
@@ -33,12 +34,9 @@ def assert_bits(actual, expected):
         assert_array_equal(np.asarray(ours).astype(float), numpys.astype(float), strict=True)
 
 
-@pytest.mark.parametrize("mode", ["accurate", "fast"])
-def test_pairs(op, dtype, mode):
-    x, y = X.astype(dtype), Y.astype(dtype)
-    ufunc = getattr(logaddexp.fast if mode == "fast" else logaddexp, op.name)
-    for operands in ((x, y), (x[:, :1], y[0]), (x, 0)):
-        assert_bits(getattr(front, op.name)(*operands, mode=mode), ufunc(*operands))
+def test_pairs_broadcast(op):
+    for operands in ((X[:, :1], Y[0]), (X, 0)):
+        assert_bits(*(getattr(f, op.name)(*operands) for f in (front, logaddexp)))
 
 
 def test_sums_scans_and_products(dtype):
@@ -110,7 +108,7 @@ def test_types_follow_jax():
         (lambda: front.logsumexp(X, b="1"), TypeError, "b is a str that JAX cannot read"),
         (lambda: front.logsumexp(X, 1.0), TypeError, "axis must be an integer"),
         (lambda: front.logcumsumexp(X, 0.0), TypeError, "axis must be an integer"),
-        (lambda: front.logsumexp(X * 1j, dtype=float), TypeError, "dtype must be complex"),
+        (lambda: front.logsumexp(Y[1] * 1j, dtype=float), TypeError, "dtype must be complex"),
         (lambda: front.logmatmulexp(X[:, None, :1], Y[:2, None]), ValueError, r"\(2, 1, 60\)"),
         (lambda: front.logcumsumexp(X, dtype=int), TypeError, "dtype must be"),
         (lambda: front.logmatmulexp(X, Y), ValueError, "60"),

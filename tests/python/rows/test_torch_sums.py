@@ -16,29 +16,13 @@ from logaddexp.torch import logcumsumexp, logmatmulexp, logsumexp
 inf = math.inf
 OPS = torch.ops.logaddexp
 
-# As functions of [3, 4] and [4] that give [3, 4]: ours, and then the built-in.
-PAIRS = {
-    "sum": (
-        lambda x, y: logsumexp(x * y, 1, True) * logsumexp(x, 0),
-        lambda x, y: torch.logsumexp(x * y, 1, True) * torch.logsumexp(x, 0),
-    ),
-    "weighted": (
-        lambda x, y: x * logsumexp(x, 1, True, b=y),
-        lambda x, y: x * (x.exp() * y).sum(1, True).log(),
-    ),
-    "product": (
-        lambda x, y: logmatmulexp(logmatmulexp(x, x.t() * y[:, None]), x) * logmatmulexp(y, y),
-        lambda x, y: (
-            (x.exp() @ (x.t() * y[:, None]).exp() @ x.exp()).log() * (y.exp() @ y.exp()).log()
-        ),
-    ),
-    "scan": (
-        lambda x, y: logcumsumexp(x * y, 1) * logcumsumexp(x, 0, reverse=True),
-        lambda x, y: (x * y).exp().cumsum(1).log() * x.flip(0).exp().cumsum(0).log().flip(0),
-    ),
-}
-USES = [use for use in uses.EAGER if use not in (uses.into_out, uses.autocast)]
-USES += [*uses.nestings(1), *uses.nestings(2), *uses.GRAPHS[1:2], *uses.GRAPHS[3:]]
+USES = [
+    *uses.EAGER_ON_ROWS,
+    *uses.nestings(1),
+    *uses.nestings(2),
+    *uses.GRAPHS[1:2],
+    *uses.GRAPHS[3:],
+]
 USES += [
     uses.nested(*t) for t in [[uses.jvp] * 3, [uses.grad] * 3, [uses.jvp, uses.grad, uses.jvp]]
 ]
@@ -50,15 +34,14 @@ def gradient(function, values, cotangent=1.0, dtype=torch.float32):
 
 
 @pytest.mark.parametrize("use", USES, ids=lambda use: use.__name__)
-@pytest.mark.parametrize("kind", PAIRS)
+@pytest.mark.parametrize("kind", uses.ROWS)
 def test_transforms(kind, use):
-    x, y = torch.rand(3, 4, dtype=torch.float64) + 1.5, torch.rand(4, dtype=torch.float64) + 0.1
-    assert_close(*(use(function, x, y) for function in PAIRS[kind]))
+    uses.compare_rows(use, kind, logaddexp.torch)
 
 
 def test_inductor():
     def function(x, y):
-        return sum(ours(x, y) for ours, _ in PAIRS.values())
+        return sum(ours(logaddexp.torch, x, y) for ours, _ in uses.ROWS.values())
 
     x, y = torch.rand(4, 3).t(), torch.rand(4)
     assert_close(
@@ -78,11 +61,18 @@ def test_inductor():
         lambda x, b: (OPS.logcumsumexp, x, -1, True, torch.float64),
         lambda x, b: (OPS.logcumsumexp_backward, x * 2, x, -1, True),
         lambda x, b: (OPS.logcumsumexp_tangent, x * 2, x, -2, False),
+        lambda x, b: (OPS.softmax, x, None, [-2], 0.7, torch.float64, False),
+        lambda x, b: (OPS.log_softmax, x, b >= 0, [-1], 1.0, torch.float64, True),
+        lambda x, b: (OPS.softmax_backward, x * 2, x, b > 0.5, [-1], 0.7),
+        lambda x, b: (OPS.log_softmax_backward, x * 2, x, None, [-2, -1], 1.0),
     ],
 )
 def test_opcheck(call):
     operator, *arguments = call(torch.rand(3, 2).double().t(), torch.rand(3).double())
-    arguments = [a.detach().requires_grad_() if torch.is_tensor(a) else a for a in arguments]
+    arguments = [
+        a.detach().requires_grad_(a.is_floating_point()) if torch.is_tensor(a) else a
+        for a in arguments
+    ]
     assert set(torch.library.opcheck(operator.default, tuple(arguments)).values()) == {"SUCCESS"}
 
 
@@ -154,6 +144,11 @@ def test_a_wider_type():
         lambda m, x: m.logcumsumexp(x[0, 0, 0], 0),
         lambda m, x: m.logcumsumexp(x, 1, out=x),
         lambda m, x: m.logcumsumexp(x, -4),
+        lambda m, x: m.softmax(x.transpose(0, 2), 1, torch.float64),
+        lambda m, x: m.softmax(x.long(), dim=-1, dtype=torch.float32),
+        lambda m, x: m.log_softmax(x, axis=0),
+        lambda m, x: m.log_softmax(x, 3),
+        lambda m, x: m.log_softmax(x),
     ],
 )
 def test_calls_behave_like_pytorchs(call):

@@ -22,6 +22,8 @@ class Model(torch.nn.Module):
             front.logcumsumexp(x, 0),
             front.logcumsumexp(x, 1, reverse=True),
             front.logmatmulexp(x, y.t()),
+            front.log_softmax(x, 1, temperature=0.7),
+            front.softmax(x, 0, where=y > 0),
         )
 
 

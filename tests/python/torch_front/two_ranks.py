@@ -19,7 +19,16 @@ from torch.distributed.tensor.debug import CommDebugMode
 from torch.testing import assert_close
 
 from logaddexp.torch import distributed as rules  # noqa: F401
-from logaddexp.torch import logaddexp, logaddexp2, logcumsumexp, logmatmulexp, logsubexp, logsumexp
+from logaddexp.torch import (
+    log_softmax,
+    logaddexp,
+    logaddexp2,
+    logcumsumexp,
+    logmatmulexp,
+    logsubexp,
+    logsumexp,
+    softmax,
+)
 
 LOOSE = {"rtol": 0.05, "atol": 0.01}
 mp.prec = 200
@@ -155,6 +164,9 @@ def check_all(mesh):
             lambda x, y: logsumexp(x, 0, b=y) + y,
             lambda x, y: logcumsumexp(x + y, 1),
             lambda x, y: logmatmulexp(x, y.t()),
+            lambda x, y: softmax(x, 1, where=y > 0.3, temperature=0.7) * y,
+            lambda x, y: log_softmax(x + y, 0),
+            lambda x, y: logsumexp(x, 1, True, where=y > 0.1) + y,
         ],
         [Shard(0), Shard(1)],
     ):
@@ -175,6 +187,7 @@ def check_all(mesh):
             lambda x: logcumsumexp(x, 1).square(),
             lambda x: logsubexp(x + 2, x.square()).square(),
             lambda x: logmatmulexp(x, x).square(),
+            lambda x: softmax(x, 1).square() * log_softmax(x, 0),
         ],
         [Shard(0), Shard(1)],
     ):

@@ -17,11 +17,50 @@ BUILT_IN = {
     "logaddexp2": torch.logaddexp2,
     "logsubexp": lambda x, y: x + torch.log1p(-torch.exp(y - x)),
 }
+# The operations on rows, as such functions: ours, which take the package first, and the built-in.
+ROWS = {
+    "sum": (
+        lambda m, x, y: m.logsumexp(x * y, 1, True) * m.logsumexp(x, 0),
+        lambda x, y: torch.logsumexp(x * y, 1, True) * torch.logsumexp(x, 0),
+    ),
+    "weighted": (
+        lambda m, x, y: x * m.logsumexp(x, 1, True, b=y),
+        lambda x, y: x * (x.exp() * y).sum(1, True).log(),
+    ),
+    "product": (
+        lambda m, x, y: (
+            m.logmatmulexp(m.logmatmulexp(x, x.t() * y[:, None]), x) * m.logmatmulexp(y, y)
+        ),
+        lambda x, y: (
+            (x.exp() @ (x.t() * y[:, None]).exp() @ x.exp()).log() * (y.exp() @ y.exp()).log()
+        ),
+    ),
+    "scan": (
+        lambda m, x, y: m.logcumsumexp(x * y, 1) * m.logcumsumexp(x, 0, reverse=True),
+        lambda x, y: (x * y).exp().cumsum(1).log() * x.flip(0).exp().cumsum(0).log().flip(0),
+    ),
+    "softmax": (
+        lambda m, x, y: m.softmax(x * y, 1, where=y > y.min(), temperature=0.7) * m.softmax(x, 0),
+        lambda x, y: (x * y / 0.7).masked_fill(y == y.min(), -1e4).softmax(1) * x.softmax(0),
+    ),
+    "log_softmax": (
+        lambda m, x, y: (
+            m.log_softmax(x * y, (0, 1), where=x > 0) * m.log_softmax(x, 1, temperature=3)
+        ),
+        lambda x, y: (x * y - (x * y).exp().sum().log()) * (x / 3).log_softmax(1),
+    ),
+}
 
 
 def compare(use, name, function):
     x, y = torch.rand(3, 4, dtype=torch.float64) + 1.5, torch.rand(4, dtype=torch.float64)
     assert_close(use(function, x, y), use(BUILT_IN[name], x, y))
+
+
+def compare_rows(use, name, package):
+    x, y = torch.rand(3, 4, dtype=torch.float64) + 1.5, torch.rand(4, dtype=torch.float64) + 0.1
+    ours, built_in = ROWS[name]
+    assert_close(use(lambda x, y: ours(package, x, y), x, y), use(built_in, x, y))
 
 
 def leaves(*tensors):
@@ -169,6 +208,7 @@ EAGER = [
     traced_before_dispatch,
     traced_by_jit,
 ]
+EAGER_ON_ROWS = [use for use in EAGER if use not in (into_out, autocast)]
 
 
 def compiled(use, backend="aot_eager"):

@@ -1,6 +1,7 @@
 """For test_private.py: imports the package in a child process, once without each private part."""
 
 import functools
+import itertools
 import multiprocessing
 import pkgutil
 import sys
@@ -40,6 +41,12 @@ def check(path):
     for use in uses.EAGER + nestings:
         print(path, use.__name__, flush=True)
         uses.compare(use, "logaddexp", package.logaddexp)
+    every = [*uses.EAGER_ON_ROWS, *uses.nestings(1), uses.nested(uses.grad, uses.jvp)]
+    for name, use in itertools.product(uses.ROWS, every):
+        print(path, name, use.__name__, flush=True)
+        uses.compare_rows(use, name, package)
+    for name, use in itertools.product(["logaddexp2", "logsubexp"], every):
+        uses.compare(use, name, getattr(package, name))
 
 
 if __name__ == "__main__":

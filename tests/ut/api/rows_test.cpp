@@ -118,6 +118,22 @@ TEST(RowApi, AnOperandMustBeOfItsKind) {
   EXPECT_TRUE(throws<ArgumentError>("index is missing", [&] { plan(x, {}, {}); }));
 }
 
+TEST(RowApi, SoftmaxTakesAMaskAndATemperature) {
+  const float x[] = {60, 10, NAN, 8};
+  const bool where[] = {true, true, false, true};
+  const float grad[] = {1, 0, 0, 0};
+  const SoftmaxOptions options{.where = where, .temperature = 2};
+  float out[4];
+  log_softmax(x, 0, out, options);
+  EXPECT_THAT(out, ElementsAre(-1.8997033e-11F, -25, -INFINITY, -26));
+  softmax(x, 0, out, options);
+  EXPECT_THAT(out, ElementsAre(1, 1.3887944e-11F, 0, 5.109089e-12F));
+  for (const auto backward : {log_softmax_backward, softmax_backward}) {
+    backward(grad, x, 0, out, options);
+    EXPECT_THAT(out, ElementsAre(1.8997033e-11F / 2, -1.3887944e-11F / 2, 0, -5.109089e-12F / 2));
+  }
+}
+
 TEST(RowApi, BadInputLeavesTheOutputUntouched) {
   float x[] = {1, 1, 1, 1};
   float out[] = {7, 7, 7, 7};
@@ -145,6 +161,11 @@ TEST(RowApi, BadInputLeavesTheOutputUntouched) {
   EXPECT_TRUE(throws<ArgumentError>("grad_x has shape", [&] {
     logsumexp_backward({x, 2}, matrix, 0, out);
   }));
+  for (const double temperature : {0.0, -1.0, HUGE_VAL, double{NAN}}) {
+    EXPECT_TRUE(throws<ArgumentError>("temperature",
+                                      [&] { softmax(x, 0, out, {.temperature = temperature}); }));
+  }
+  EXPECT_TRUE(throws<OverlapError>("overlaps", [&] { log_softmax(out, 0, out); }));
   EXPECT_TRUE(throws<OverlapError>("overlaps", [&] { logcumsumexp(out, 0, out); }));
   EXPECT_TRUE(throws<OverlapError>("overlaps", [&] { logsumexp(out, 0, {out + 3, {}}); }));
   EXPECT_THROW(cuda::logsumexp(x, 0, {out, {}}, nullptr), Error);  // no GPU, or not its memory

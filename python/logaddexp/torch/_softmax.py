@@ -1,0 +1,82 @@
+"""softmax and log_softmax: from the caller's arguments to a kernel or an operator."""
+
+from collections.abc import Callable
+from typing import Any
+
+import torch
+from torch import Tensor
+from torch.overrides import handle_torch_function, has_torch_function_variadic
+
+from logaddexp._arguments import Mode, is_fast, temperature_of
+from logaddexp.torch import _call, _operands, _out
+from logaddexp.torch._options import Dims, alone, asked_for, autocast, dims_of, mask_of, narrowed
+from logaddexp.torch._row_operator import RowOperator
+from logaddexp.torch._schemas import LOG_SOFTMAX, SOFTMAX
+
+
+def _normalise(
+    function: Callable[..., Tensor],
+    op: RowOperator,
+    input: Tensor,
+    dim: Dims,
+    dtype: torch.dtype | None,
+    where: Tensor | None,
+    temperature: float,
+    out: Tensor | None,
+    mode: Mode,
+) -> Tensor:
+    result: Tensor
+    if has_torch_function_variadic(input, where, out) and (
+        others := _call.takers(input, where, out)
+    ):
+        options: Any = {"where": where, "temperature": temperature, "out": out, "mode": mode}
+        result = handle_torch_function(function, others, input, dim, dtype, **options)
+        return result
+    if dim is None:
+        raise TypeError(f"{function.__name__}() needs a dim")
+    fast, asked = is_fast(mode), asked_for(dtype, out)
+    if dtype is not None and isinstance(input, Tensor) and input.is_complex():
+        input = input.to(dtype)  # as PyTorch does, with its warning
+    x, natural = _operands.values(input, asked)
+    mask = None if where is None else mask_of(where, x.shape, x.device)
+    if out is not None:
+        _out.check(x, x, out)
+    dims, result_type = dims_of(dim, x.ndim), asked or autocast(x, natural)
+    result = op(narrowed(x, dtype), mask, dims, temperature_of(temperature), result_type, fast)
+    return result if out is None else _out.copy(result, out, out is input)
+
+
+def log_softmax(
+    input: Tensor,
+    dim: Dims = None,
+    dtype: torch.dtype | None = None,
+    *,
+    where: Tensor | None = None,
+    temperature: float = 1.0,
+    out: Tensor | None = None,
+    mode: Mode = "accurate",
+    axis: Dims = None,
+) -> Tensor:
+    """z - logsumexp(z) over the dims, where z = input / temperature, correctly rounded.
+
+    A term of -inf or a false `where` gives -inf and has no gradient. A wider `dtype` costs no copy.
+    The dim is required. As in PyTorch, `axis` is another name for it.
+    """
+    dim = dim if axis is None else alone(axis, dim)
+    return _normalise(log_softmax, LOG_SOFTMAX, input, dim, dtype, where, temperature, out, mode)
+
+
+def softmax(
+    input: Tensor,
+    dim: Dims = None,
+    dtype: torch.dtype | None = None,
+    *,
+    where: Tensor | None = None,
+    temperature: float = 1.0,
+    out: Tensor | None = None,
+    mode: Mode = "accurate",
+    axis: Dims = None,
+) -> Tensor:
+    """e to the power of `log_softmax`, correctly rounded."""
+    dim = dim if axis is None else alone(axis, dim)
+    return _normalise(softmax, SOFTMAX, input, dim, dtype, where, temperature, out, mode)
