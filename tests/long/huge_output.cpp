@@ -46,9 +46,11 @@ int main() {
   const int64_t before = peak_mebibytes();
   uint64_t workspace = 0;
   aclOpExecutor* executor = nullptr;
-  if (aclnnLogAddExpGetWorkspaceSize(tensor(column, kRows, 1), tensor(row, 1, kColumns),
-                                     tensor(out, kRows, kColumns), &workspace, &executor) != 0 ||
-      aclnnLogAddExp(nullptr, workspace, executor, nullptr) != 0) {
+  const aclnnStatus status =
+      aclnnLogAddExpGetWorkspaceSize(tensor(column, kRows, 1), tensor(row, 1, kColumns),
+                                     tensor(out, kRows, kColumns), &workspace, &executor);
+  std::vector<char> memory(workspace);
+  if (status != 0 || aclnnLogAddExp(memory.data(), workspace, executor, nullptr) != 0) {
     std::fprintf(stderr, "%s\n", aclGetRecentErrMsg());
     return EXIT_FAILURE;
   }
