@@ -6,6 +6,7 @@
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 from functools import partial
+from itertools import zip_longest
 from typing import Any, NamedTuple
 
 import jax
@@ -110,7 +111,10 @@ class Primitive:
         self.jvp(rule)
 
     def transpose(self, rule: Callable[..., Any]) -> None:
-        """rule(cotangents, operands, **options), where each linear operand is a `Linear`."""
+        """rule(cotangents, operands, **options), where each linear operand is a `Linear`.
+
+        It may leave out the operands after the last that can be linear.
+        """
 
         def transposed(cotangents: Sequence[Any], *operands: Any, **options: Any) -> Any:
             known = [Linear(x.aval.shape) if ad.is_undefined_primal(x) else x for x in operands]
@@ -119,17 +123,21 @@ class Primitive:
                 _fit(gradient, x.aval)
                 if gradient is not None and ad.is_undefined_primal(x)
                 else None
-                for x, gradient in zip(operands, gradients, strict=True)
+                for x, gradient in zip_longest(operands, gradients)
             ]
 
         ad.primitive_transposes[self._primitive] = transposed
 
 
+def summed_to(array: Array, to: Any) -> Array:
+    """Over the axes along which `to`, of the same rank, was broadcast."""
+    surplus = [i for i, n in enumerate(to.shape) if n == 1 and array.shape[i] != 1]
+    return array.sum(surplus, keepdims=True) if surplus else array
+
+
 def _fit(array: Array, to: Any) -> Array:
-    """Summed or broadcast to that shape, of the same rank, and rounded to that type."""
-    if surplus := [i for i, n in enumerate(to.shape) if n == 1 and array.shape[i] != 1]:
-        array = array.sum(surplus, keepdims=True)
-    return jnp.broadcast_to(array.astype(to.dtype), to.shape)
+    """Summed or broadcast to that shape, and rounded to that type."""
+    return jnp.broadcast_to(summed_to(array, to).astype(to.dtype), to.shape)
 
 
 def _vary_alike(operands: Sequence[Array]) -> Sequence[Array]:

@@ -1,8 +1,13 @@
 """The primitives of an operation on rows, with derivatives from its record in `_calculus`.
 
-Beside the result there are four. Each takes some vectors, in which it is linear, and then the
-inputs. The tangent and the gradients are each other's transposes, and so are their changes along
-further steps, the covariance and the curvature.
+    result(*inputs)
+    tangent(*steps, *inputs)                   the result's change along the steps
+    gradients(grad, *inputs)                   the transpose of that
+    covariance(*steps, *further, *inputs)      the tangent's change along further steps
+    curvature(grad, *further, *inputs)         the gradients' change along them
+
+Each is linear in every vector that comes before the inputs. There is a step for each input but
+`where`, which comes last.
 """
 
 from collections.abc import Callable, Sequence
@@ -17,11 +22,12 @@ from logaddexp._calculus import Derivatives, Framework
 from logaddexp._signatures import SIGNATURES
 from logaddexp.jax import _kernels
 from logaddexp.jax._overflow import retried
-from logaddexp.jax._primitive import Linear, Primitive
+from logaddexp.jax._primitive import Linear, Primitive, summed_to
 from logaddexp.jax._reducers import refuse
 from logaddexp.jax._times import Step, plus, times, wide
 
 Arrays = Sequence[Array]
+Steps = Sequence[Step]
 
 _KERNELS: dict[str, Callable[..., Arrays]] = {}  # by name. They take their operands by name too
 _OPTIONS = "axes", "dtype", "fast", "reverse", "temperature"
@@ -44,11 +50,21 @@ JAX = Framework(
 )
 
 
-def _or_zeros(steps: Sequence[Step], inputs: Arrays) -> list[Array]:
+def _any(steps: Steps) -> bool:
+    return any(step is not None for step in steps)
+
+
+def _or_zeros(steps: Steps, inputs: Arrays) -> list[Array]:
     return [
         jnp.zeros(x.shape, jax.dtypes.canonicalize_dtype(x.dtype)) if dx is None else dx
         for dx, x in zip(steps, inputs, strict=False)
     ]
+
+
+def _spread(found: Arrays, wanted: Sequence[bool]) -> Steps:
+    """With None for each that was not wanted."""
+    left = iter(found)
+    return [next(left) if is_wanted else None for is_wanted in wanted]
 
 
 def _formula(name: str, formula: Callable[..., Arrays]) -> Primitive:
@@ -86,9 +102,8 @@ class RowOperation:
         self._covariance.transpose(self._covariance_transpose)
 
         _KERNELS[name] = self._by_name(self.result)
-        _KERNELS[record.backward] = self._by_name(
-            self._gradients, "grad", wanted=(True,) * self._count
-        )
+        every = (True,) * self._count
+        _KERNELS[record.backward] = self._by_name(self._gradients, "grad", wanted=every)
         if record.tangent_kernel:
             _KERNELS[record.tangent_kernel] = self._by_name(self._tangent, "step")
 
@@ -102,143 +117,119 @@ class RowOperation:
     def _named(self, inputs: Arrays) -> dict[str, Array]:
         return dict(zip(self._backward.terms, inputs, strict=False))
 
-    def _at(self, operands: Arrays, vectors: int, options: Any) -> Any:
-        inputs = self._named(operands[vectors:])
+    def _split(self, operands: Sequence[Any]) -> tuple[Sequence[Any], Sequence[Any]]:
+        """The steps that they start with, and the rest."""
+        return operands[: self._count], operands[self._count :]
+
+    def _at(self, inputs: Arrays, options: Any, *vectors: Array) -> tuple[Any, list[Array]]:
+        named = self._named(inputs)
         if self._backward.roles["grad"] == "term_input":  # each of a batch of vectors needs its x
-            inputs["x"] = jnp.broadcast_arrays(*operands)[vectors]
-        return self._record.at(JAX, inputs, options, *operands[:vectors])
+            named["x"] = jnp.broadcast_arrays(*inputs, *vectors)[0]
+        return self._record.at(JAX, named, options, *vectors)
 
     # What the primitives compute.
 
     def _run_forward(self, *inputs: Array, dtype: Any, **options: Any) -> Any:
         signature = SIGNATURES[self._record.forward]
-        outputs = signature.outputs[: 2 if "weights" in self._backward.terms else 1]  # and a sign
-        return _kernels.rows(
-            signature, self._named(inputs), dict.fromkeys(outputs, dtype), **options
-        )
+        names = signature.outputs[: 2 if "weights" in self._backward.terms else 1]  # and a sign
+        return _kernels.rows(signature, self._named(inputs), dict.fromkeys(names, dtype), **options)
 
     def _run_backward(self, grad: Array, *inputs: Array, wanted: Any, **options: Any) -> Any:
         types = (jax.dtypes.canonicalize_dtype(x.dtype) for x in inputs)
         outputs = dict(compress(zip(self._backward.outputs, types, strict=False), wanted))
-        options = {name: value for name, value in options.items() if name not in ("dtype", "fast")}
-        return _kernels.rows(
-            self._backward, {**self._named(inputs), "grad": grad}, outputs, **options
-        )
+        own = {name: value for name, value in options.items() if name not in ("dtype", "fast")}
+        return _kernels.rows(self._backward, {**self._named(inputs), "grad": grad}, outputs, **own)
 
     def _find_tangent(self, *operands: Array, **options: Any) -> Any:
+        steps, inputs = self._split(operands)
         if name := self._record.tangent_kernel:
-            inputs, dtype = {"step": operands[0], **self._named(operands[1:])}, options.pop("dtype")
-            return _kernels.rows(SIGNATURES[name], inputs, {"out": dtype}, **options)
-        point, steps = self._at(operands, self._count, options)
+            named, dtype = {"step": steps[0], **self._named(inputs)}, options.pop("dtype")
+            return _kernels.rows(SIGNATURES[name], named, {"out": dtype}, **options)
+        point, steps = self._at(inputs, options, *steps)
         return [point.tangent(*steps).astype(options["dtype"])]
 
-    def _find_curvature(self, *operands: Array, **options: Any) -> Arrays:
-        point, vectors = self._at(operands, 1 + self._count, options)
-        dtype = wide(options["dtype"], operands[1 + self._count].dtype)
+    def _find_curvature(self, grad: Array, *operands: Array, **options: Any) -> Arrays:
+        further, inputs = self._split(operands)
+        point, vectors = self._at(inputs, options, grad, *further)
+        dtype = wide(options["dtype"], inputs[0].dtype)
         return [change.astype(dtype) for change in point.curvature(*vectors)]
 
     def _find_covariance(self, *operands: Array, **options: Any) -> Arrays:
-        count, dtype = self._count, wide(options["dtype"])
-        point, vectors = self._at(operands, 2 * count, options)
-        if self._record.tangent_kernel:
-            return [
-                point.covariance(
-                    *jnp.broadcast_arrays(*vectors, *point.inputs.values())[:2]
-                ).astype(dtype)
-            ]
+        count, dtype = 2 * self._count, wide(options["dtype"])
+        point, vectors = self._at(operands[count:], options, *operands[:count])
         inputs = list(point.inputs.values())
+        if self._record.tangent_kernel:
+            step, dx, _ = jnp.broadcast_arrays(*vectors, *inputs)
+            return [point.covariance(step, dx).astype(dtype)]
+        (steps, further), (reals, masks) = self._split(vectors), self._split(inputs)
 
-        def tangent(*reals: Array) -> Any:
-            return self._record(JAX, self._named([*reals, *inputs[count:]]), point.options).tangent(
-                *vectors[:count]
-            )
+        def tangent(*moved: Array) -> Any:
+            return self._record(JAX, self._named([*moved, *masks]), point.options).tangent(*steps)
 
-        reals, steps = zip(*map(jnp.broadcast_arrays, inputs, vectors[count:]), strict=False)
-        return [
-            jax.jvp(
-                tangent, reals, tuple(s.astype(x.dtype) for s, x in zip(steps, reals, strict=True))
-            )[1].astype(dtype)
-        ]
-
-    # Their derivatives.
-
-    def result_jvp(
-        self, inputs: Arrays, steps: Sequence[Step], results: Arrays, **options: Any
-    ) -> Any:
-        change = self._tangent(*_or_zeros(steps[: self._count], inputs), *inputs, **options)
-        return *change, *[None] * (len(results) - 1)  # a sign does not change
-
-    def _tangent_jvp(self, operands: Arrays, steps: Sequence[Step], _: Any, **options: Any) -> Any:
-        count, inputs = self._count, operands[self._count :]
-        first, second = steps[:count], steps[count : 2 * count]
-        changes = []
-        if any(step is not None for step in first):
-            changes += self._tangent(*_or_zeros(first, operands), *inputs, **options)
-        if any(step is not None for step in second):
-            changes += self._covariance(
-                *operands[:count], *_or_zeros(second, inputs), *inputs, **options
-            )
-        return [plus(*changes)]
-
-    def _gradients_jvp(
-        self, operands: Arrays, steps: Sequence[Step], _: Any, wanted: Any, **options: Any
-    ) -> Any:
-        (grad, *inputs), (dgrad, *own), parts = operands, steps[: 1 + self._count], []
-        if dgrad is not None:
-            parts.append(self._gradients(dgrad, *inputs, wanted=wanted, **options))
-        if any(step is not None for step in own):
-            changes = self._curvature(grad, *_or_zeros(own, inputs), *inputs, **options)
-            parts.append(list(compress(map(_summed_like, changes, inputs), wanted)))
-        return [plus(*each) for each in zip(*parts, strict=True)]
+        reals, further = zip(*map(jnp.broadcast_arrays, reals, further), strict=True)
+        further = tuple(dx.astype(x.dtype) for x, dx in zip(reals, further, strict=True))
+        return [jax.jvp(tangent, reals, further)[1].astype(dtype)]
 
     def _with_own_inputs(self, grad: Array, *inputs: Array, wanted: Any, **_: Any) -> Arrays:
         """Each member of the batch has gradients of its own, even for an input that they share."""
         batch = jnp.broadcast_shapes(*(each.shape[:1] for each in (grad, *inputs)))
-        whole = (jnp.broadcast_to(x, batch + x.shape[1:]) for x in inputs)
-        return grad, *(
-            w if is_wanted else x
-            for w, x, is_wanted in zip(whole, inputs, (*wanted, False), strict=False)
-        )
+        pairs = zip(inputs, (*wanted, False), strict=False)
+        return grad, *(jnp.broadcast_to(x, batch + x.shape[1:]) if own else x for x, own in pairs)
+
+    # Forward mode. A `d` holds the step in each operand.
+
+    def result_jvp(self, inputs: Arrays, d: Steps, results: Arrays, **options: Any) -> Any:
+        change = self._tangent(*_or_zeros(d[: self._count], inputs), *inputs, **options)
+        return *change, *[None] * (len(results) - 1)  # a sign does not change
+
+    def _tangent_jvp(self, operands: Arrays, d: Steps, _: Any, **options: Any) -> Any:
+        (steps, inputs), (dsteps, dinputs) = self._split(operands), self._split(d)
+        further, changes = dinputs[: self._count], []
+        if _any(dsteps):
+            changes += self._tangent(*_or_zeros(dsteps, steps), *inputs, **options)
+        if _any(further):
+            changes += self._covariance(*steps, *_or_zeros(further, inputs), *inputs, **options)
+        return [plus(*changes)]
+
+    def _gradients_jvp(
+        self, operands: Arrays, d: Steps, _: Any, wanted: Any, **options: Any
+    ) -> Any:
+        (grad, *inputs), (dgrad, *further), parts = operands, d[: 1 + self._count], []
+        if dgrad is not None:
+            parts.append(self._gradients(dgrad, *inputs, wanted=wanted, **options))
+        if _any(further):
+            changes = self._curvature(grad, *_or_zeros(further, inputs), *inputs, **options)
+            parts.append(list(compress(map(summed_to, changes, inputs), wanted)))
+        return [plus(*each) for each in zip(*parts, strict=True)]
+
+    # Reverse mode. Each rule gives the cotangents of the vectors.
 
     def _tangent_transpose(self, cotangents: Arrays, operands: Any, **options: Any) -> Any:
-        steps, inputs = operands[: self._count], list(operands[self._count :])
+        steps, inputs = self._split(operands)
         wanted = tuple(isinstance(step, Linear) for step in steps)
-        for i, step in enumerate(
-            steps
-        ):  # a batch of steps, such as a Jacobian's, has a gradient for each
-            inputs[i] = jnp.broadcast_to(
-                inputs[i], jnp.broadcast_shapes(inputs[i].shape, step.shape)
-            )
-        found = iter(self._gradients(*cotangents, *inputs, wanted=wanted, **options))
-        return *(next(found) if is_wanted else None for is_wanted in wanted), *[None] * len(inputs)
+        reals = [  # a batch of steps, such as a Jacobian's, has a gradient for each
+            jnp.broadcast_to(x, jnp.broadcast_shapes(x.shape, step.shape))
+            for x, step in zip(inputs, steps, strict=False)
+        ]
+        masks = inputs[self._count :]
+        found = self._gradients(*cotangents, *reals, *masks, wanted=wanted, **options)
+        return _spread(found, wanted)
 
     def _gradients_transpose(
         self, cotangents: Arrays, operands: Any, wanted: Any, **options: Any
     ) -> Any:
-        given, inputs = iter(cotangents), operands[1:]
-        steps = _or_zeros([next(given) if is_wanted else None for is_wanted in wanted], inputs)
-        return *self._tangent(*steps, *inputs, **options), *[None] * len(inputs)
+        inputs = operands[1:]
+        return self._tangent(*_or_zeros(_spread(cotangents, wanted), inputs), *inputs, **options)
 
     def _curvature_transpose(self, cotangents: Arrays, operands: Any, **options: Any) -> Any:
-        grad, steps, inputs = (
-            operands[0],
-            operands[1 : 1 + self._count],
-            operands[1 + self._count :],
-        )
+        grad, (further, inputs) = operands[0], self._split(operands[1:])
         if isinstance(grad, Linear):
-            return *self._covariance(*cotangents, *steps, *inputs, **options), *[None] * (
-                len(operands) - 1
-            )
-        return None, *self._curvature(grad, *cotangents, *inputs, **options), *[None] * len(inputs)
+            return self._covariance(*cotangents, *further, *inputs, **options)
+        return None, *self._curvature(grad, *cotangents, *inputs, **options)
 
     def _covariance_transpose(self, cotangents: Arrays, operands: Any, **options: Any) -> Any:
-        count, inputs = self._count, operands[2 * self._count :]
-        first, second = operands[:count], operands[count : 2 * count]
-        known = second if any(isinstance(step, Linear) for step in first) else first
+        steps, rest = self._split(operands)
+        further, inputs = self._split(rest)
+        known = further if any(isinstance(step, Linear) for step in steps) else steps
         changes = self._curvature(*cotangents, *known, *inputs, **options)
-        return *changes, *changes, *[None] * len(inputs)
-
-
-def _summed_like(change: Array, x: Array) -> Array:
-    surplus = [i for i, n in enumerate(x.shape) if n == 1 and change.shape[i] != 1]
-    return change.sum(surplus, keepdims=True) if surplus else change
+        return *changes, *changes  # it is symmetric, and only the linear ones are used
