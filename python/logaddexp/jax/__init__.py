@@ -38,6 +38,11 @@ log_softmax.__module__ = softmax.__module__ = __name__  # where pickle looks for
 _jit = partial(jax.jit, inline=True)
 
 
+def _both(x: Array, y: Array) -> Array:
+    """A model of their broadcast. Unlike `&`, jax_numpy_rank_promotion lets it pass."""
+    return jnp.where(x.astype(bool), y.astype(bool), False)
+
+
 @partial(_jit, static_argnums=(0, 1))
 def _pair(name: str, fast: bool, x1: ArrayLike, x2: ArrayLike) -> Any:
     given = array("x1", x1), array("x2", x2)
@@ -92,7 +97,7 @@ def _sum(
             terms.append(factors if where is None else jnp.where(where, factors, 0))
     elif where is not None:
         total, terms = _primitives.masked_sum, [x, where.astype(x.dtype)]
-    model = (x.astype(bool) & terms[-1].astype(bool)).any(axes, keepdims=True)
+    model = _both(x, terms[-1]).any(axes, keepdims=True)
     results = call_whole(total, model, *terms, axes=axes, dtype=dtype, fast=fast and where is None)
     result, *sign = results if keepdims else (each.squeeze(axes) for each in results)
     if return_sign:
@@ -171,7 +176,7 @@ def _product(a: Array, b: Array) -> Array:
     _check_matrices(a.shape, b.shape)
     dtype = floating(a, b)
     rows, columns = jnp.atleast_2d(a).astype(dtype), (b if b.ndim > 1 else b[:, None]).astype(dtype)
-    model = rows.any(-1, keepdims=True) & columns.any(-2, keepdims=True)
+    model = _both(rows.any(-1, keepdims=True), columns.any(-2, keepdims=True))
     (result,) = call_whole(_primitives.PRODUCT, model, rows, columns, dtype=dtype)
     return result.squeeze([axis for axis, given in ((-2, a), (-1, b)) if given.ndim == 1])
 

@@ -190,3 +190,10 @@ def test_weights_from_the_host_keep_their_values_without_x64(container):
 def test_an_operand_that_jax_cannot_read_is_named():
     with pytest.raises(TypeError, match=r"b is a MaskedArray that JAX cannot read: .*filled"):
         front.logsumexp(jnp.ones(2), b=np.ma.array([1.0, 2], mask=[0, 1]))
+
+
+def test_operands_of_two_ranks_pass_where_jaxs_own_functions_take_them():
+    x, row = jnp.zeros((2, 3, 3)), jnp.ones(3)
+    with jax.numpy_rank_promotion("raise"):
+        for result in front.logsumexp(x, -1, where=row > 0), front.logmatmulexp(x, x[0]):
+            assert_allclose(result, math.log(3), 1e-7)
