@@ -2,6 +2,7 @@
 
 import math
 import operator
+from collections.abc import Sequence
 from numbers import Real
 from typing import Any, Literal
 
@@ -114,6 +115,11 @@ def axes_of(axis: Any, rank: int) -> tuple[int, ...]:
     return axes
 
 
+def axes_along(axis: Any, rank: int) -> tuple[int, ...]:
+    """For a result that keeps the shape. A scalar may be given an axis, but has none."""
+    return axes_of(axis, rank or 1)[:rank]
+
+
 def shape_of_terms(a: Shape, b: Shape) -> Shape:
     """NumPy's own broadcast_shapes stops at 32 axes."""
     if not b or a == b:
@@ -124,11 +130,15 @@ def shape_of_terms(a: Shape, b: Shape) -> Shape:
     return tuple([n if m == 1 else m for m, n in pairs])
 
 
+def broadcasts_to(own: Sequence[int], shape: Sequence[int]) -> bool:
+    pairs = zip(own[::-1], shape[::-1], strict=False)
+    return len(own) <= len(shape) and not any(m != n and m != 1 for m, n in pairs)
+
+
 def check_where(dtype: DType, own: Shape, shape: Shape) -> None:
     if dtype.kind != "b":
         raise TypeError(f"where must hold bools, not {dtype}")
-    pairs = zip(own[::-1], shape[::-1], strict=False)
-    if len(own) > len(shape) or any(m != n and m != 1 for m, n in pairs):
+    if not broadcasts_to(own, shape):
         raise ValueError(f"where has shape {own}, which does not broadcast to the terms' {shape}")
 
 
@@ -137,13 +147,18 @@ def both(first: Array | None, second: Array | None) -> Array | None:
     return first if second is None else second if first is None else np.asarray(first & second)
 
 
+def read_where(where: Any) -> tuple[Array, Array | None]:
+    """As NumPy does, this takes the numbers in a list for bools, but not those in an array."""
+    mask, kept = read(where)
+    is_cast = not isinstance(where, np.ndarray) and mask.dtype.kind in "iuf"
+    return mask.astype(bool) if is_cast else mask, kept
+
+
 def mask_of(where: Any, shape: Shape) -> Array | None:
     """An element of `where` that is itself masked counts as false."""
     if where is None or where is True:
         return None
-    mask, kept = read(where)
-    if not isinstance(where, np.ndarray) and mask.dtype.kind in "iuf":
-        mask = mask.astype(bool)
+    mask, kept = read_where(where)
     check_where(mask.dtype, mask.shape, shape)
     return both(mask, kept)
 

@@ -39,7 +39,7 @@ def _is_known(*shapes: Shape) -> bool:
 def _mask(where: Any, shape: Shape) -> Any:
     if where is None:
         return None
-    where = _lazy(where)
+    where = _lazy(where, _arguments.read_where)
     own = where.shape if _is_known(shape, where.shape) else (1,) * where.ndim
     _arguments.check_where(where.dtype, own, shape)
     return where
@@ -60,7 +60,7 @@ def in_whole_rows(function: Any, x: Any, axis: Any, where: Any, dtype: Any, out:
     _refuse(out)
     values = _lazy(x)
     chosen = _arguments.result_type(_arguments.floating("x", values.dtype, x), dtype, None)
-    axes, rank = _arguments.axes_of(axis, values.ndim or 1), values.ndim
+    axes, rank = _arguments.axes_along(axis, values.ndim), values.ndim
     pairs = _with_indices([values, axes, _mask(where, values.shape)], rank, axes)
     return da.blockwise(
         partial(function, dtype=chosen), range(rank), *pairs, meta=_meta(rank, chosen)

@@ -1,6 +1,7 @@
 """The functions on rows in NumPy's own arithmetic, for long double and the complex types."""
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -46,6 +47,14 @@ def total(values: Array, weights: Array | None, is_signed: bool) -> tuple[Array,
     result = np.array(np.log(whole))
     result.real = size
     return result, np.sign(whole)
+
+
+@np.errstate(over="ignore")
+def integer_gaps(x: Any, axes: tuple[int, ...], where: Any, dtype: Any) -> Any:
+    """Each less its row's largest, before a conversion can round them alike. It takes JAX's too."""
+    kept = True if where is None else where
+    largest = x.max(axes, keepdims=True, where=kept, initial=x.dtype.type(np.iinfo(x.dtype).min))
+    return 0 - (largest - x).astype(f"u{x.itemsize}").astype(dtype)
 
 
 @np.errstate(all="ignore")

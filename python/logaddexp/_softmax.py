@@ -7,9 +7,20 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
 from logaddexp import _kernels, _native, _numpy_arithmetic
-from logaddexp._arguments import Axes, Mode, has_kernel, is_fast, temperature_of
-from logaddexp._containers import Array, filled, is_lazy
-from logaddexp._rows import terms_of
+from logaddexp._arguments import (
+    Axes,
+    Mode,
+    axes_along,
+    both,
+    floating,
+    has_kernel,
+    is_fast,
+    mask_of,
+    readable,
+    result_type,
+    temperature_of,
+)
+from logaddexp._containers import Array, check_aligned, filled, is_lazy, read
 
 
 def _normalise(
@@ -21,18 +32,26 @@ def _normalise(
 
         of_chunk = partial(_normalise, name, temperature=temperature, out=None, mode=mode)
         return _dask.in_whole_rows(of_chunk, x, axis, where, dtype, out)
-    (values, _, mask, shape, axes), chosen = terms_of(x, axis, None, where, dtype, out, "x")
+    values, kept = read(x)
+    chosen = result_type(floating("x", values.dtype, x), dtype, out)
+    mask, axes = both(kept, mask_of(where, values.shape)), axes_along(axis, values.ndim)
+    if where is not None and type(x) is not np.ndarray:
+        check_aligned(x, "where", where)
+    if values.dtype.kind in "iu":
+        wide = np.dtype(float) if has_kernel(chosen) else chosen
+        values = np.asarray(_numpy_arithmetic.integer_gaps(values, axes, mask, wide))
+    else:
+        values = readable(values, chosen)
 
     def write(result: Array) -> None:
         if has_kernel(chosen):
-            operands = values, mask, result.reshape(shape)
             op = _native.ROW_OPERATIONS[name]
-            return _native.run(op, operands, axes, fast, temperature=temperature)
+            return _native.run(op, (values, mask, result), axes, fast, temperature=temperature)
         logs = _numpy_arithmetic.log_softmax(filled(values, mask), axes, temperature)
-        result[...] = (np.exp(logs) if name == "softmax" else logs).reshape(result.shape)
+        with np.errstate(all="ignore"):
+            result[...] = np.exp(logs) if name == "softmax" else logs
 
-    like = values.reshape(()) if shape == (1,) and not np.ndim(x) else values
-    return _kernels.into(out, like.shape, chosen, dtype is not None, write, like)
+    return _kernels.into(out, values.shape, chosen, dtype is not None, write, values)
 
 
 def log_softmax(

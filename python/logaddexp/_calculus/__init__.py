@@ -67,7 +67,8 @@ class Derivatives:
     ) -> tuple[Any, list[Array]]:
         """With all in one wide type, lest a term overflow or round where the result does not."""
         is_double = cls.in_float64 or options.get("dtype") == f.xp.float64
-        is_double = is_double or not 2**-100 < options.get("temperature", 1) < 2**100
+        # A low temperature magnifies probabilities that are too small for float32.
+        is_double = is_double or not 2**-10 < options.get("temperature", 1) < 2**100
         wide = f.widen(is_double, *inputs.values(), *vectors)
         own = {**options, "dtype": wide[0].dtype, "fast": False}
         return cls(f, dict(zip(inputs, wide, strict=False)), own), wide[len(inputs) :]

@@ -207,11 +207,11 @@ class RowOperation:
     def _tangent_transpose(self, cotangents: Arrays, operands: Any, **options: Any) -> Any:
         steps, inputs = self._split(operands)
         wanted = tuple(isinstance(step, Linear) for step in steps)
-        reals = [  # a batch of steps, such as a Jacobian's, has a gradient for each
-            jnp.broadcast_to(x, jnp.broadcast_shapes(x.shape, step.shape))
-            for x, step in zip(inputs, steps, strict=False)
+        reals, masks = self._split(inputs)
+        reals = [  # a batch of masks, or of steps such as a Jacobian's, has a gradient for each
+            jnp.broadcast_to(x, jnp.broadcast_shapes(*(each.shape for each in (x, step, *masks))))
+            for x, step in zip(reals, steps, strict=True)
         ]
-        masks = inputs[self._count :]
         found = self._gradients(*cotangents, *reals, *masks, wanted=wanted, **options)
         return _spread(found, wanted)
 

@@ -7,10 +7,12 @@ import jax
 from jax import Array
 from jax.typing import ArrayLike, DTypeLike
 
-from logaddexp._arguments import Axes, Mode, axes_of, is_fast, temperature_of
+from logaddexp._arguments import Axes, Mode, axes_along, is_fast, temperature_of
+from logaddexp._numpy_arithmetic import integer_gaps
 from logaddexp.jax._operands import array, mask_of, readable, result_type
 from logaddexp.jax._primitives import LOG_SOFTMAX, SOFTMAX
 from logaddexp.jax._sharding import call_whole
+from logaddexp.jax._times import wide
 
 
 @partial(jax.jit, inline=True, static_argnums=range(2, 7))
@@ -27,7 +29,9 @@ def _run(
     if dtype.kind == "c":
         stock = jax.nn.log_softmax if is_log else jax.nn.softmax
         return stock(x.astype(dtype) / temperature, axes, where)
-    operands = [readable(x, dtype), *([] if where is None else [where])]
+    is_integer = x.dtype.kind in "iu"
+    values = integer_gaps(x, axes, where, wide(dtype)) if is_integer else readable(x, dtype)
+    operands = [values, *([] if where is None else [where])]
     options = {"axes": axes, "temperature": temperature, "dtype": dtype, "fast": fast}
     return call_whole(LOG_SOFTMAX if is_log else SOFTMAX, x, *operands, **options)[0]
 
@@ -36,7 +40,7 @@ def _normalise(
     is_log: bool, given: Any, axis: Axes, where: Any, temperature: float, dtype: Any, mode: Mode
 ) -> Array:
     x = array("x", given)
-    axes = tuple([each - x.ndim for each in axes_of(axis, x.ndim or 1) if x.ndim])
+    axes = tuple([each - x.ndim for each in axes_along(axis, x.ndim)])
     result: Array = _run(
         x, mask_of(where, x.shape), is_log, axes, temperature_of(temperature), dtype, is_fast(mode)
     )

@@ -2,11 +2,12 @@
 
 import operator
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, cast
 
 import torch
 from torch import Tensor
 
+from logaddexp._arguments import broadcasts_to
 from logaddexp.torch._host import DTYPES
 from logaddexp.torch._operands import check_dense
 
@@ -40,6 +41,8 @@ def dims_of(dim: Dims, rank: int) -> list[int]:
 def asked_for(dtype: torch.dtype | None, out: object) -> torch.dtype | None:
     if dtype is None:
         return out.dtype if isinstance(out, Tensor) and out.dtype in DTYPES else None
+    if cast(object, dtype) is float:  # as PyTorch takes it
+        return torch.float64
     if dtype not in DTYPES:
         raise TypeError(f"dtype must be float16, bfloat16, float32 or float64, not {dtype}")
     return dtype
@@ -47,7 +50,8 @@ def asked_for(dtype: torch.dtype | None, out: object) -> torch.dtype | None:
 
 def narrowed(x: Tensor, dtype: torch.dtype | None) -> Tensor:
     """As in torch.sum, the input is cast first. That changes nothing if the type is wider."""
-    return x if dtype is None or dtype.itemsize > x.dtype.itemsize else x.to(dtype)
+    is_cast = isinstance(dtype, torch.dtype) and dtype.itemsize <= x.dtype.itemsize
+    return x.to(dtype) if is_cast else x
 
 
 def autocast(x: Tensor, natural: torch.dtype) -> torch.dtype:
@@ -63,8 +67,7 @@ def mask_of(where: object, shape: Sequence[int], device: torch.device) -> Tensor
     check_dense("where", where)
     if where.device != device:
         raise RuntimeError(f"input is on {device}, but where is on {where.device}")
-    pairs = zip(where.shape[::-1], shape[::-1], strict=False)
-    if where.ndim > len(shape) or any(m != n and m != 1 for m, n in pairs):
+    if not broadcasts_to(where.shape, shape):
         raise RuntimeError(
             f"where has shape {list(where.shape)}, which does not broadcast to {list(shape)}"
         )

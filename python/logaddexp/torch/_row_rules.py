@@ -71,9 +71,8 @@ def define(
         if not is_dynamo_compiling() and not torch.is_grad_enabled():
             found = gradients.kernel.call_directly(arguments, True)
         if found is None:
-            if grad.ndim < max(
-                t.ndim for t in tensors if t is not None
-            ):  # as keepdim=False left it
+            rank = max(t.ndim for t in tensors if t is not None)
+            if grad.ndim < rank:  # as keepdim=False left it
                 for dim in sorted(options[0], reverse=True):
                     grad = grad.unsqueeze(dim)
             found = gradients(grad, *arguments[1:])
@@ -82,9 +81,8 @@ def define(
     def result_jvp(op: RowOperator, tensors: Tensors, options: Any, steps: Tensors) -> Any:
         point, steps = at(op, tensors, options, *reals(tensors, steps))
         change = point.tangent(*steps).to(op.named(tensors, options)[1]["dtype"])
-        return (
-            (change, torch.zeros_like(change)) if forward.endswith("Tensor)") else change
-        )  # a sign
+        has_sign = len(op.outputs) > 1
+        return (change, torch.zeros_like(change)) if has_sign else change
 
     def are_wanted(op: RowOperator, tensors: Tensors, options: Any) -> list[bool]:
         named = op.named(tensors, options)[1]

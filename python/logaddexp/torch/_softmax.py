@@ -9,6 +9,7 @@ from torch.overrides import handle_torch_function, has_torch_function_variadic
 
 from logaddexp._arguments import Mode, is_fast, temperature_of
 from logaddexp.torch import _call, _operands, _out
+from logaddexp.torch._host import DTYPES
 from logaddexp.torch._options import Dims, alone, asked_for, autocast, dims_of, mask_of, narrowed
 from logaddexp.torch._row_operator import RowOperator
 from logaddexp.torch._schemas import LOG_SOFTMAX, SOFTMAX
@@ -35,8 +36,10 @@ def _normalise(
     if dim is None:
         raise TypeError(f"{function.__name__}() needs a dim")
     fast, asked = is_fast(mode), asked_for(dtype, out)
-    if dtype is not None and isinstance(input, Tensor) and input.is_complex():
-        input = input.to(dtype)  # as PyTorch does, with its warning
+    if dtype is not None and isinstance(input, Tensor) and input.dtype not in DTYPES:
+        input = input.to(dtype)  # as PyTorch does, with its warning for a complex type
+    if isinstance(temperature, (torch.SymInt, torch.SymFloat)):
+        temperature = float(temperature)  # which fixes its value in the graph
     x, natural = _operands.values(input, asked)
     mask = None if where is None else mask_of(where, x.shape, x.device)
     if out is not None:

@@ -49,6 +49,71 @@ def test_a_row_of_masks_has_gradients_of_zero(name):
     assert torch.autograd.grad(result, x, torch.full((2, 2), inf))[0].tolist() == [[0, 0]] * 2
 
 
+@pytest.mark.parametrize("transform", ["jacfwd", "jacrev"])
+def test_a_low_temperature_magnifies_a_probability_that_underflows(transform):
+    jax, in_jax = map(pytest.importorskip, ["jax", "logaddexp.jax"])
+    temperature = 2.0**-60
+    x, slope = np.float32([0, -110 * temperature]), float(1 / (1 + mp.exp(110)) / temperature)
+    for func, library, own in (torch.func, logaddexp.torch, torch.tensor), (jax, in_jax, np.array):
+        function = partial(library.log_softmax, axis=0, temperature=temperature)
+        assert_allclose(getattr(func, transform)(function)(own(x))[0], [slope, -slope], 1e-6)
+
+
+def test_jax_differentiates_through_a_batch_of_masks(name):
+    jax, library = map(pytest.importorskip, ["jax", "logaddexp.jax"])
+    masks = np.array([[True, False, True], [True, True, True], [True, True, False]])
+
+    def first(function, x):
+        return jax.vmap(lambda where: function(x, where=where)[0])(masks).sum()
+
+    ours, stock = (partial(first, getattr(each, name)) for each in (library, jax.nn))
+    with jax.enable_x64(True):
+        for transform in jax.grad, jax.hessian, lambda f: jax.jacrev(jax.grad(f)):
+            assert_allclose(transform(ours)(X[0, 0, :3]), transform(stock)(X[0, 0, :3]), 1e-10)
+
+
+@pytest.mark.parametrize("dtype", [np.int32, np.uint32, np.int64, np.uint64])
+def test_large_integers_keep_their_differences(dtype):
+    jax, in_jax = map(pytest.importorskip, ["jax", "logaddexp.jax"])
+    least, most = np.iinfo(dtype).min, np.iinfo(dtype).max
+    x = np.array([[most, most - 1, least], [least + 1, least, most]], dtype)
+    where = np.array([[True, True, True], [True, True, False]])
+    expected = np.float32([[1 / (1 + mp.exp(-1)), 1 / (1 + mp.e), 0]] * 2)
+    with jax.enable_x64(x.itemsize == 8):
+        for library in logaddexp, in_jax:
+            found = library.softmax(x, 1, where=where, dtype=np.float32)
+            assert_array_equal(found, expected, strict=True)
+
+
+@pytest.mark.parametrize("dtype", [np.longdouble, complex, int])
+def test_other_types_take_a_scalar_and_raise_no_flag(dtype):
+    with np.errstate(all="raise"):
+        assert logaddexp.softmax(np.array([0, -100000], dtype)).tolist() == [1, 0]
+        assert logaddexp.softmax(dtype(3), 0) == 1
+
+
+def test_what_pytorch_casts(name):
+    ours, stock, x = getattr(logaddexp.torch, name), getattr(torch, name), torch.tensor(X)
+    for given in x.float(), x.to(torch.float8_e4m3fn), x.long():
+        assert_close(ours(given, 1, float), stock(given, 1, float))
+
+
+def test_export_takes_a_temperature_that_comes_from_a_shape():
+    class Attention(torch.nn.Module):
+        def forward(self, x):
+            return logaddexp.torch.softmax(x, -1, temperature=x.shape[-1] ** 0.5)
+
+    x, shapes = torch.tensor(X), [[torch.export.Dim.AUTO] * 3]
+    program = torch.export.export(Attention(), (x,), dynamic_shapes=shapes)
+    assert torch.equal(program.module()(x[:2]), Attention()(x[:2]))
+
+
+def test_dask_takes_a_list_of_numbers_for_a_mask():
+    for function in logaddexp.softmax, logaddexp.logsumexp:
+        lazy, whole = (function(x, 0, where=[1, 0, 1]) for x in (da.arange(3.0), np.arange(3.0)))
+        assert_array_equal(lazy.compute(), whole)
+
+
 @pytest.mark.parametrize("axis", [None, (), (0, 2), (-1, 1)])
 def test_any_axes(name, axis):
     assert_allclose(
