@@ -184,7 +184,8 @@ class RowOperation:
 
     def _tangent_jvp(self, operands: Arrays, d: Steps, _: Any, **options: Any) -> Any:
         (steps, inputs), (dsteps, dinputs) = self._split(operands), self._split(d)
-        further, changes = dinputs[: self._count], []
+        further = dinputs[: self._count]
+        changes: list[Array] = []
         if _any(dsteps):
             changes += self._tangent(*_or_zeros(dsteps, steps), *inputs, **options)
         if _any(further):
