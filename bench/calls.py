@@ -8,6 +8,7 @@ import ctc
 import torch
 from beside_jax import jax_cases
 from cases import Case, Function, normal, throughput_cases, with_each_library
+from cliffs import cliff_cases
 from hard import hard_cases
 from rows import row_cases
 from softmax import softmax_cases
@@ -98,6 +99,8 @@ def cases(only: str = "") -> Iterator[Case]:
         yield from (case for case in hard_cases() if only in case.work)
     if only.startswith("JAX") or not only:
         yield from (case for case in jax_cases() if only in case.work)
-    if not any(word in only for word in ("sumexp", "matmul", "softmax", "hard", "JAX")):
+    if not any(word in only for word in ("sumexp", "matmul", "softmax", "cliff", "hard", "JAX")):
         yield from (case for case in chain(throughput_cases(), call_cases()) if only in case.work)
-    yield from (make() for work, make in chain(row_cases(), softmax_cases()) if only in work)
+    yield from (
+        make() for work, make in chain(row_cases(), softmax_cases(), cliff_cases()) if only in work
+    )

@@ -10,6 +10,7 @@ import torch
 from calls import cases
 from cases import SIDE, Case
 from compare import compare
+from hunt import hunt
 from process import keep_freed_memory, peak_kib_of, start_pass, warm_up_peer
 from programs import run_programs
 from sweep import sweep
@@ -88,6 +89,9 @@ def main() -> None:
         "--programs", type=Path, metavar="FILE.svg", help="instead, time and plot whole programs"
     )
     instead.add_argument(
+        "--hunt", type=int, nargs="+", metavar="SIZE", help="instead, look for slow inputs"
+    )
+    instead.add_argument(
         "--against",
         type=Path,
         metavar="FOLDER",
@@ -107,6 +111,9 @@ def main() -> None:
         sys.exit(compare(options.against, thread_counts, options.only, options.rounds))
     keep_freed_memory()
     warm_up_peer()
+    if options.hunt:
+        start_pass(thread_counts[0])
+        return hunt(options.hunt, options.only)
     if options.programs:
         return run_programs(options.programs, thread_counts[0], options.only, options.rounds)
     print("Nanoseconds per element, call or frame, the best of many; `add` is the memory limit.\n")

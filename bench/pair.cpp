@@ -1,9 +1,10 @@
-// Times the call on one pair, beside what a program would write for itself.
+// Times the call on one pair or on a few values, beside what a program would write for itself.
 #include <algorithm>
 #include <chrono>
 #include <cmath>
 #include <cstdio>
 #include <random>
+#include <span>
 #include <vector>
 
 #include "logaddexp/logaddexp.h"
@@ -50,6 +51,33 @@ void print_row(const char* work, const std::vector<T>& x, const std::vector<T>& 
 }
 
 template <class T>
+T sum_by_hand(std::span<const T> values) {
+  const T largest = std::ranges::max(values);
+  T sum = 0;
+  for (const T value : values) sum += std::exp(value - largest);
+  return largest + std::log(sum);
+}
+
+template <class T>
+void print_sum(const std::vector<T>& values, size_t size) {
+  const auto time = [&](const auto& sum) {
+    const T* next = values.data();
+    return nanoseconds(values, values, false, [&](T, T) {
+      next = next + 2 * size > values.data() + kCount ? values.data() : next + size;
+      return sum(std::span(next, size));
+    });
+  };
+  double ours = HUGE_VAL;
+  double theirs = HUGE_VAL;
+  for (int round = 0; round < 20; ++round) {
+    ours = std::min(ours, time([](std::span<const T> some) { return logaddexp::logsumexp(some); }));
+    theirs = std::min(theirs, time([](std::span<const T> some) { return sum_by_hand(some); }));
+  }
+  std::printf("| logsumexp of %zu | float%zu | %.2f | %.2f | %.2fx |\n", size, 8 * sizeof(T), ours,
+              theirs, theirs / ours);
+}
+
+template <class T>
 void print_rows() {
   std::mt19937 random;
   const auto normal = [&] {
@@ -62,12 +90,13 @@ void print_rows() {
   print_row("finite, in a chain", normal(), normal(), true);
   print_row("x is -inf", masked, normal(), false);
   print_row("y is -inf", normal(), masked, false);
+  for (const size_t size : {4, 16, 100}) print_sum(normal(), size);
 }
 
 }  // namespace
 
 int main() {
-  std::printf("| One pair in C++ | Type | Ours | By hand | Speed-up |\n|---|---|---|---|---|\n");
+  std::printf("| One call in C++ | Type | Ours | By hand | Speed-up |\n|---|---|---|---|---|\n");
   print_rows<float>();
   print_rows<double>();
 }

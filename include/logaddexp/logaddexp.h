@@ -14,6 +14,7 @@
 #include <cstdint>
 #include <limits>
 #include <optional>
+#include <span>
 #include <type_traits>
 
 #include "logaddexp/types.h"
@@ -117,14 +118,21 @@ LOGADDEXP_API void logsubexp_backward(const ConstView& grad, const ConstView& x,
 LOGADDEXP_API void logsumexp(const ConstView& x, const Dims& axes, const View& out,
                              Mode mode = Mode::accurate);
 
+// The same for all of a sequence, correctly rounded. With few values this is far faster than a call
+// on views.
+LOGADDEXP_API float logsumexp(std::span<const float> values);
+LOGADDEXP_API double logsumexp(std::span<const double> values);
+
 // log|sum of weights e^x|, where the two broadcast. A weight of 0 drops its term. The sum's sign
 // goes to `sign`; without that, a negative sum gives NaN.
 LOGADDEXP_API void logsumexp(const ConstView& x, const ConstView& weights, const Dims& axes,
-                             const View& out, const std::optional<View>& sign = std::nullopt);
+                             const View& out, const std::optional<View>& sign = std::nullopt,
+                             Mode mode = Mode::accurate);
 
 // The logsumexp of each prefix along the axis, or in reverse of each suffix. `out` has x's shape.
 LOGADDEXP_API void logcumsumexp(const ConstView& x, int64_t axis, const View& out,
-                                Direction direction = Direction::forward);
+                                Direction direction = Direction::forward,
+                                Mode mode = Mode::accurate);
 
 // `grad` has a shape that `out` may have. The gradients are as for the pairs.
 LOGADDEXP_API void logsumexp_backward(const ConstView& grad, const ConstView& x, const Dims& axes,

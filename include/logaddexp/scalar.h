@@ -1,4 +1,4 @@
-/* The functions of one pair, for C and other languages.
+/* The functions of one pair or one array, for C and other languages.
  *
  *   logaddexp(x, y)  = log(e^x + e^y)
  *   logaddexp2(x, y) = log2(2^x + 2^y)
@@ -8,6 +8,8 @@
  * fail, read no setting, and leave errno and the floating-point environment as they were. */
 #ifndef LOGADDEXP_SCALAR_H
 #define LOGADDEXP_SCALAR_H
+
+#include <stddef.h>
 
 #pragma GCC visibility push(default)
 #ifdef __cplusplus
@@ -27,6 +29,10 @@ double lae_fast_logaddexp2(double x, double y);
 float lae_fast_logaddexp2f(float x, float y);
 double lae_fast_logsubexp(double x, double y);
 float lae_fast_logsubexpf(float x, float y);
+
+/* log(sum of e^x[i * stride]) over i below `size`, on the calling thread. It is -inf for none. */
+double lae_logsumexp(const double* x, size_t size, ptrdiff_t stride);
+float lae_logsumexpf(const float* x, size_t size, ptrdiff_t stride);
 
 #ifdef __cplusplus
 }

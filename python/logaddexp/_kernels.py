@@ -41,7 +41,9 @@ def into(
                 pass
             else:
                 return out
-    result = np.empty(shape, dtype) if like is None else np.empty_like(like, dtype)
+    result = (
+        np.empty(shape, dtype) if like is None or 0 in like.strides else np.empty_like(like, dtype)
+    )
     write(result)
     if out is None:
         return result if shape else result[()]
@@ -114,11 +116,12 @@ def scan(
     dtype: DType,
     is_fixed: bool,
     out: Array | None,
+    fast: bool = False,
     base2: bool = False,
 ) -> Any:
     def write(result: Array) -> None:
         if has_kernel(dtype):
-            return _native.run(_SCAN, (a, result), (axis,), base2=base2, reverse=bool(reverse))
+            return _native.run(_SCAN, (a, result), (axis,), fast, base2, reverse=bool(reverse))
         step = -1 if reverse else 1
         _numpy_arithmetic.prefixes(*(np.moveaxis(x, axis, 0)[::step] for x in (a, result)))
 

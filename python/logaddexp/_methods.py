@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from logaddexp import _kernels, _slots
+from logaddexp import _kernels, _native, _slots
 from logaddexp._arguments import (
     DType,
     axes_of,
@@ -70,6 +70,11 @@ def _wrap(array: Any, result: Any, out: Any) -> Any:
 
 def reduce(self: np.ufunc, /, array: Any, *arguments: Any, **keywords: Any) -> Any:
     """As numpy.ufunc.reduce, with one rounding. A masked element is dropped."""
+    is_sum, base2, fast = _OPTIONS[self]
+    if is_sum and not (arguments or keywords or fast):
+        total = _native.short_sum(array, base2)
+        if total is not None:
+            return total
     array = without_mask(array)
     result = _reduce(self, array, *arguments, **keywords)
     if result is None:
@@ -142,10 +147,11 @@ def accumulate(
     prepared = None if only is None or type(only) is tuple else _prepare(self, array, dtype, out)
     if prepared is None:
         return np.ufunc.accumulate(self, array, axis, dtype, out)
-    (values, chosen, out), (is_sum, base2, _) = prepared, _OPTIONS[self]
+    (values, chosen, out), (is_sum, base2, fast) = prepared, _OPTIONS[self]
     along, is_fixed = axis_of(only, values.ndim, "an integer"), dtype is not None
     if is_sum:
-        return _wrap(array, _kernels.scan(values, along, False, chosen, is_fixed, out, base2), out)
+        sums = _kernels.scan(values, along, False, chosen, is_fixed, out, fast, base2)
+        return _wrap(array, sums, out)
     return _wrap(array, _remainders(self, values, along, chosen, is_fixed, out), out)
 
 

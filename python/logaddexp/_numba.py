@@ -1,4 +1,4 @@
-"""Teaches Numba the ufuncs. It calls `register` through the package's entry point."""
+"""Teaches Numba the ufuncs and logsumexp. It calls `register` through the package's entry point."""
 
 import ctypes
 from typing import Any
@@ -8,22 +8,25 @@ import numpy as np
 from llvmlite import binding
 from numba import types
 from numba.core.errors import TypingError
-from numba.extending import overload
+from numba.extending import intrinsic, overload
 from numba.np import numpy_support
 
 import logaddexp
 from logaddexp import _native
 
 _REAL = types.Boolean, types.Integer, types.Float
+_SUFFIXES = {types.float32: "f", types.float64: ""}
+
+
+def _external(name: str, signature: Any) -> Any:
+    """It is called by name, since an address could not be cached."""
+    address = ctypes.cast(ctypes.CDLL(_native.__file__)[name], ctypes.c_void_p)
+    binding.add_symbol(name, address.value)
+    return types.ExternalFunction(name, signature)
 
 
 def _teach(ufunc: np.ufunc, symbol: str) -> None:
-    # Called by name, since an address could not be cached.
-    functions = {}
-    for real, name in ((types.float32, f"{symbol}f"), (types.float64, symbol)):
-        address = ctypes.cast(ctypes.CDLL(_native.__file__)[name], ctypes.c_void_p)
-        binding.add_symbol(name, address.value)
-        functions[real] = types.ExternalFunction(name, real(real, real))
+    functions = {real: _external(symbol + end, real(real, real)) for real, end in _SUFFIXES.items()}
 
     def element(x: Any, y: Any) -> Any:
         return ufunc(x, y)
@@ -50,7 +53,40 @@ def _teach(ufunc: np.ufunc, symbol: str) -> None:
     overload(ufunc, strict=False)(choose)  # or the lambdas would need its annotations
 
 
+def _teach_logsumexp() -> None:
+    functions = {
+        real: _external(f"lae_logsumexp{end}", real(types.CPointer(real), types.intp, types.intp))
+        for real, end in _SUFFIXES.items()
+    }
+
+    def choose(a: Any) -> Any:
+        if not isinstance(a, types.Array) or not isinstance(a.dtype, _REAL):
+            raise TypingError(f"in Numba, logsumexp takes only an array of real numbers, not {a}")
+        if a.dtype not in functions:
+            return lambda a: logaddexp.logsumexp(a.astype(np.float64))
+        if a.ndim != 1 or not a.aligned:
+            return lambda a: logaddexp.logsumexp(a.flatten())
+        function = functions[a.dtype]
+
+        def of_vector(a: Any) -> Any:
+            values = a.copy() if a.strides[0] % a.itemsize else a  # as a field of records may be
+            result = function(values.ctypes, values.size, values.strides[0] // values.itemsize)
+            _keep(values)
+            return result
+
+        return of_vector
+
+    overload(logaddexp.logsumexp, strict=False)(choose)
+
+
+@intrinsic
+def _keep(_: Any, array: Any) -> Any:
+    """Numba frees an array after its last use, though its address may still be needed."""
+    return types.none(array), lambda context, *_: context.get_dummy_value()
+
+
 def register() -> None:
+    _teach_logsumexp()
     for name in _native.OPERATIONS:
         _teach(getattr(logaddexp, name), f"lae_{name}")
         _teach(getattr(logaddexp.fast, name), f"lae_fast_{name}")

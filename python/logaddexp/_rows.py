@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
-from logaddexp import _kernels, _weights
+from logaddexp import _kernels, _native, _weights
 from logaddexp._arguments import (
     Axes,
     DType,
@@ -25,13 +25,7 @@ from logaddexp._containers import Array, check_aligned, filled, is_lazy, read
 
 
 def terms_of(
-    a: Any,
-    axis: Axes,
-    b: Any,
-    where: Any,
-    dtype: DTypeLike | None,
-    out: object = None,
-    name: str = "a",
+    a: Any, axis: Axes, b: Any, where: Any, dtype: DTypeLike | None, out: object = None
 ) -> tuple[_kernels.Terms, DType]:
     """A sum's terms, and the type of its result."""
     values, mask = read(a)
@@ -39,7 +33,7 @@ def terms_of(
         values = values.reshape(1)
     shape, weights = values.shape, None
     if b is None:
-        chosen = result_type(floating(name, values.dtype, a), dtype, out)
+        chosen = result_type(floating("a", values.dtype, a), dtype, out)
     else:
         weights, kept = _weights.read(b)
         chosen = result_type(_weights.promoted(a, values.dtype, b, weights), dtype, out)
@@ -72,6 +66,10 @@ def logsumexp(
     costs no copy.
     """
     fast = is_fast(mode)
+    if axis is b is where is dtype is out is None and not (keepdims or return_sign or fast):
+        total = _native.short_sum(a, False)
+        if total is not None:
+            return total
     if b is None and return_sign:
         b = 1
     if is_lazy(a, b, where):
@@ -93,10 +91,9 @@ def logcumsumexp(
 ) -> Any:
     """The logsumexp of each prefix along the axis, or in `reverse` of each suffix.
 
-    With no axis the array is flattened first. A masked element adds nothing. Both modes round
-    correctly.
+    With no axis the array is flattened first. A masked element adds nothing.
     """
-    is_fast(mode)
+    fast = is_fast(mode)
     if is_lazy(a):
         from logaddexp import _dask
 
@@ -107,7 +104,7 @@ def logcumsumexp(
     if axis is None or not values.ndim:
         values = values.reshape(-1)
     along = 0 if axis is None else axis_of(axis, values.ndim)
-    return _kernels.scan(values, along, reverse, chosen, dtype is not None, out)
+    return _kernels.scan(values, along, reverse, chosen, dtype is not None, out, fast)
 
 
 def _masked_product(

@@ -49,6 +49,24 @@ void run(const dispatch::RowOperation& op, const nb::tuple& operands, nb::handle
   dispatch::run(call, dispatch::Cpu{});
 }
 
+// None unless it is a plain, short array of one axis, in float32 or float64.
+nb::object short_sum(nb::handle object, bool base2) {
+  auto* const array = reinterpret_cast<PyArrayObject*>(object.ptr());
+  if (!PyArray_CheckExact(object.ptr()) || PyArray_NDIM(array) != 1 ||
+      !PyArray_ISBEHAVED_RO(array) || PyArray_DIM(array, 0) >= cpu::rows::kLongRun ||
+      (PyArray_TYPE(array) != NPY_FLOAT && PyArray_TYPE(array) != NPY_DOUBLE))
+    return nb::none();
+  const npy_intp bytes = PyArray_ITEMSIZE(array);
+  double result = 0;
+  dispatch::sum_of_run(
+      {PyArray_DATA(array), bytes == 8 ? DType::float64 : DType::float32, PyArray_DIM(array, 0),
+       PyArray_STRIDE(array, 0) / bytes, base2 ? Base::two : Base::e},
+      &result);
+  PyObject* const scalar = PyArray_Scalar(&result, PyArray_DESCR(array), nullptr);
+  if (scalar == nullptr) throw nb::python_error();
+  return nb::steal(scalar);
+}
+
 nb::tuple product_shape(nb::handle a, nb::handle b) {
   nb::list shape;
   for (const int64_t extent : core::product_shape(dims_of(a), dims_of(b))) shape.append(extent);
@@ -62,6 +80,7 @@ void bind_arrays(nb::module_& module) {
   module.def("run", run, "op"_a, "operands"_a, "axes"_a = nb::tuple(), "fast"_a = false,
              "base2"_a = false, "initial"_a = -HUGE_VAL, "reverse"_a = false,
              "temperature"_a = 1.0);
+  module.def("short_sum", short_sum, nb::arg().none(), nb::arg());
   module.def("product_shape", product_shape,
              nb::sig("def product_shape(a: object, b: object, /) -> tuple[int, ...]"));
 }

@@ -21,13 +21,18 @@ void logsumexp(const ConstView& x, const Dims& axes, const View& out, Mode mode)
   dispatch::run<ops::LogSumExp>({x, {}, {}, out, {}}, axes, {mode}, dispatch::Cpu{});
 }
 
+float logsumexp(std::span<const float> values) { return dispatch::sum_of(values); }
+double logsumexp(std::span<const double> values) { return dispatch::sum_of(values); }
+
 void logsumexp(const ConstView& x, const ConstView& weights, const Dims& axes, const View& out,
-               const std::optional<View>& sign) {
-  dispatch::run<ops::LogSumExp>({x, weights, {}, out, sign}, axes, {}, dispatch::Cpu{});
+               const std::optional<View>& sign, Mode mode) {
+  dispatch::run<ops::LogSumExp>({x, weights, {}, out, sign}, axes, {mode}, dispatch::Cpu{});
 }
 
-void logcumsumexp(const ConstView& x, int64_t axis, const View& out, Direction direction) {
-  dispatch::run<ops::LogCumSumExp>({x, out}, axis, {.direction = direction}, dispatch::Cpu{});
+void logcumsumexp(const ConstView& x, int64_t axis, const View& out, Direction direction,
+                  Mode mode) {
+  dispatch::run<ops::LogCumSumExp>({x, out}, axis, {.mode = mode, .direction = direction},
+                                   dispatch::Cpu{});
 }
 
 void logsumexp_backward(const ConstView& grad, const ConstView& x, const Dims& axes,

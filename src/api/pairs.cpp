@@ -1,4 +1,4 @@
-// The functions of one pair, in C++ and in C.
+// The functions of one pair, in C++ and in C, and the sum of an array in C.
 #include "dispatch/dispatch.h"
 #include "logaddexp/logaddexp.h"
 #include "logaddexp/scalar.h"
@@ -49,3 +49,15 @@ LOGADDEXP_FOR_EACH_OPERATION(LOGADDEXP_DEFINE)
   LOGADDEXP_DEFINE_PAIR_IN_C(lae_fast_##name##f, Op, float, fast)
 
 LOGADDEXP_FOR_EACH_OPERATION(LOGADDEXP_DEFINE_IN_C)
+
+#define LOGADDEXP_DEFINE_SUM_IN_C(name, T)                                                         \
+  T name(const T* x, size_t size, ptrdiff_t stride) {                                              \
+    using namespace logaddexp;                                                                     \
+    static const auto isa = dispatch::widest_isa();                                                \
+    T result;                                                                                      \
+    cpu::rows::sum_of_run({x, core::kDType<T>, static_cast<int64_t>(size), stride}, &result, isa); \
+    return result;                                                                                 \
+  }
+
+LOGADDEXP_DEFINE_SUM_IN_C(lae_logsumexp, double)
+LOGADDEXP_DEFINE_SUM_IN_C(lae_logsumexpf, float)

@@ -98,6 +98,7 @@ Product::Product(const Call& given) {
   cut(terms);
 
   const Dims shape = terms.shape_of_terms();
+  own_columns = shape[shape.size() - 1];
   batches.size = 1;
   batches.rank = 0;
   for (size_t back = 1; back <= shape.size(); ++back) {

@@ -17,6 +17,7 @@ struct Product : Rows {
 
   explicit Product(const Call& given);
 
+  int64_t own_columns;  // m in one product, before a batch was folded into it
   Loops batches;
   Axis axes[3];                // each operand's strides along n, k and m
   PerOperand<char*> origin{};  // the element whose indices are all 0

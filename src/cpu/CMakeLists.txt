@@ -13,10 +13,12 @@ add_library(
   rows/product_float64.cpp
   rows/product_gradients.cpp
   rows/reduce_then_map.cpp
+  rows/run_sum.cpp
   rows/scan.cpp
   rows/scan_derivatives.cpp
   rows/sum.cpp
   rows/summation.cpp
+  rows/thin_product.cpp
   rows/workspace.cpp
   runtime/cpu_quota.cpp
   runtime/thread_count.cpp

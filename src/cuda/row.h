@@ -100,6 +100,7 @@ class Row {
   LOGADDEXP_INLINE double weight(int64_t i) const {
     return index_.is_weighted ? read(kOther, i) : 1;
   }
+  LOGADDEXP_INLINE double cotangent(int64_t i) const { return read(kVector, i); }
   LOGADDEXP_INLINE bool is_marked(int64_t i) const { return std::isnan(read(kFirst, i)); }
   LOGADDEXP_INLINE math::Precision precision() const {
     return math::precision_of(index_.dtype[kFirst]);

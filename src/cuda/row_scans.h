@@ -72,7 +72,13 @@ void find_sums_before(const Segments& segments, Device& device) {
 }
 
 LOGADDEXP_INLINE void settle_exactly(const Row& row, int64_t end) {
-  if (end != 0) exact_scan<kLimbsWithoutWeights>(row, end, Start{Base::e, false}, row.precision());
+  PrecisePrefix prefix;
+  int64_t left = 0;
+  for (int64_t i = 0; i < end; ++i) {
+    if (row.is_marked(i) && !row.settle(i, prefix.up_to(row, i + 1))) left = i + 1;
+  }
+  if (left != 0)
+    exact_scan<kLimbsWithoutWeights>(row, left, Start{Base::e, false}, row.precision());
 }
 
 struct ScanSegment {

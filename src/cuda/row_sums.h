@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <type_traits>
 
+#include "cuda/precise_prefix.h"
 #include "cuda/row.h"
 #include "cuda/sum_kernel.h"
 #include "ops/logmatmulexp/formulas-inl.h"
@@ -64,7 +65,12 @@ struct PowerTerms {
     const bool is_certain = row.settle(0, ends);
     if constexpr (kIsLast) {
       const bool is_tolerant = index.has_addends && index.dtype[kFirst] == DType::float64;
-      if (!is_certain || (is_tolerant && !is_close_enough(ends.first, sum, index.length))) {
+      const double others = (sum.lead - 1) + sum.rest.high;
+      const double log_length = std::log(static_cast<double>(index.length));
+      const bool is_open = !is_certain || (is_tolerant && !is_close_enough(ends.first, sum.shift,
+                                                                           others, log_length));
+      if (is_open &&
+          (index.is_weighted || !row.settle(0, PrecisePrefix().up_to(row, index.length)))) {
         const Rounded exact =
             exact_sum<kLimbs>(row, first, row.precision(), is_tolerant ? kProductTolerance : 0);
         sign = exact.sign;

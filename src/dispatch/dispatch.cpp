@@ -11,6 +11,37 @@
 #include "cuda/backend.h"
 
 namespace logaddexp::dispatch {
+namespace {
+
+// A call that plainly is the sum of a few consecutive values needs no plan.
+bool try_short_sum(const core::Call& call, cpu::Isa isa) {
+  using Op = ops::LogSumExp;
+  const core::Argument* const views = call.arguments;
+  if (call.signature.parameters != Op::kParameters || call.options.mode != Mode::accurate ||
+      !views[Op::kX] || views[Op::kWeights] || views[Op::kWhere] || !views[Op::kOut] ||
+      views[Op::kSign])
+    return false;
+  const ConstView& x = *views[Op::kX];
+  const ConstView& out = *views[Op::kOut];
+  const auto is_dense = [](const ConstView& view) {
+    return view.strides.empty() || (view.shape.size() == 1 && view.strides == Dims(1));
+  };
+  if (x.shape.size() != 1 || x.shape[0] < 1 || x.shape[0] >= cpu::rows::kLongRun || !is_dense(x) ||
+      !(out.shape.empty() || out.shape == Dims(1)) || !is_dense(out) || x.dtype != out.dtype ||
+      core::kind_of(x.dtype) != core::Kind::real ||
+      !(call.axes == Dims(0) || call.axes == Dims(-1)))
+    return false;
+  const auto bytes = static_cast<uintptr_t>(core::size_of(x.dtype));
+  const auto from = reinterpret_cast<uintptr_t>(x.data);
+  const auto to = reinterpret_cast<uintptr_t>(out.data);
+  if (from == 0 || to == 0 || (from | to) % bytes != 0 || to - from < x.shape[0] * bytes)
+    return false;
+  cpu::rows::sum_of_run({x.data, x.dtype, x.shape[0], 1, call.options.base, call.options.initial},
+                        const_cast<void*>(out.data), isa);
+  return true;
+}
+
+}  // namespace
 
 void forward(const Operation& op, const ConstView& x, const ConstView& y, const View& out,
              Mode mode, const Device& device) {
@@ -47,6 +78,8 @@ void for_each_gradient(const core::Call& call,
 }
 
 void run(const core::Call& call, const Device& device) {
+  const Cpu* const cpu = std::get_if<Cpu>(&device);
+  if (cpu != nullptr && try_short_sum(call, cpu->isa)) return;
   ops::visit(call.signature, [&]<class Op>(Op op) {
     // A plan has room for the highest rank, which would take a sixth of a small thread's stack.
     const auto plan = std::make_unique<const PlanOf<Op>>(call);
@@ -56,7 +89,7 @@ void run(const core::Call& call, const Device& device) {
         gpu != nullptr ? cuda::fill_with_zeros(rows, *gpu) : cpu::rows::fill_with_zeros(rows);
       });
     }
-    if (gpu == nullptr) return cpu::rows::run(op, *plan, std::get<Cpu>(device));
+    if (cpu != nullptr) return cpu::rows::run(op, *plan, *cpu);
     if (call.options.base != Base::e || call.options.initial != -HUGE_VAL)
       throw ArgumentError("a sum or scan on a GPU cannot take base 2 or `initial`");
     cuda::run(*plan, *gpu);
@@ -83,6 +116,13 @@ bool try_short_run(const Operation& op, DType dtype, const UntypedRun& run, Mode
                    run.size});
     return true;
   });
+}
+
+void sum_of_run(const RunOfValues& values, void* out) {
+  if (values.size < cpu::rows::kLongRun) return cpu::rows::sum_of_run(values, out, default_isa());
+  const ConstView x(values.first, values.dtype, values.size, values.stride);
+  run<ops::LogSumExp>({x, {}, {}, ConstView(out, values.dtype, {}), {}}, 0,
+                      {.base = values.base, .initial = values.initial}, Cpu{});
 }
 
 const char* isa_name() { return cpu::name_of(cpu::default_isa()); }

@@ -3,8 +3,10 @@
 
 #include <functional>
 #include <optional>
+#include <span>
 #include <variant>
 
+#include "core/dtype.h"
 #include "core/float_environment.h"
 #include "core/rows.h"
 #include "cpu/rows/engine.h"
@@ -49,6 +51,17 @@ void run(const core::Argument (&arguments)[std::size(Op::kParameters)], const Di
 // without, or returns false if the run is long, misaligned or overlaps its output in part.
 using UntypedRun = cpu::Run<void>;
 bool try_short_run(const Operation& op, DType dtype, const UntypedRun& run, Mode mode);
+
+// Likewise for a sum, of any length. The result has the values' type.
+using cpu::rows::RunOfValues;
+void sum_of_run(const RunOfValues& run, void* out);
+
+template <class T>
+T sum_of(std::span<const T> values) {
+  T result;
+  sum_of_run({values.data(), core::kDType<T>, std::ssize(values), 1}, &result);
+  return result;
+}
 
 // One pair, on the CPU. The mode has been checked.
 template <class T>

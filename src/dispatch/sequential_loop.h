@@ -71,14 +71,9 @@ class SequentialLoop {
   // Onto out[0]. NumPy calls once for each segment of a `reduceat`.
   void reduce(Input y, Output out, int64_t size) const {
     const core::Options options = from(out[0]);
-    if (size < cpu::rows::kFewTerms) {
-      const core::DefaultFloatEnvironment environment;
-      double values[cpu::rows::kFewTerms];
-      for (int64_t i = 0; i < size; ++i) values[i] = math::widen(y[i]);
-      values[size] = options.initial;
-      if (cpu::rows::try_few_terms(values, size + 1, op_.base, out.first, core::kDType<T>,
-                                   cpu_.isa))
-        return;
+    if (size < cpu::rows::kLongRun) {
+      return cpu::rows::sum_of_run(
+          {y.first, core::kDType<T>, size, y.step, op_.base, options.initial}, out.first, cpu_.isa);
     }
     sum(ConstView(y.first, size, y.step), std::nullopt, out, options);
   }

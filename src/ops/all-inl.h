@@ -7,6 +7,7 @@
 #endif
 
 #include "ops/all.h"
+#include "ops/logmatmulexp/formulas-inl.h"
 #include "ops/logsumexp/formulas-inl.h"
 #include "ops/softmax/formulas-inl.h"
 

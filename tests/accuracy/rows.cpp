@@ -53,8 +53,8 @@ class Checker {
     if (copies > 1) row.weights.assign(row.values.size(), static_cast<double>(copies));
     const reference::Signed expected = rounded(format(), row);
     const double result = decode(format(), out);
-    if (mode_ == Mode::fast && std::isfinite(expected.value) && !is_weighted)
-      return judge_fast(row, result);
+    if (mode_ == Mode::fast && is_weighted) return;  // the unit tests have that bound
+    if (mode_ == Mode::fast && std::isfinite(expected.value)) return judge_fast(row, result);
     judge(row, result, expected.value);
     if (is_weighted) judge(row, decode(format(), sign), expected.sign);
   }
@@ -103,7 +103,7 @@ class Checker {
         kernels.bracket(sums, 1, setting, high, low, shifts);
         note(stage, high[0], low[0]);
       }
-      if (kernels.scan == nullptr || is_weighted) continue;
+      if (kernels.scan == nullptr || stage == Stage::table || is_weighted) continue;
       sums.fill(1, -HUGE_VAL, 1);
       const ops::row::Effort effort{length, ops::row::kScanDepth, length / ops::row::kScanDepth + 1,
                                     length};
@@ -111,6 +111,30 @@ class Checker {
                    setting_of(stage, base_of(row), false, DType::float64, effort));
       note(stage, values[length - 1], high[length - 1]);
     }
+    study_precise(row);
+  }
+
+  // That stage's error is in its sum, where no bracket of doubles could show it.
+  void study_precise(const Row& row) {
+    const auto length = std::ssize(row.values);
+    const bool is_weighted = !row.weights.empty();
+    double* const values = workspace_->panels[0];
+    std::ranges::copy(row.values, values);
+    if (is_weighted) workspace_->kernels.drop(values, row.weights.data(), length);
+    const auto setting = setting_of(Stage::precise, base_of(row), is_weighted, DType::float64,
+                                    {length, std::min(length, workspace_->kernels.depth), 0, 0});
+    double sum[cpu::rows::Sums::kMembers];
+    workspace_->kernels.of(Stage::precise)
+        .add_run[3](values, is_weighted ? row.weights.data() : nullptr, length,
+                    {{sum, 1}, true, setting});
+    const auto [exponent, lead, high, middle, size, low] = sum;
+    if (!(size > 0 && size < 0x1p900)) return;
+    Row kept = row;
+    kept.values.assign(values, values + length);
+    const double error =
+        sum_less(kept, 400 - static_cast<int>(exponent), {lead * 0x1p400, high, middle, low});
+    double& worst = shares_[static_cast<size_t>(Stage::precise)];
+    worst = std::max(worst, std::abs(error) / (size * setting.of_size + setting.floor));
   }
 
   int report(const Options& options, int64_t terms) const {
@@ -119,8 +143,9 @@ class Checker {
                  name_of(cpu_.isa), options.text("--region").c_str(), terms, results_, faults_);
     std::fprintf(
         stderr,
-        "the rough, fine, table and split stages used %.2f, %.2f, %.2f and %.2f of their bounds",
-        shares_[0], shares_[1], shares_[2], shares_[3]);
+        "the rough, fine, table, split and precise stages used %.2f, %.2f, %.2f, %.2f and %.2f of "
+        "their bounds",
+        shares_[0], shares_[1], shares_[2], shares_[3], shares_[4]);
     if (mode_ == Mode::fast)
       std::fprintf(stderr, "; worst error beyond half an ULP: %.1f u", worst_fast_);
     std::fprintf(stderr, "\n");
@@ -171,7 +196,7 @@ class Checker {
   std::unique_ptr<cpu::rows::Workspace> workspace_;
   int64_t results_ = 0;
   int64_t faults_ = 0;
-  double shares_[4] = {};
+  double shares_[5] = {};
   double worst_fast_ = 0;
 };
 

@@ -98,7 +98,7 @@ def loop(started, function, *operands):
         started.set()
 for call in [
     (ours.logaddexp, x, x), (ours.logsumexp, x, 0),
-    (ours.logcumsumexp, x, 0), (ours.logmatmulexp, x, x),
+    (ours.logcumsumexp, x, 0), (ours.logmatmulexp, x, x), (ours.softmax, x, 0),
 ]:
     started = threading.Event()
     threading.Thread(target=loop, args=(started, *call), daemon=True).start()

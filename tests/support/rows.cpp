@@ -247,6 +247,20 @@ Signed rounded(const Format& format, const Row& row) {
   return {-kInfinity, 0};
 }
 
+double sum_less(const Row& row, int scale, const std::vector<double>& parts) {
+  Real total(kHighest, 0);
+  for (size_t i = 0; i < row.values.size(); ++i) {
+    const double value = row.values[i];
+    Real term(std::abs(value) < 0x1p-100 ? 1500 : 400, value);
+    (row.is_base2 ? mpfr_exp2 : mpfr_exp)(term, term, MPFR_RNDN);
+    mpfr_mul_d(term, term, weight_of(row, i), MPFR_RNDN);
+    mpfr_add(total, total, term, MPFR_RNDN);
+  }
+  mpfr_mul_2si(total, total, scale, MPFR_RNDN);
+  for (const double part : parts) mpfr_sub_d(total, total, part, MPFR_RNDN);
+  return mpfr_get_d(total, MPFR_RNDN);
+}
+
 double error_of(const Row& row, double estimate) {
   Sum sum(row, kUsual);
   Real term(kUsual);

@@ -33,6 +33,9 @@ Signed rounded(const Format& format, const Row& row);
 // The true result less `estimate`, where both are finite.
 double error_of(const Row& row, double estimate);
 
+// The sum itself times 2^scale, less those parts. Its terms are finite.
+double sum_less(const Row& row, int scale, const std::vector<double>& parts);
+
 // For a row with addends, and in base e: each term's share of the sum. Some term is finite, and
 // none is above that.
 std::vector<long double> shares(const Row& row);

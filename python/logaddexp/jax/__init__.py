@@ -98,7 +98,7 @@ def _sum(
     elif where is not None:
         total, terms = _primitives.masked_sum, [x, where.astype(x.dtype)]
     model = _both(x, terms[-1]).any(axes, keepdims=True)
-    results = call_whole(total, model, *terms, axes=axes, dtype=dtype, fast=fast and where is None)
+    results = call_whole(total, model, *terms, axes=axes, dtype=dtype, fast=fast)
     result, *sign = results if keepdims else (each.squeeze(axes) for each in results)
     if return_sign:
         return result, *sign
@@ -129,14 +129,16 @@ def logsumexp(
     )
 
 
-@partial(_jit, static_argnums=(1, 2, 3))
-def _scan(a: Array, axis: int | None, reverse: bool, dtype: Any) -> Array:
+@partial(_jit, static_argnums=range(1, 5))
+def _scan(a: Array, axis: int | None, reverse: bool, dtype: Any, fast: bool) -> Array:
     dtype = result_type(dtype, a)
     x = readable(a.ravel() if axis is None or not a.ndim else a, dtype)
     if dtype.kind == "c":
         return jax.lax.cumlogsumexp(x.astype(dtype), axis or 0, reverse)
     along = (axis or 0) - x.ndim
-    return call_whole(_primitives.SCAN, x, x, axes=(along,), reverse=reverse, dtype=dtype)[0]
+    return call_whole(
+        _primitives.SCAN, x, x, axes=(along,), reverse=reverse, dtype=dtype, fast=fast
+    )[0]
 
 
 def logcumsumexp(
@@ -149,12 +151,11 @@ def logcumsumexp(
 ) -> Array:
     """The logsumexp of each prefix along the axis, or in `reverse` of each suffix.
 
-    With no axis the array is flattened first. Both modes round correctly.
+    With no axis the array is flattened first.
     """
-    is_fast(mode)
     a = array("a", a)
     result: Array = _scan(
-        a, None if axis is None else axis_of(axis, a.ndim or 1), bool(reverse), dtype
+        a, None if axis is None else axis_of(axis, a.ndim or 1), bool(reverse), dtype, is_fast(mode)
     )
     return result
 

@@ -38,7 +38,7 @@ def check_dense(name: str, tensor: Tensor) -> None:
 
 
 def is_complex(operand: object) -> bool:
-    return operand.is_complex() if isinstance(operand, Tensor) else isinstance(operand, complex)
+    return operand.dtype.is_complex if isinstance(operand, Tensor) else isinstance(operand, complex)
 
 
 def complex_pair(x: Any, y: Any) -> list[Tensor]:

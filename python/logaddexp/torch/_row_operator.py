@@ -28,13 +28,16 @@ class RowOperator:
         backward: Callable[..., Any],
         jvp: Callable[..., Any],
         onnx: Callable[..., Any] | None = None,
+        is_always_fast: bool = False,
     ) -> None:
         name, arguments, results = re.split(r"\(|\) -> ", schema, maxsplit=2)
         self.signature = SIGNATURES[operation]
         self.arity, self._has_one_axis = arguments.count("Tensor"), "int dim" in arguments
         self.names = self._as_the_kernel_has_them([a.split()[1] for a in arguments.split(", ")])
         self.outputs = self.signature.outputs[: results.count("Tensor")]
-        self.kernel = _native.RowKernel(host, self.signature.native, self.names, len(self.outputs))
+        self.kernel = _native.RowKernel(
+            host, self.signature.native, self.names, len(self.outputs), is_always_fast
+        )
         self.backward = partial(backward, self)
 
         batching = _batching.along_rows

@@ -45,8 +45,12 @@ def define(
     backward: str,
     tangent: str | None = None,
     onnx: Callable[..., Any] | None = None,
+    has_fast_twin: bool = False,
 ) -> RowOperator:
-    """Given their schemas. The last two take a vector, and then the tensors of the first."""
+    """Given their schemas. The last two take a vector, and then the tensors of the first.
+
+    A released schema cannot gain a mode, so its `fast` mode is an operator of its own.
+    """
 
     def at(op: RowOperator, tensors: Tensors, options: Any, *vectors: Tensor) -> Any:
         inputs, named = op.named(tensors, options)
@@ -116,6 +120,15 @@ def define(
         return (point.tangent(dstep) + point.covariance(step, dx)).to(tensors[1].dtype)
 
     result = RowOperator(forward, record.forward, result_backward, result_jvp, onnx)
+    if has_fast_twin:
+        RowOperator(
+            f"fast_{forward}",
+            record.forward,
+            result_backward,
+            result_jvp,
+            onnx,
+            is_always_fast=True,
+        )
     gradients = RowOperator(backward, record.backward, gradients_backward, gradients_jvp)
     if tangent and record.tangent_kernel:
         RowOperator(tangent, record.tangent_kernel, tangent_backward, tangent_jvp)

@@ -20,7 +20,7 @@ from logaddexp.torch._options import (
     narrowed,
 )
 from logaddexp.torch._row_operator import squeezed
-from logaddexp.torch._schemas import PRODUCT, SCAN, SUM, WEIGHTED_SUM
+from logaddexp.torch._schemas import FAST_SCAN, FAST_WEIGHTED_SUM, PRODUCT, SCAN, SUM, WEIGHTED_SUM
 
 
 def _complex(x: Tensor, dtype: torch.dtype | None) -> Tensor:
@@ -75,7 +75,7 @@ def logsumexp(
         )
     fast, keepdim = is_fast(mode), bool(keepdim)
     is_weighted = b is not None or return_sign or where is not None
-    if not is_weighted and isinstance(input, Tensor) and input.is_complex():
+    if not is_weighted and isinstance(input, Tensor) and input.dtype.is_complex:
         return torch.logsumexp(_complex(input, dtype), dims_of(dim, input.ndim), keepdim, out=out)
     asked, weights = asked_for(dtype, out), None
     if is_weighted:
@@ -91,11 +91,14 @@ def logsumexp(
     else:
         shape = _operands.shape_of_terms(x, weights)
         dims = dims_of(dim, len(shape))
-        if isinstance(b, Tensor) and b.is_floating_point() and b.ndim:  # others count as numbers
+        if (
+            isinstance(b, Tensor) and b.dtype.is_floating_point and b.ndim
+        ):  # others count as numbers
             weights = narrowed(weights, dtype)
         if where is not None:
             weights = torch.where(mask_of(where, shape, x.device), weights, 0)
-        result, sign = WEIGHTED_SUM(x, weights, dims, result_type, keepdim=keepdim)
+        total = FAST_WEIGHTED_SUM if fast else WEIGHTED_SUM
+        result, sign = total(x, weights, dims, result_type, keepdim=keepdim)
         sign = sign.detach()
         if not return_sign:
             result = result + torch.where(sign < 0, math.nan, torch.full_like(sign, -0.0))
@@ -123,7 +126,7 @@ def logcumsumexp(
 ) -> Tensor:
     """The logsumexp of each prefix along the dim, or in `reverse` of each suffix.
 
-    Both modes round correctly. The dim is required. As in PyTorch, `axis` is another name for it.
+    The dim is required. As in PyTorch, `axis` is another name for it.
     """
     dim = dim if axis is None else alone(axis, dim)
     if has_torch_function_variadic(input, out) and (others := _call.takers(input, out)):
@@ -131,8 +134,8 @@ def logcumsumexp(
             logcumsumexp, others, input, dim, reverse=reverse, dtype=dtype, out=out, mode=mode
         )
         return handed
-    is_fast(mode)
-    if isinstance(input, Tensor) and input.is_complex():
+    scan = FAST_SCAN if is_fast(mode) else SCAN
+    if isinstance(input, Tensor) and input.dtype.is_complex:
         return _complex_scan(_complex(input, dtype), from_the_end(dim, input.ndim), reverse, out)
     asked = asked_for(dtype, out)
     x, natural = _operands.values(input, asked)
@@ -140,7 +143,7 @@ def logcumsumexp(
         _out.check(x, x, out)
     result_type = asked or natural
     along = from_the_end(dim, x.ndim), bool(reverse)
-    result = SCAN(narrowed(x if x.ndim else x[None], dtype), *along, result_type)
+    result = scan(narrowed(x if x.ndim else x[None], dtype), *along, result_type)
     scanned: Tensor = result if x.ndim else result[0]
     return scanned if out is None else _out.copy(scanned, out, out is input)
 

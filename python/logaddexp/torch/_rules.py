@@ -9,7 +9,7 @@ from torch import Tensor
 
 def is_real(operand: Tensor | None) -> bool:
     """Masks and absent operands have no derivatives."""
-    return operand is not None and operand.is_floating_point()
+    return operand is not None and operand.dtype.is_floating_point
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ from logaddexp._calculus.scans import Scan
 from logaddexp._calculus.softmax import LogSoftmax, Softmax
 from logaddexp._calculus.sums import Sum, WeightedSum
 from logaddexp.torch import _onnx
+from logaddexp.torch._row_operator import OPERATORS
 from logaddexp.torch._row_rules import define
 
 SUM = define(
@@ -21,6 +22,7 @@ WEIGHTED_SUM = define(
     "weighted_logsumexp_backward(Tensor grad, Tensor x, Tensor b, int[] dims, bool want_x,"
     " bool want_b) -> (Tensor, Tensor)",
     onnx=_onnx.weighted_total,
+    has_fast_twin=True,
 )
 SCAN = define(
     Scan,
@@ -28,7 +30,9 @@ SCAN = define(
     "logcumsumexp_backward(Tensor vector, Tensor x, int dim, bool reverse) -> Tensor",
     "logcumsumexp_tangent(Tensor vector, Tensor x, int dim, bool reverse) -> Tensor",
     onnx=_onnx.scan,
+    has_fast_twin=True,
 )
+FAST_WEIGHTED_SUM, FAST_SCAN = OPERATORS["fast_weighted_logsumexp"], OPERATORS["fast_logcumsumexp"]
 PRODUCT = define(
     Product,
     "logmatmulexp(Tensor a, Tensor b, ScalarType dtype) -> Tensor",

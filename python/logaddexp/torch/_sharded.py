@@ -15,7 +15,9 @@ from logaddexp.torch._host import host
 from logaddexp.torch._row_operator import OPERATORS
 from logaddexp.torch._schemas import SUM, WEIGHTED_SUM
 
-_PARTIAL = _native.RowKernel(host, _native.ROW_OPERATIONS["partial_sum"], ["x", "axes", "dtype"], 1)
+_PARTIAL = _native.RowKernel(
+    host, _native.ROW_OPERATIONS["partial_sum"], ["x", "axes", "dtype"], 1, False
+)
 _GRADIENT, _SHARES = OPERATORS["logsumexp_backward"], OPERATORS["weighted_logsumexp_backward"]
 
 

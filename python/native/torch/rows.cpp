@@ -31,8 +31,8 @@ class RowKernel {
   // `names` are those of the operator's arguments. Each is an operand's, an option's, or "want_"
   // and a gradient's. The operator returns the first `results` of the outputs.
   RowKernel(const Host& host, const dispatch::RowOperation& op,
-            const std::vector<std::string>& names, size_t results)
-      : host_(host), signature_(op.signature), results_(results) {
+            const std::vector<std::string>& names, size_t results, bool is_fast)
+      : host_(host), signature_(op.signature), results_(results), is_fast_(is_fast) {
     const auto place_of = [&](const std::string& name) -> std::optional<size_t> {
       const auto found = std::ranges::find(names, name);
       return found == names.end() ? std::nullopt : std::optional<size_t>(found - names.begin());
@@ -106,7 +106,7 @@ class RowKernel {
 
   core::Options options_in(const nb::tuple& arguments) const {
     core::Options options;
-    if (fast_ && nb::cast<bool>(arguments[*fast_])) options.mode = Mode::fast;
+    if (fast_ ? nb::cast<bool>(arguments[*fast_]) : is_fast_) options.mode = Mode::fast;
     if (reverse_ && nb::cast<bool>(arguments[*reverse_])) options.direction = Direction::reverse;
     if (temperature_) options.temperature = nb::cast<double>(arguments[*temperature_]);
     return options;
@@ -116,6 +116,7 @@ class RowKernel {
   const core::Signature& signature_;
   size_t inputs_ = 0;
   size_t results_;
+  bool is_fast_;                         // unless an argument says
   Place places_[core::kMaxRowOperands];  // of each input, and of each output's "want_"
   Place axes_, dtype_, fast_, reverse_, temperature_;
 };
@@ -125,7 +126,7 @@ class RowKernel {
 void bind_rows(nb::module_& module) {
   nb::class_<RowKernel>(module, "RowKernel")
       .def(nb::init<const Host&, const dispatch::RowOperation&, const std::vector<std::string>&,
-                    size_t>(),
+                    size_t, bool>(),
            nb::keep_alive<1, 2>())
       .def("call", &RowKernel::call)
       .def("call_directly", &RowKernel::call_directly);

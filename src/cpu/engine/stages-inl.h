@@ -17,6 +17,7 @@
 #include "cpu/engine/block-inl.h"
 #include "cpu/engine/rounding-inl.h"
 #include "ops/pairwise-inl.h"
+#include "ops/rows/precise-inl.h"
 
 LOGADDEXP_BEGIN_TARGET();
 namespace logaddexp::cpu::LOGADDEXP_TARGET {
@@ -187,8 +188,46 @@ HWY_NOINLINE void settle_each(const Run<T>& run, std::span<const uint16_t> posit
   }
 }
 
+// The pairs of float64 that sum to 1 are a row of two for the precise stage. Returns what it
+// leaves.
+template <class Op>
+HWY_NOINLINE HWY_FLATTEN std::span<const uint16_t> try_precisely(const Run<double>& run,
+                                                                 std::span<uint16_t> positions) {
+  using V = Lanes<double, 1>;
+  using Precise = ops::row::LOGADDEXP_TARGET::Precise;
+  constexpr ops::row::Setting kSetting =
+      setting_of(ops::row::Stage::precise, Op::kBase, !Op::kIsSum, DType::float64, {2, 1, 0, 0});
+  size_t left = 0;
+  for (size_t first = 0; first < positions.size(); first += V::kLanes) {
+    const size_t count = std::min(V::kLanes, positions.size() - first);
+    double xs[V::kLanes] = {};
+    double ys[V::kLanes] = {};
+    for (size_t i = 0; i < count; ++i) {
+      xs[i] = *run.x.at(positions[first + i]);
+      ys[i] = *run.y.at(positions[first + i]);
+    }
+    V sign;
+    const auto ends = Precise::bracket(
+        Precise::add(Precise::term(load<V>(xs), V(0), V(0), kSetting.radix),
+                     Op::kIsSum ? Precise::term(load<V>(ys), V(0), V(0), kSetting.radix)
+                                : Precise::weighted_term(load<V>(ys), V(-1), V(0), kSetting.radix)),
+        kSetting, sign);
+    store(ends.first, xs);
+    store(ends.second, ys);
+    for (size_t i = 0; i < count; ++i) {
+      const uint16_t position = positions[first + i];
+      if (math::to_bits(xs[i]) == math::to_bits(ys[i])) {
+        run.out[position] = xs[i];
+      } else {
+        positions[left++] = position;
+      }
+    }
+  }
+  return positions.first(left);
+}
+
 template <class Stage, class T>
-HWY_INLINE std::span<const uint16_t> find_hard_cases(const Run<T>& block, uint16_t* room) {
+HWY_INLINE std::span<uint16_t> find_hard_cases(const Run<T>& block, uint16_t* room) {
   if constexpr (Stage::Formula::kSteps == 0) {
     return {room, room + try_in_one_pass<Stage>(block, room)};
   } else {
@@ -218,7 +257,10 @@ template <class Stage, class T>
 HWY_INLINE void run_block(Run<T> block, Backlog<T>& backlog) {
   using Next = typename Stage::Next;
   uint16_t room[Stage::kBlock + Stage::kAtOnce];
-  if constexpr (std::is_void_v<Next>) {
+  if constexpr (std::is_void_v<Next> && sizeof(T) == 8) {
+    settle_each<Stage>(block, try_precisely<typename Stage::Operation>(
+                                  block, find_hard_cases<Stage>(block, room)));
+  } else if constexpr (std::is_void_v<Next>) {
     settle_each<Stage>(block, find_hard_cases<Stage>(block, room));
   } else {
     static_assert(Stage::V::kLanes % Next::V::kLanes == 0);

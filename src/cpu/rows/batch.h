@@ -84,15 +84,26 @@ class Batches {
   int64_t lanes_ = 1;
 };
 
+template <class AnyRow, class Visit>
+void for_each_sorted_term(const AnyRow& row, const Visit& visit) {
+  std::vector<std::pair<double, double>> terms;
+  for (int64_t i = 0; i < row.length(); ++i) {
+    if (const double weight = row.weight(i); weight != 0) terms.emplace_back(row.value(i), weight);
+  }
+  std::sort(terms.rbegin(), terms.rend());
+  for (const auto& term : terms) visit(term.first, term.second);
+}
+
 // The Row of ops/rows/exact.h.
 class Row {
  public:
   Row(const Batch& batch, int64_t lane) : rows_(batch.rows), data_(batch.slice(lane, 1).data) {}
 
   int64_t length() const { return rows_.along.size; }
-  double value(int64_t i) const { return read(core::kValues, i); }
+  double value(int64_t i) const { return term(i).high; }
+  double low(int64_t i) const { return term(i).low; }
 
-  static double low(int64_t /*i*/) { return 0; }
+  double cotangent(int64_t i) const { return read(rows_.term_input.value(), i); }
 
   double weight(int64_t i) const {
     if (rows_.where && data_[*rows_.where][offset_in(rows_.along, *rows_.where, i)] == 0) return 0;
@@ -101,12 +112,7 @@ class Row {
 
   template <class Visit>
   void for_each_sorted(const Visit& visit) const {
-    std::vector<std::pair<double, double>> terms;
-    for (int64_t i = 0; i < length(); ++i) {
-      if (const double own = weight(i); own != 0) terms.emplace_back(value(i), own);
-    }
-    std::sort(terms.rbegin(), terms.rend());
-    for (const auto& term : terms) visit(term.first, term.second);
+    for_each_sorted_term(*this, visit);
   }
 
   math::Precision precision() const { return math::precision_of(rows_.dtype[rows_.result]); }
@@ -125,6 +131,12 @@ class Row {
   void write(int64_t i, double value) const { write(i, value, rows_.result); }
 
  private:
+  math::single_lane::Split<double> term(int64_t i) const {
+    const double own = read(core::kValues, i);
+    if (!rows_.addends) return {own, 0};
+    return math::single_lane::two_sum(own, read(*rows_.addends, i));
+  }
+
   const core::Rows& rows_;
   core::PerOperand<char*> data_;
 };

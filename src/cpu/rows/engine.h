@@ -18,7 +18,8 @@ void run(ops::LogMatMulExp, const core::Product& product, const Context& context
 void run(ops::LogMatMulExpBackward, const core::Product& given, const Context& context);
 
 // For every operation that has the formulas of ops/rows/map-inl.h.
-void reduce_then_map(const core::Rows& given, const Context& context);
+template <class Plan>
+void reduce_then_map(const Plan& given, const Context& context);
 
 template <class Op>
 void run(Op, const core::Rows& rows, const Context& context) {
@@ -29,9 +30,19 @@ void run(Op, const core::Rows& rows, const Context& context) {
 // Of the first operand.
 void fill_with_zeros(const core::Rows& rows);
 
-// Planning would cost several times as much as a few terms. This tries them in the first stage, and
-// returns false, with NaN in `out`, if that is in doubt.
-inline constexpr int64_t kFewTerms = 47;
-bool try_few_terms(const double* values, int64_t size, Base base, void* out, DType type, Isa isa);
+// The terms of one sum, with an initial value before them.
+struct RunOfValues {
+  const void* first;
+  DType dtype;  // of the result too
+  int64_t size;
+  int64_t stride;
+  Base base = Base::e;
+  double initial = -HUGE_VAL;
+};
+
+// Correctly rounded, on the calling thread and without the heap. From kLongRun terms on, a planned
+// call is faster.
+inline constexpr int64_t kLongRun = 1024;
+void sum_of_run(const RunOfValues& run, void* out, Isa isa);
 
 }  // namespace logaddexp::cpu::rows

@@ -17,6 +17,7 @@ using ops::row::Setting;
 using ops::row::Stage;
 
 inline constexpr int64_t kMostLanes = 128;    // rows side by side
+inline constexpr int64_t kFewTerms = 32;      // for which a plain loop beats the packs
 inline constexpr int64_t kLongestRun = 2048;  // terms of one row at a time
 
 // `steps` terms of each of `width` rows, with the rows side by side. The width is 1, or a multiple
@@ -37,9 +38,9 @@ struct PerRow {
   int64_t capacity;
 };
 
-// Each row's ops::row::Sum.
+// Each row's ops::row::Sum, or its PreciseSum.
 struct Sums : PerRow {
-  static constexpr int64_t kMembers = 5;
+  static constexpr int64_t kMembers = 6;
 
   Sums(double* members, int64_t lanes) : PerRow{members, lanes} {}
   Sums from(int64_t lane) const { return {first + lane, capacity}; }
@@ -62,7 +63,10 @@ struct Target {
   const Setting& setting;
 };
 
-// A scan's panels. The shifts have one more step, in front.
+inline constexpr int64_t kScanPanelSize =
+    512;  // four panels, and their copies, fit a small L1 cache
+
+// A scan's panels. The shifts have one more step, in front, and `low` follows them in memory.
 struct ScanPanels {
   double* values;
   double* shifts;
@@ -73,7 +77,8 @@ struct ScanPanels {
 template <class Function>
 using ByType = std::array<Function*, 4>;
 
-// Terms of one row, in any memory. Only float64 takes weights.
+// Terms of one row, in any memory. Only float64 takes weights. In the precise stage, those of a
+// setting without weights are what the values lost in rounding.
 using AddRun = void(const void* values, const double* weights, int64_t size, const Target&);
 
 struct StageKernels {
@@ -162,6 +167,8 @@ struct ProductKernels {
   void (*centre)(const double* a, const double* b, int64_t size, bool is_precise, double* totals);
   // Replaces the terms of one sum with their shares of `grad`.
   void (*share_out)(double* terms, int64_t length, Sums, double grad, bool is_precise);
+  void (*split_powers)(const double* values, int64_t size, double* high, double* low,
+                       double* exponents);
   // The sum of the products whose terms are not dominant, times 2^kPreciseScale, in three parts. It
   // takes up to kLongestRun terms.
   std::array<double, 3> (*precise_dot)(const PrecisePowers& a, const PrecisePowers& b,
@@ -175,7 +182,10 @@ struct Kernels {
 
   int64_t granule;  // lanes
   int64_t depth;    // as in ops::row::Effort
-  std::array<StageKernels, 4> stages;
+  std::array<StageKernels, 5> stages;
+  // The first stage for a narrow type and for float64, on up to kFewTerms values that -inf pads
+  // to whole vectors.
+  std::array<double, 2> (*few_terms[2])(const double* values, int64_t size, Base);
   ByType<AddRun> add_run_fast;  // to a sum of Stage::fine, or of Stage::split in float64
 
   ByType<void(const void* from, int64_t from_row, double* to, int64_t to_row, int64_t rows,
@@ -183,6 +193,10 @@ struct Kernels {
       widen;
   ByType<void(const double* from, void* to, int64_t size)> narrow;
   void (*drop)(double* values, const double* weights, int64_t size);
+  // Leaves the sums in `values`, and if asked what they lost in rounding in `addends`.
+  void (*add_addends)(double* values, double* addends, int64_t size, bool keeps_lows);
+  // Makes both ends of a bracket the result that an earlier stage wrote, unless that is NaN.
+  void (*keep_settled)(const double* results, double* first, double* second, int64_t size);
 
   // Each step of a scan, given the shifts and sums before the panel, which it advances.
   void (*sweep)(const SweepPanels&, Extents, double* shifts, double* sums, bool is_precise);

@@ -68,9 +68,18 @@ class Packs {
   Tail<T, kLanesOf<V>> last_others_;
 };
 
+template <class F, class V>
+HWY_INLINE auto power_of(const F& formula, V x, V other, V shift) {
+  if constexpr (F::kHasAddends) {
+    return formula.power(x, other, shift);
+  } else {
+    return formula.power(F::value(x, other), shift);
+  }
+}
+
 template <class F, class T>
 HWY_FLATTEN void raise(const Block& block, PerRow rows) {
-  using V = Lanes<math::Widened<T>, 4>;
+  using V = Lanes<std::conditional_t<F::kHasAddends, double, math::Widened<T>>, 4>;
   const Packs<V, T> packs(block);
   for (int64_t column = 0; column < block.extents.width; column += kLanesOf<V>) {
     double* const shifts = rows.member(kShift) + column;
@@ -112,7 +121,7 @@ HWY_FLATTEN void add(const Block& shared, const double* shifts, PerRow rows) {
     packs.for_each(column, [&](V x, V other, int64_t i) HWY_ATTR {
       for (size_t line = 0; line < kLanesOf<V> * sizeof(T); line += 64)
         __builtin_prefetch(reinterpret_cast<const void*>(next + i * sizeof(T) + line), 0, 2);
-      Number power = formula.power(F::value(x, other), shift);
+      Number power = power_of(formula, x, other, shift);
       formula.add(totals, Term<V, Number>{x, other, shift, power});
       if constexpr (F::kKeepsPowers && !F::kTakesFloatLanes) {
         if (block.powers != nullptr) store(high_part(power), block.powers + i);
@@ -206,7 +215,7 @@ HWY_FLATTEN bool map(const Block& shared, PerRow rows, void* first, double* seco
         power = formula.power(x, shift);
       } else if constexpr (F::kKeepsPowers) {
         power = block.powers != nullptr ? load<V>(block.powers + i)
-                                        : high_part(formula.power(F::value(x, other), shift));
+                                        : high_part(power_of(formula, x, other, shift));
       }
       T* const to = i < packs.whole() ? out + i : last;
       if constexpr (sizeof(T) == 2 && F::kBrackets) {
@@ -252,6 +261,7 @@ constexpr MapStage stage_of() {
                  F::kTotals,
                  F::kBrackets,
                  F::kKeepsPowers && !F::kTakesFloatLanes,
+                 F::kMapsOnlyPowers,
                  construct<F>,
                  {},
                  {},
@@ -274,7 +284,7 @@ std::span<const MapStage> table_of(Stages<First, Later...> /*stages*/) {
 
 template <class Op>
 std::span<const MapStage> stages_for([[maybe_unused]] Mode mode, [[maybe_unused]] bool is_wide) {
-  if constexpr (Op::kDriver == core::Driver::reduce_then_map) {
+  if constexpr (requires { typename MapFormulas<Op>::Narrow; }) {
     using Own = MapFormulas<Op>;
     if constexpr (requires { typename Own::FastWide; }) {
       if (mode == Mode::fast && is_wide) return table_of<false>(typename Own::FastWide());

@@ -34,6 +34,7 @@ struct MapStage {
   int64_t totals;
   bool brackets;
   bool keeps_powers;
+  bool maps_only_powers;
   void (*construct)(const MapSetting&, FormulaBytes&);
   ByType<void(const Block&, PerRow)> raise;
   ByType<void(const Block&, const double* shifts, PerRow)> add;

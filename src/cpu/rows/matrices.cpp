@@ -4,7 +4,9 @@
 #include <cmath>
 #include <utility>
 
+#include "cpu/rows/line.h"
 #include "cpu/runtime/thread_count.h"
+#include "ops/rows/exact.h"
 
 namespace logaddexp::cpu::rows {
 
@@ -62,6 +64,23 @@ void Lines::load(Workspace& workspace, size_t operand, int64_t line, double* to,
 void Lines::store(Workspace& workspace, size_t operand, int64_t line, const double* from) const {
   for_each_panel(operand, line,
                  [&](const Panel& panel) { workspace.store(operand, panel, from + panel.first); });
+}
+
+double Entry::rounded(const Kernels& kernels, DType type) const {
+  double values[LineSum::kBlock];
+  double lows[LineSum::kBlock];
+  const Ends ends =
+      LineSum{kernels, size, type}.bracket(Stage::precise, [&](int64_t first, int64_t count) {
+        std::copy_n(a + first, count, values);
+        std::copy_n(b + first, count, lows);
+        kernels.add_addends(values, lows, count, true);
+        return Line{values, lows};
+      });
+  double result = 0;
+  if (math::settle(&result, type, 0, ends.first, ends.second)) return math::read(&result, type, 0);
+  const double tolerance = type == DType::float64 ? ops::row::kProductTolerance : 0;
+  return exact_sum(*this, ops::row::Start{Base::e, false}, math::precision_of(type), tolerance)
+      .value;
 }
 
 Factors::Factors(const Product& product, bool is_backward, const Kernels& kernels, int thread_count)

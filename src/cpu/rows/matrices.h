@@ -112,6 +112,9 @@ struct Entry {
   static double weight(int64_t /*i*/) { return 1; }
   static void for_each_sorted(const auto& /*visit*/) {}  // only weights need merging
 
+  // By the precise stage, or else exactly.
+  double rounded(const Kernels& kernels, DType type) const;
+
   const double* a;
   const double* b;
   int64_t size;

@@ -10,6 +10,7 @@
 #include <array>
 
 #include "cpu/rows/lanes-inl.h"
+#include "math/triple-inl.h"
 #include "ops/logmatmulexp/formulas-inl.h"
 #include "ops/logsumexp/formulas-inl.h"
 
@@ -196,30 +197,12 @@ inline HWY_FLATTEN void centre(const double* a, const double* b, int64_t size, b
     store(gap_between(half_term(load<V>(a + i), load<V>(b + i)), top), totals + i);
 }
 
-// A sum whose first two parts take no rounding. Over d terms the third loses 2 d^3 u^3 of the
-// whole.
-template <class V>
-struct TripleSum {
-  HWY_INLINE void add(V high, V low) {
-    Split<V> upper = two_sum(first, high);
-    Split<V> carried = two_sum(upper.low, low);
-    Split<V> middle = two_sum(second, carried.high);
-    first = upper.high;
-    second = middle.high;
-    third = third + (carried.low + middle.low);
-  }
-
-  V first;
-  V second;
-  V third;
-};
-
 // Terms below -800 add up to less than half of the least double.
 inline HWY_FLATTEN std::array<double, 3> precise_dot(const PrecisePowers& a, const PrecisePowers& b,
                                                      const double* terms, int64_t first,
                                                      int64_t end) {
   using V = Lanes<double, 1>;
-  TripleSum<V> sums{V(0), V(0), V(0)};
+  Triple<V> sums{V(0), V(0), V(0)};
   for (int64_t i = first; i < end; i += kLanesOf<V>) {
     V term = load<V>(terms + i);
     V kept = if_less_or_zero(V(-800), term, if_less_or_zero(term, V(kDominantTerm), V(1)));
@@ -227,15 +210,17 @@ inline HWY_FLATTEN std::array<double, 3> precise_dot(const PrecisePowers& a, con
     V scale = decode_power(exponent + V(kRounder<double> + kExponentBias<double> + kPreciseScale));
     Split<V> power = times(Split<V>{load<V>(a.high + i), load<V>(a.low + i)},
                            Split<V>{load<V>(b.high + i), load<V>(b.low + i)});
-    sums.add(unless_zero(kept, power.high * scale), unless_zero(kept, power.low * scale));
+    sums = plus(sums, Triple<V>{unless_zero(kept, power.high * scale),
+                                unless_zero(kept, power.low * scale), V(0)});
   }
-  double firsts[kLanesOf<V>];
-  double seconds[kLanesOf<V>];
-  store(sums.first, firsts);
-  store(sums.second, seconds);
-  TripleSum<double> total{0, 0, sum_of_lanes(sums.third)};
-  for (int64_t i = 0; i < kLanesOf<V>; ++i) total.add(firsts[i], seconds[i]);
-  return {total.first, total.second, total.third};
+  double highs[kLanesOf<V>];
+  double middles[kLanesOf<V>];
+  store(sums.high, highs);
+  store(sums.middle, middles);
+  Triple<double> total{0, 0, sum_of_lanes(sums.low)};
+  for (int64_t i = 0; i < kLanesOf<V>; ++i)
+    total = plus(total, Triple<double>{highs[i], middles[i], 0});
+  return {total.high, total.middle, total.low};
 }
 
 }  // namespace logaddexp::cpu::rows::LOGADDEXP_TARGET

@@ -15,37 +15,31 @@ PrecisePowers LinePowers::of(const Kernels& kernels, const double* values, int64
   const std::lock_guard lock(mutex_);
   if (parts_.is_empty()) {
     parts_ = Matrix(kernels, 3, size);
-    for (int64_t i = 0; i < parts_.width; ++i) {
-      using ops::row::FixedSum;
-      const FixedSum::Power power = i < size ? FixedSum::power_of(values[i]) : FixedSum::Power{};
-      parts_[0][i] = power.high;
-      parts_[1][i] = power.low;
-      parts_[2][i] = power.exponent;
-    }
+    kernels.product.split_powers(values, size, parts_[0], parts_[1], parts_[2]);
   }
   return {parts_[0], parts_[1], parts_[2]};
 }
 
 double Float64Entry::value(LinePowers& row, LinePowers& column) const {
   const Kernels& kernels = workspace_.kernels;
+  if (entry_.size <= kFewTerms && std::abs(*std::max_element(terms_, terms_ + entry_.size)) < 4)
+    return entry_.rounded(kernels, DType::float64);
   const Setting setting = factors_.add_up(workspace_, terms_, Stage::table);
   const Sums sums = workspace_.sums(0);
   double ends[3];
   kernels.of(Stage::table).bracket(sums, 1, setting, &ends[0], &ends[1], &ends[2]);
   const double estimate = ends[0];
   const double largest = *sums.member(0);
-  if (ops::row::single_lane::is_close_enough(
-          estimate, {largest, *sums.member(1), {*sums.member(2), 0}, 0}, entry_.size))
+  const double others = (*sums.member(1) - 1) + *sums.member(2);
+  if (ops::row::single_lane::is_close_enough(estimate, largest, others,
+                                             std::log(static_cast<double>(entry_.size))))
     return estimate;
 
   // From here on the entry is under 0.02 in magnitude. The table stage's error is under 2^-59.
   if (std::abs(estimate) > 0x1p-57 / kProductTolerance) return estimate + correction(estimate);
   const std::optional<double> result = from_powers(
       row.of(kernels, entry_.a, entry_.size), column.of(kernels, entry_.b, entry_.size), largest);
-  if (result) return *result;
-  return exact_sum(entry_, ops::row::Start{Base::e, false}, math::precision_of(DType::float64),
-                   kProductTolerance)
-      .value;
+  return result ? *result : entry_.rounded(kernels, DType::float64);
 }
 
 // What each term lacks, times its share. The terms that matter lack under 2^-45, so neither the

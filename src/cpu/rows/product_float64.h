@@ -4,9 +4,10 @@
 //   down to about 2^-10   the terms a + b, rounded, in the table stage
 //   down to 2^-17         the same, corrected for their rounding
 //   down to 2^-62         a dot product of powers that have 106 bits
-//   beyond                the exact stages
+//   beyond                the precise and the exact stages
 //
-// Where one term dominates, the first and the third limit shrink with the sum of the others.
+// Where one term dominates, the first and the third limit shrink with the sum of the others. A
+// few terms near 0 go straight to the last step, which then costs less than the others.
 #pragma once
 
 #include <cstdint>

@@ -6,6 +6,7 @@
 
 #include "cpu/rows/engine.h"
 #include "cpu/rows/matrices.h"
+#include "cpu/rows/thin_product.h"
 #include "cpu/rows/totals.h"
 #include "cpu/simd/copy.h"
 
@@ -119,6 +120,7 @@ class Gradients {
 }  // namespace
 
 void run(ops::LogMatMulExpBackward /*op*/, const Product& given, const Context& context) {
+  if (is_thin(given)) return reduce_then_map(given, context);
   core::PerOperand<bool> is_total{};
   for (const size_t i : {Product::kGradA, Product::kGradB})
     is_total[i] = given.has(i) && given.batches.size > 1 && repeats(given.batches, i);

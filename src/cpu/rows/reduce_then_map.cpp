@@ -30,7 +30,9 @@ class Attempt {
         cuts_(batch, workspace.kernels, run_across),
         width_(cuts_.extents().width),
         lanes_(std::max(width_, batch.lanes)),
-        other_(rows_.weights ? rows_.weights : rows_.term_input),
+        other_(rows_.weights   ? rows_.weights
+               : rows_.addends ? rows_.addends
+                               : rows_.term_input),
         type_(static_cast<size_t>(rows_.dtype[core::kValues])),
         reads_in_place_(stage.add[type_] != nullptr && !rows_.where && is_run(core::kValues) &&
                         (!other_ || is_run(*other_))),
@@ -42,7 +44,8 @@ class Attempt {
     // Whatever a pass has loaded or computed is kept for the next, if there is room.
     const int64_t length =
         width_ > 1 ? rows_.along.size : workspace.kernels.padded(rows_.along.size);
-    const bool has_room = length * lanes_ <= (lanes_ == 1 ? kLongestKeptRow : 2 * kLeastShare);
+    const int64_t longest = (stage.maps_only_powers ? 4 : 1) * kLongestKeptRow;
+    const bool has_room = length * lanes_ <= (lanes_ == 1 ? longest : 2 * kLeastShare);
     const bool is_kept[] = {!reads_in_place_, !reads_in_place_ && other_, stage.keeps_powers};
     const int64_t size = has_room ? length * lanes_ : 0;
     double* next = workspace.scratch(size * std::ranges::count(is_kept, true) +
@@ -75,6 +78,8 @@ class Attempt {
   }
 
  private:
+  enum class Pass { raise, add, map };
+
   // The shift never moves.
   ops::row::Effort effort() const {
     ops::row::Effort own = cuts_.effort();
@@ -110,12 +115,13 @@ class Attempt {
   }
 
   Block block_of(Workspace& own, int64_t number, int64_t lane, const Panel& panel, bool in_place,
-                 bool is_first_pass = false) const {
+                 Pass pass) const {
     const int64_t at = lane * row_stride_ + panel.first * width_;
     const auto place = [&](size_t i, size_t operand) -> const void* {
       if (in_place) return address_of(operand, panel);
+      if (pass == Pass::map && stage_.maps_only_powers && kept_[2] != nullptr) return own.panels[i];
       double* const to = kept_[i] != nullptr ? kept_[i] + at : own.panels[i];
-      if (kept_[i] != nullptr && !is_first_pass) return to;
+      if (kept_[i] != nullptr && pass != Pass::raise) return to;
       own.load(operand, panel, to);
       if (rows_.where && operand == core::kValues) Workspace::mask(panel, to, -HUGE_VAL);
       return to;
@@ -136,7 +142,8 @@ class Attempt {
   void find_shifts() {
     for_each_block([&](Workspace& own, int64_t number, int64_t lane, const Panel& panel) {
       stage_.raise[type_if(reads_in_place_)](
-          block_of(own, number, lane, panel, reads_in_place_, true), part(number).from(lane));
+          block_of(own, number, lane, panel, reads_in_place_, Pass::raise),
+          part(number).from(lane));
     });
     double* const shifts = part(0).member(kShift);
     for (int64_t number = 1; number < cuts_.parts(); ++number) {
@@ -148,8 +155,9 @@ class Attempt {
   void add_up() {
     using namespace math::single_lane;
     for_each_block([&](Workspace& own, int64_t number, int64_t lane, const Panel& panel) {
-      stage_.add[type_if(reads_in_place_)](block_of(own, number, lane, panel, reads_in_place_),
-                                           part(0).member(kShift) + lane, part(number).from(lane));
+      stage_.add[type_if(reads_in_place_)](
+          block_of(own, number, lane, panel, reads_in_place_, Pass::add),
+          part(0).member(kShift) + lane, part(number).from(lane));
     });
     for (int64_t number = 1; number < cuts_.parts(); ++number) {
       for (int64_t k = kFirstTotal; k < kFirstTotal + 2 * stage_.totals; k += 2) {
@@ -172,7 +180,7 @@ class Attempt {
   }
 
   void map(Workspace& own, int64_t lane, const Panel& panel, std::atomic<bool>* is_marked) const {
-    const Block block = block_of(own, 0, lane, panel, writes_in_place_);
+    const Block block = block_of(own, 0, lane, panel, writes_in_place_, Pass::map);
     const auto mark = [&](int64_t i) {
       is_marked[i % width_].store(true, std::memory_order_relaxed);
     };
@@ -217,7 +225,8 @@ void exactly(const Row& row, const core::Rows& rows) {
 
 }  // namespace
 
-void reduce_then_map(const core::Rows& given, const Context& context) {
+template <class Plan>
+void reduce_then_map(const Plan& given, const Context& context) {
   const core::Call& call = *given.call;
   // The totals' copies depend on the shapes alone, and take far less room than the terms.
   core::PerOperand<bool> is_total{};
@@ -230,7 +239,7 @@ void reduce_then_map(const core::Rows& given, const Context& context) {
     groups = std::clamp<int64_t>(repeats / 32, 1, std::min<int64_t>(groups, 64));
   }
   const int64_t copies = groups == INT64_MAX ? 0 : groups;
-  const Totals<core::Rows> totals(given, is_total, copies);
+  const Totals<Plan> totals(given, is_total, copies);
   const Schedule schedule(totals.plan(), context);
   const int64_t batches = schedule.batches.count();
   const int threads = copies == 0 ? schedule.threads_in_batch : 1;
@@ -253,5 +262,8 @@ void reduce_then_map(const core::Rows& given, const Context& context) {
   });
   totals.write();
 }
+
+template void reduce_then_map(const core::Rows&, const Context&);
+template void reduce_then_map(const core::Product&, const Context&);
 
 }  // namespace logaddexp::cpu::rows

@@ -19,10 +19,9 @@ struct Doubts {
 
 // Calls attempt(stage, first, lanes, doubts), whose doubts count from `first`. Then it does the
 // same for each stretch of those in the next stage, and after the last stage calls exactly(lane).
-// Returns how many rows the first stage left.
 template <class Kind, class Attempt, class Exactly>
-int64_t through_stages(std::span<const Kind> stages, int64_t first, int64_t lanes,
-                       const Attempt& attempt, const Exactly& exactly) {
+void through_stages(std::span<const Kind> stages, int64_t first, int64_t lanes,
+                    const Attempt& attempt, const Exactly& exactly) {
   Doubts doubts;
   attempt(stages.front(), first, lanes, doubts);
   for (int64_t i = 0; i < doubts.count; ++i) {
@@ -34,7 +33,6 @@ int64_t through_stages(std::span<const Kind> stages, int64_t first, int64_t lane
     while (i + 1 < doubts.count && doubts.lanes[i + 1] - doubts.lanes[i] <= doubts.reach) ++i;
     through_stages(stages.subspan(1), first + start, doubts.lanes[i] + 1 - start, attempt, exactly);
   }
-  return doubts.count;
 }
 
 }  // namespace logaddexp::cpu::rows

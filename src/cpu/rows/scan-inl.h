@@ -21,12 +21,39 @@ HWY_INLINE void find_shifts(const double* values, Extents extents, double* curre
   each<Wide>(extents.width, [&]<class V>(int64_t lane) HWY_ATTR {
     V shift = load<V>(current + lane);
     store(shift, shifts + lane);
-    for (int64_t i = lane; i < extents.size(); i += extents.width) {
-      shift = next_shift(shift, load<V>(values + i));
-      store(shift, shifts + i + extents.width);
+    for (int64_t i = lane; i < extents.size();) {
+      if constexpr (math::Scalar<V> && !math::Scalar<Wide>) {  // a single row's shift seldom moves
+        for (; i + kLanesOf<Wide> <= extents.steps; i += kLanesOf<Wide>) {
+          if (!all_equal(next_shift(Wide(shift), load<Wide>(values + i)), Wide(shift))) break;
+          store(Wide(shift), shifts + i + 1);
+        }
+      }
+      for (const int64_t end = std::min(extents.size(), i + kLanesOf<Wide> * extents.width);
+           i < end; i += extents.width) {
+        shift = next_shift(shift, load<V>(values + i));
+        store(shift, shifts + i + extents.width);
+      }
     }
     store(shift, current + lane);
   });
+}
+
+// kScanDepth steps of a single row whose shift stays. Each power becomes the rest after it.
+template <bool kIsSplit>
+HWY_INLINE Split<double> add_in_place(Split<double> rest, double* high, double* low) {
+  double added = 0;  // apart from the rest, so that it need not wait for the steps before
+#pragma GCC unroll 16
+  for (int64_t i = 0; i < ops::row::kScanDepth; ++i) {
+    if constexpr (kIsSplit) {
+      rest = plus(rest, Split<double>{high[i], low[i]});
+      high[i] = rest.high;
+      low[i] = rest.low;
+    } else {
+      added += high[i];
+      high[i] = rest.high + added;
+    }
+  }
+  return two_sum(rest.high, rest.low + added);
 }
 
 template <class Stage>
@@ -52,6 +79,14 @@ HWY_FLATTEN void scan(const ScanPanels& shared, Extents extents, Sums sums,
     Sum<V> sum = load_sum<V>(sums.from(lane));
     Split<V> rest = plus(sum.rest, as_split(sum.lead - V(1)));
     for (int64_t i = lane; i < size;) {
+      if constexpr (math::Scalar<V>) {
+        constexpr int64_t kDepth = ops::row::kScanDepth;
+        if (extents.width == 1 && i + kDepth <= size && before[i] == before[i + kDepth]) {
+          rest = add_in_place<kIsSplit>(rest, panels.high + i, panels.low + i);
+          i += kDepth;
+          continue;
+        }
+      }
       for (const int64_t end = std::min(size, i + ops::row::kScanDepth * extents.width); i < end;
            i += extents.width) {
         if constexpr (kIsSplit) {
@@ -76,6 +111,15 @@ HWY_FLATTEN void scan(const ScanPanels& shared, Extents extents, Sums sums,
     if constexpr (kIsSplit) ends = above(load<V>(after + i), ends);
     store(ends.first, panels.values + i);
     store(ends.second, panels.high + i);
+  });
+}
+
+inline HWY_FLATTEN void keep_settled(const double* results, double* first, double* second,
+                                     int64_t size) {
+  each<Wide>(size, [&]<class V>(int64_t i) HWY_ATTR {
+    V result = load<V>(results + i);
+    store(if_equal(result, result, result, load<V>(first + i)), first + i);
+    store(if_equal(result, result, result, load<V>(second + i)), second + i);
   });
 }
 

@@ -8,9 +8,6 @@
 
 namespace logaddexp::cpu::rows {
 
-inline constexpr int64_t kScanPanelSize =
-    512;  // four panels, and their copies, fit a small L1 cache
-
 inline Extents scan_extents(const Kernels& kernels, int64_t lanes) {
   const int64_t width = lanes == 1 ? 1 : kernels.padded(lanes);
   return {kScanPanelSize / width, width};
@@ -18,7 +15,9 @@ inline Extents scan_extents(const Kernels& kernels, int64_t lanes) {
 
 struct ScanSchedule {
   ScanSchedule(const core::Rows& rows, const Context& context) : batches(rows) {
-    if (batches.axis().extent >= kFewestLanes) batches.set_lanes(batches.run_across() ? 64 : 32);
+    if (batches.axis().extent >= kFewestLanes)
+      batches.set_lanes(
+          batches.run_across() ? 64 : kernels_of(context.isa).padded(rows.has_float64 ? 16 : 32));
     const int useful = context.threads_for(rows.across.size * rows.along.size, kLeastShare / 2);
     // Parts cost a pass more.
     const bool has_enough = 4 * batches.count() >= 3 * int64_t{useful} || rows.along.size < 2048;

@@ -7,6 +7,7 @@
 #endif
 
 #include <algorithm>
+#include <array>
 
 #include "cpu/rows/lanes-inl.h"
 
@@ -129,6 +130,33 @@ HWY_FLATTEN void bracket(Sums sums, int64_t lanes, const Setting& shared, double
     store(ends.first, first + i);
     store(ends.second, second + i);
     store(sign, signs + i);
+  });
+}
+
+template <class Arithmetic, Stage kStage>
+HWY_FLATTEN std::array<double, 2> few_terms(const double* values, int64_t size, Base base) {
+  using V = Lanes<double, 1>;
+  constexpr DType kResult = kStage == Stage::split ? DType::float64 : DType::float32;
+  constexpr ops::row::Effort kEffort{kFewTerms, kFewTerms + kLanesOf<V>, 0, 0};
+  static constexpr Setting kSettings[] = {setting_of(kStage, Base::e, false, kResult, kEffort),
+                                          setting_of(kStage, Base::two, false, kResult, kEffort)};
+  const Setting& setting = kSettings[base == Base::two ? 1 : 0];
+  V largest(-kInfinity);
+  for (int64_t i = 0; i < size; i += kLanesOf<V>) largest = greater(load<V>(values + i), largest);
+  const double shift = largest_lane(largest);
+  Terms<Arithmetic, V> terms{V(shift)};
+  for (int64_t i = 0; i < size; i += kLanesOf<V>) terms.add(load<V>(values + i), setting.radix);
+  const Sum<double> sum = sum_of(shift, sum_of_lanes(terms.lead), total_of(terms.rest), 0.0, false);
+  const Bracket<double> ends = above(shift, Arithmetic::bracket(sum, setting));
+  return {ends.first, ends.second};
+}
+
+inline HWY_FLATTEN void add_addends(double* values, double* addends, int64_t size,
+                                    bool keeps_lows) {
+  each<Wide>(size, [&]<class V>(int64_t i) HWY_ATTR {
+    Split<V> sum = two_sum(load<V>(values + i), load<V>(addends + i));
+    store(sum.high + V(0), values + i);  // no logarithm is -0
+    if (keeps_lows) store(sum.low, addends + i);
   });
 }
 

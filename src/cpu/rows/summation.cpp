@@ -14,14 +14,20 @@ constexpr int64_t kMostParts = 64;
 
 bool is_one_run(const core::Rows& rows) {
   return rows.along.rank == 1 && rows.along.axes[0].stride[core::kValues] == 1 && !rows.weights &&
-         !rows.where;
+         !rows.addends && !rows.where;
+}
+
+// A float64 product is not correctly rounded. So that no batch changes its bits, each entry is
+// added up in order, in one lane of one panel.
+bool must_be_in_order(const core::Rows& rows) {
+  return rows.addends && !rows.row_input && rows.has_float64;
 }
 
 }  // namespace
 
 Schedule::Schedule(const core::Rows& rows, const Context& context) : batches(rows) {
   const int64_t length = std::max<int64_t>(rows.along.size, 1);
-  if (batches.run_across()) {
+  if (batches.run_across() && !must_be_in_order(rows)) {
     batches.set_lanes(kMostLanes);
   } else if (length < kShortRow) {  // whole rows in a panel
     batches.set_lanes(std::clamp<int64_t>(kPanelSize / length / 32 * 32, 32, kMostLanes));
@@ -38,7 +44,8 @@ Schedule::Schedule(const core::Rows& rows, const Context& context) : batches(row
 Cuts::Cuts(const Batch& batch, const Kernels& kernels, bool run_across)
     : batch_(batch), kernels_(kernels), extents_{kLongestRun, 1} {
   const int64_t length = batch.rows.along.size;
-  if (batch.lanes >= kFewestLanes && (run_across || length < kShortRow)) {
+  if (must_be_in_order(batch.rows) ||
+      (batch.lanes >= kFewestLanes && (run_across || length < kShortRow))) {
     const int64_t width = kernels.padded(batch.lanes);
     extents_ = {
         length < kShortRow && length * width <= kLongestRun ? kShortRow : kPanelSize / width,
@@ -50,7 +57,7 @@ Cuts::Cuts(const Batch& batch, const Kernels& kernels, bool run_across)
   parts_ = std::max<int64_t>(ceil_div(length, part_length_), 1);
 }
 
-bool Summation::can_be_fast(const core::Rows& rows) {
+bool Summation::suits_own_precision(const core::Rows& rows) {
   return is_one_run(rows) && rows.along.size >= kShortRow &&
          (rows.dtype[core::kValues] == DType::float64 || rows.dtype[rows.result] != DType::float64);
 }
@@ -66,20 +73,22 @@ void Summation::add_range(Workspace& workspace, int64_t first, int64_t end, Sums
   const core::Rows& rows = batch_.rows;
   const StageKernels& kernels = kernels_.of(stage_);
   const double* const values = workspace.panels[0];
-  const double* const weights = rows.weights ? workspace.panels[1] : nullptr;
+  const double* const weights =
+      rows.weights || (rows.addends && stage_ == Stage::precise) ? workspace.panels[1] : nullptr;
   if (first == end) return sums.fill(batch_.lanes, -HUGE_VAL, rows.weights ? 0 : 1);
   if (extents_.width > 1) {
     for (int64_t i = first; i < end; i += extents_.steps) {
       const Panel panel{batch_, i, {std::min(extents_.steps, end - i), extents_.width}};
-      workspace.load_terms(panel);
+      workspace.load_terms(panel, weights != nullptr);
       kernels.add_panel(values, weights, panel.extents, {sums, i == first, setting});
     }
     return;
   }
   const auto type = static_cast<size_t>(rows.dtype[core::kValues]);
-  AddRun* const in_place =
-      !is_one_run(rows) ? nullptr
-                        : (mode_ == Mode::fast ? kernels_.add_run_fast : kernels.add_run)[type];
+  const bool is_fast = mode_ == Mode::fast && suits_own_precision(rows);
+  AddRun* const in_place = is_fast            ? kernels_.add_run_fast[type]
+                           : is_one_run(rows) ? kernels.add_run[type]
+                                              : nullptr;
   for (int64_t lane = 0; lane < batch_.lanes; ++lane) {
     for (int64_t i = first; i < end; i += extents_.steps) {
       const int64_t size = std::min(extents_.steps, end - i);
@@ -89,7 +98,7 @@ void Summation::add_range(Workspace& workspace, int64_t first, int64_t end, Sums
         in_place(batch_.data[core::kValues] + offset * rows.bytes[core::kValues], nullptr, size,
                  target);
       } else {
-        workspace.load_terms({batch_.slice(lane, 1), i, {size, 1}});
+        workspace.load_terms({batch_.slice(lane, 1), i, {size, 1}}, weights != nullptr);
         kernels.add_run[static_cast<size_t>(DType::float64)](values, weights, size, target);
       }
     }
@@ -113,8 +122,15 @@ void Summation::add_all(Workspace& workspace, int threads, double initial,
     for (int64_t part = 1; part < parts_; ++part) merge(sums[part]);
   }
   if (initial == -HUGE_VAL) return;
-  workspace.sums(1).fill(batch_.lanes, initial, 1);
+  start_from(initial, workspace.sums(1), batch_.lanes, setting);
   merge(workspace.sums(1));
+}
+
+void Summation::start_from(double value, Sums sums, int64_t lanes, const Setting& setting) const {
+  if (stage_ != Stage::precise) return sums.fill(lanes, value, 1);
+  kernels_.of(stage_).add_run[static_cast<size_t>(DType::float64)](&value, nullptr, 1,
+                                                                   {sums, true, setting});
+  for (int64_t lane = 1; lane < lanes; ++lane) sums.from(lane).copy(sums, 1);
 }
 
 }  // namespace logaddexp::cpu::rows

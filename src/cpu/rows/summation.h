@@ -63,16 +63,19 @@ class Cuts {
 
 class Summation : public Cuts {
  public:
-  // `fast` adds long runs of consecutive values in their own precision, and brackets nothing.
+  // `fast` adds long runs of consecutive values in their own precision.
   Summation(const Batch& batch, const Kernels& kernels, bool run_across, Stage stage,
             Mode mode = Mode::accurate)
       : Cuts(batch, kernels, run_across), stage_(stage), mode_(mode) {}
 
-  static bool can_be_fast(const core::Rows& rows);
+  static bool suits_own_precision(const core::Rows& rows);
 
   // Of the terms from `first` up to `end`.
   void add_range(Workspace& workspace, int64_t first, int64_t end, Sums sums,
                  const Setting& setting) const;
+
+  // Makes each sum that one term.
+  void start_from(double value, Sums sums, int64_t lanes, const Setting& setting) const;
 
   // Leaves the whole in workspace.sums(0).
   void add_all(Workspace& workspace, int threads, double initial, const Setting& setting) const;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "cpu/simd/copy.h"
 
@@ -50,18 +51,16 @@ void for_each_piece(size_t operand, const Panel& panel, const Visit& visit) {
 
 // Calls visit(element of the tensor, index in the panel).
 template <class T, class Visit>
-void for_each_element(size_t operand, const Panel& panel, const Visit& visit) {
-  for_each_piece(operand, panel, [&](const Piece piece) {
-    for (int64_t row = 0; row < piece.rows; ++row) {
-      T* const first = reinterpret_cast<T*>(piece.data) + row * piece.row_stride;
-      const int64_t start = piece.start + row * piece.panel_row;
-      if (piece.column_stride == 1) {  // so that the compiler vectorises it
-        for (int64_t i = 0; i < piece.columns; ++i) visit(first[i], start + i);
-        continue;
-      }
-      for (int64_t i = 0; i < piece.columns; ++i) visit(first[i * piece.column_stride], start + i);
+void for_each_element(const Piece piece, const Visit& visit) {
+  for (int64_t row = 0; row < piece.rows; ++row) {
+    T* const first = reinterpret_cast<T*>(piece.data) + row * piece.row_stride;
+    const int64_t start = piece.start + row * piece.panel_row;
+    if (piece.column_stride == 1) {  // so that the compiler vectorises it
+      for (int64_t i = 0; i < piece.columns; ++i) visit(first[i], start + i);
+      continue;
     }
-  });
+    for (int64_t i = 0; i < piece.columns; ++i) visit(first[i * piece.column_stride], start + i);
+  }
 }
 
 size_t type_of(size_t operand, const Panel& panel) {
@@ -78,6 +77,14 @@ void Workspace::load(size_t operand, const Panel& panel, double* to) {
       return widen(piece.data, piece.row_stride, to + piece.start, piece.panel_row, piece.rows,
                    piece.columns);
     }
+    if (piece.column_stride == 0 && piece.columns >= 8) {
+      for (int64_t row = 0; row < piece.rows; ++row) {
+        const double value =
+            math::read(piece.data, panel.batch.rows.dtype[operand], row * piece.row_stride);
+        std::fill_n(to + piece.start + row * piece.panel_row, piece.columns, value);
+      }
+      return;
+    }
     copy(context.isa, panel.batch.rows.bytes[operand],
          {piece.data, piece.row_stride, piece.column_stride, staging_, piece.columns, 1, piece.rows,
           piece.columns});
@@ -87,19 +94,25 @@ void Workspace::load(size_t operand, const Panel& panel, double* to) {
   });
 }
 
-void Workspace::load_terms(const Panel& panel) {
+void Workspace::load_terms(const Panel& panel, bool keeps_lows) {
   const core::Rows& rows = panel.batch.rows;
   load(core::kValues, panel, panels[0]);
   if (rows.weights) load(*rows.weights, panel, panels[1]);
+  if (rows.addends) {
+    load(*rows.addends, panel, panels[1]);
+    kernels.add_addends(panels[0], panels[1], panel.extents.size(), keeps_lows);
+  }
   if (rows.where) rows.weights ? mask(panel, panels[1], 0) : mask(panel, panels[0], -HUGE_VAL);
   if (rows.weights) kernels.drop(panels[0], panels[1], panel.extents.size());
 }
 
 void Workspace::mask(const Panel& panel, double* elements, double nothing) {
-  for_each_element<char>(panel.batch.rows.where.value(), panel, [=](char is_kept, int64_t i) {
-    const uint64_t dropped = uint64_t{is_kept != 0} - 1;  // a branch would be mispredicted
-    elements[i] = math::from_bits((math::to_bits(elements[i]) & ~dropped) |
-                                  (math::to_bits(nothing) & dropped));
+  for_each_piece(panel.batch.rows.where.value(), panel, [=](const Piece& piece) {
+    for_each_element<char>(piece, [=](char is_kept, int64_t i) {
+      const uint64_t dropped = uint64_t{is_kept != 0} - 1;  // a branch would be mispredicted
+      elements[i] = math::from_bits((math::to_bits(elements[i]) & ~dropped) |
+                                    (math::to_bits(nothing) & dropped));
+    });
   });
 }
 
@@ -117,11 +130,30 @@ void Workspace::scatter(size_t operand, const Panel& panel) const {
 }
 
 void Workspace::store(size_t operand, const Panel& panel, const double* from) {
-  if (panel.batch.rows.is_total[operand])
-    return for_each_element<double>(operand, panel,
-                                    [&](double& sum, int64_t i) { sum += from[i]; });
-  kernels.narrow[type_of(operand, panel)](from, staging_, panel.extents.size());
-  scatter(operand, panel);
+  const core::Rows& rows = panel.batch.rows;
+  if (!rows.is_total[operand]) {
+    const auto narrow = kernels.narrow[type_of(operand, panel)];
+    const core::Axis& inner = panel.extents.width == 1 ? rows.along.axes[0] : panel.batch.axis;
+    if (inner.stride[operand] != 1 || rows.along.rank > 1) {
+      narrow(from, staging_, panel.extents.size());
+      return scatter(operand, panel);
+    }
+    return for_each_piece(operand, panel, [&](const Piece& piece) {
+      for (int64_t row = 0; row < piece.rows; ++row) {
+        narrow(from + piece.start + row * piece.panel_row,
+               piece.data + row * piece.row_stride * rows.bytes[operand], piece.columns);
+      }
+    });
+  }
+  for_each_piece(operand, panel, [&](const Piece& piece) {
+    if (piece.column_stride != 0)
+      return for_each_element<double>(piece, [&](double& sum, int64_t i) { sum += from[i]; });
+    for (int64_t row = 0; row < piece.rows; ++row) {  // or each addition would wait for memory
+      const double* const terms = from + piece.start + row * piece.panel_row;
+      reinterpret_cast<double*>(piece.data)[row * piece.row_stride] +=
+          std::reduce(terms, terms + piece.columns);
+    }
+  });
 }
 
 double* Workspace::scratch(int64_t size) {

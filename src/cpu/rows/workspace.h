@@ -32,8 +32,9 @@ class Workspace {
   // Lanes beyond the batch's get 0.
   void load(size_t operand, const Panel& panel, double* to);
 
-  // Into panels[0], and panels[1] if there are weights. What is dropped gets the value -inf.
-  void load_terms(const Panel& panel);
+  // Into panels[0], and any weights into panels[1]. What is dropped gets the value -inf. Addends
+  // are added, and panels[1] may get what that loses.
+  void load_terms(const Panel& panel, bool keeps_lows = false);
 
   // Puts `nothing` where the rows' `where` is false.
   static void mask(const Panel& panel, double* elements, double nothing);
@@ -71,7 +72,8 @@ class Workspace {
 
   const Context& context;
   const Kernels& kernels;
-  int batches_to_skip = 0;  // of those that a first stage would get
+  int batches_to_reorder = 0;  // for which this stage goes first
+  Stage first_stage = Stage::rough;
   alignas(64) double panels[4][kCapacity];
 
  private:

@@ -1,4 +1,4 @@
-// The last three stages, which take a row one term at a time. A Row has length(), value(i),
+// The last two stages, which take a row one term at a time. A Row has length(), value(i),
 // weight(i), low(i), which is what a value lacks if it is a rounded sum, and
 // for_each_sorted(visit), which calls visit(value, weight) from the largest value down.
 //
@@ -12,7 +12,6 @@
 #include <cstdint>
 
 #include "ops/rows/big_sum.h"
-#include "ops/rows/fixed_sum.h"
 
 namespace logaddexp::ops::row {
 
@@ -22,8 +21,6 @@ inline constexpr int kAllLimbs = 36;  // enough for any sum of doubles
 
 // A term before the row's own.
 struct Start {
-  LOGADDEXP_INLINE bool fits_fixed_point() const { return base == Base::e && !is_weighted; }
-
   Base base;
   bool is_weighted;
   double initial = -HUGE_VAL;
@@ -44,28 +41,6 @@ class Prefix {
       low == 0 ? sum_.add(row.value(next_), row.weight(next_))
                : sum_.add_pair(row.value(next_), low);
     }
-    return sum_;
-  }
-
-  // By way of a FixedSum, for weights of 0 and 1 in base e.
-  template <class Row>
-  LOGADDEXP_INLINE const BigSum<kLimbs>& roughly_up_to(const Row& row, int64_t end) {
-    double largest = -HUGE_VAL;
-    bool are_rounded = false;
-    for (int64_t i = next_; i < end; ++i) {
-      const double value = row.weight(i) == 0 ? -HUGE_VAL : row.value(i);
-      if (!(value < HUGE_VAL)) return up_to(row, end);
-      are_rounded |= value != -HUGE_VAL && row.low(i) != 0;
-      largest = math::greater(value, largest);
-    }
-    if (largest == -HUGE_VAL || (are_rounded && math::magnitude(largest) >= 0x1p19))
-      return up_to(row, end);
-    const double shift = are_rounded ? largest + 0x1p-32 : largest;  // above each exact value
-    FixedSum terms(shift);
-    for (; next_ < end; ++next_) {
-      if (row.weight(next_) != 0) terms.add(row.value(next_), row.low(next_));
-    }
-    sum_.add_roughly(shift, terms.total(), FixedSum::kGoodBits);
     return sum_;
   }
 
@@ -117,11 +92,6 @@ LOGADDEXP_RARE BigSum<kMostLimbs> merged_sum(const Row& row, const Start& start)
 template <int kMostLimbs = kAllLimbs, class Row>
 LOGADDEXP_RARE Rounded exact_sum(const Row& row, const Start& start, math::Precision to,
                                  double tolerance = 0) {
-  if (start.fits_fixed_point()) {
-    const Rounded rough =
-        Prefix<kFewLimbs>(start).roughly_up_to(row, row.length()).round(to, tolerance);
-    if (rough.is_certain) return rough;
-  }
   const Rounded first = Prefix<kFewLimbs>(start).up_to(row, row.length()).round(to, tolerance);
   return first.is_certain ? first : merged_sum<kMostLimbs>(row, start).round(to);
 }
@@ -148,14 +118,11 @@ LOGADDEXP_RARE PartialSum exact_partial_sum(const Row& row, const Start& start) 
 template <int kMostLimbs = kAllLimbs, class Row>
 LOGADDEXP_RARE void exact_scan(const Row& row, int64_t end, const Start& start,
                                math::Precision to) {
-  Prefix<kFewLimbs> rough(start);
   Prefix<kFewLimbs> first(start);
   Prefix<kMostLimbs> second(start);
   for (int64_t i = 0; i < end; ++i) {
     if (!row.is_marked(i)) continue;
-    Rounded result{};
-    if (start.fits_fixed_point()) result = rough.roughly_up_to(row, i + 1).round(to);
-    if (!result.is_certain) result = first.up_to(row, i + 1).round(to);
+    Rounded result = first.up_to(row, i + 1).round(to);
     if (!result.is_certain) result = second.up_to(row, i + 1).round(to);
     row.write(i, result.value);
   }

@@ -1,8 +1,10 @@
 // How an operation that reduces a row and then maps it is written. A term is a value x and perhaps
-// one other number, which is its weight or its cotangent. The back ends make three passes:
+// one other number, which is its weight, its addend or its cotangent. The back ends make three
+// passes:
 //
 //   1. The shift is the largest value(x, other), NaN aside. A false `where` has made x -inf.
-//   2. add(totals, term) adds up kTotals numbers. Each term's power is power(value, shift).
+//   2. add(totals, term) adds up kTotals numbers. Each term's power is power(value, shift),
+//      or power(x, other, shift) if kHasAddends.
 //      summarise(totals, shift, row's input, is_sure) makes of them a Summary, a struct of lanes.
 //   3. map(term, summary) gives two numbers: the ends of a bracket if kBrackets, or else an element
 //      of each output. It gets the power again only if kKeepsPowers.
@@ -62,6 +64,8 @@ struct MapFormula {
   static constexpr bool kBrackets = false;
   static constexpr bool kKeepsPowers = false;
   static constexpr bool kTakesFloatLanes = false;
+  static constexpr bool kHasAddends = false;
+  static constexpr bool kMapsOnlyPowers = false;  // so that the terms need not be read again
 
   explicit MapFormula(const MapSetting& given) : setting(given.sum) {}
 

@@ -13,12 +13,13 @@
 
 namespace logaddexp::ops::row {
 
-// stages-inl.h has these. After them come those of exact.h.
+// stages-inl.h and precise-inl.h have these. After them come those of exact.h.
 enum class Stage {
-  rough,  // doubles: the first for sums, up to float32
-  fine,   // doubles: the first for scans, which have many more results to doubt
-  table,  // a little beyond doubles: the next for sums, and their first in float64
-  split,  // double-double
+  rough,    // doubles: the first for sums, up to float32
+  fine,     // doubles: the first for scans, which have many more results to doubt
+  table,    // a little beyond doubles: the next for sums, and their first in float64
+  split,    // double-double: the first for scans in float64, and for their short sums
+  precise,  // three doubles: the last, for sums that cancel
 };
 
 // Powers and logarithms are taken in base 2.
@@ -38,11 +39,16 @@ constexpr Radix radix_of(Base base) {
 struct Setting {
   Radix radix;
   bool is_weighted = false;
-  bool is_signed = false;  // or else a negative sum gives NaN
-  double of_size = 0;      // the sum's error, over the size of its inexact part
-  double floor = 0;        // on that error, unless the part is 0
-  double of_term = 0;      // the logarithm's relative error
-  double of_result = 0;    // room for the last roundings
+  bool is_signed = false;      // or else a negative sum gives NaN
+  double of_size = 0;          // the sum's error, over the size of its inexact part
+  double floor = 0;            // on that error, unless the part is 0
+  double of_term = 0;          // the logarithm's relative error
+  double of_result = 0;        // room for the last roundings
+  bool rounds_to_odd = false;  // the ends, which then need no room for a narrower type
+
+  // For `fast`, which takes the centre.
+  constexpr Setting without_errors() const { return {radix, is_weighted}; }
+  constexpr bool has_errors() const { return of_size != 0; }
 };
 
 // A scan renormalises its sums after this many steps.
@@ -80,7 +86,7 @@ constexpr StageErrors errors_of(Stage stage) {
 // How many powers multiply a term, on average over the terms by their sizes. There is its own, and
 // one more each time that its sum's shift moves or the sum joins another. A move at least halves
 // the term, so there are log2(length) of those, plus the binades that weights can span.
-inline double powers_in_a_term(bool is_weighted, Effort effort) {
+constexpr double powers_in_a_term(bool is_weighted, Effort effort) {
   constexpr int64_t kJoins = 32;  // in which the shift stays: more than the levels of any back end
   constexpr int64_t kBinadesOfWeights = 1024 + 1074 + 2;
   const int64_t moves = std::bit_width(static_cast<uint64_t>(effort.length)) + kJoins +
@@ -88,7 +94,22 @@ inline double powers_in_a_term(bool is_weighted, Effort effort) {
   return static_cast<double>(1 + std::min(effort.moves, moves));
 }
 
-// The sum's error, relative to its size, is the total of these:
+inline constexpr double kErrorOfPreciseMerge = 0x1p-150;  // of two sums that are renormalised
+inline constexpr double kErrorOfMerge = 0x1p-96;          // in the other stages
+
+// The precise stage's sums are scaled by 2^this, so a power of 2^-1200 has three normal parts.
+inline constexpr int kPreciseBinades = 400;
+
+// A term has an error of 2^-135, and a low part under 2^-86. Its lanes are half as many as those of
+// the other stages. Each addition rounds the sum's low part, and its own smaller parts add as much.
+constexpr double precise_error(Effort effort) {
+  constexpr double kU = math::kUnit<double>;
+  const auto depth = static_cast<double>(2 * effort.depth + 2);
+  return 0x1p-135 + 2 * depth * kU * (0x1p-86 + depth * depth * kU * kU) +
+         static_cast<double>(effort.merges) * kErrorOfPreciseMerge;
+}
+
+// In the other stages the sum's error, relative to its size, is the total of these:
 //   the gaps        once, since a term matters only if its gaps add up to no more than the lowest.
 //                   With weights any term may matter, so once for each power
 //   the powers      once for each
@@ -96,7 +117,7 @@ inline double powers_in_a_term(bool is_weighted, Effort effort) {
 //                   errs by u of itself, which makes depth^2 u^2, and each term's own adds 8 u^2
 //   the merges      2^-96 each
 // The factor 1.001 covers the products of those errors.
-inline Setting setting_of(Stage stage, Base base, bool is_weighted, DType out, Effort effort) {
+constexpr Setting setting_of(Stage stage, Base base, bool is_weighted, DType out, Effort effort) {
   constexpr double kU = math::kUnit<double>;
   const bool is_split = stage >= Stage::table;
   const StageErrors errors = errors_of(stage);
@@ -105,13 +126,17 @@ inline Setting setting_of(Stage stage, Base base, bool is_weighted, DType out, E
       (is_weighted ? powers : 1) * errors.of_gap + powers * errors.of_power + errors.of_table;
   const auto depth = static_cast<double>(effort.depth);
   const double of_additions = is_split ? depth * (depth + 8) * kU * kU : depth * kU;
-  return {
-      .radix = radix_of(base),
-      .is_weighted = is_weighted,
-      .of_size = 1.001 * (of_terms + of_additions + static_cast<double>(effort.merges) * 0x1p-96),
-      .floor = 0x1p-830,  // 2^63 powers that were rounded up to 2^-900, and moves of the shift by 1
-      .of_term = errors.of_logarithm,
-      .of_result = is_split && out == DType::float64 ? 0x1p-103 : 4 * kU};
+  const double of_size =
+      of_terms + of_additions + static_cast<double>(effort.merges) * kErrorOfMerge;
+  return {.radix = radix_of(base),
+          .is_weighted = is_weighted,
+          .of_size = 1.001 * (stage == Stage::precise ? precise_error(effort) : of_size),
+          // 2^63 powers that became 0 at 2^-800; or were rounded up to 2^-900, and met moves by 1.
+          .floor = stage == Stage::precise ? 0x1p-737 : 0x1p-830,
+          .of_term = errors.of_logarithm,
+          .of_result =
+              stage == Stage::precise || (is_split && out == DType::float64) ? 0x1p-103 : 4 * kU,
+          .rounds_to_odd = stage == Stage::precise && out != DType::float64};
 }
 
 // The relative error of a float64 entry of a matrix product.
@@ -122,7 +147,7 @@ inline constexpr double kProductTolerance = 0x1p-40;
 // and products-inl.h says whether that is close enough.
 inline Setting for_product(Setting setting, DType out) {
   constexpr double kU = math::kUnit<double>;
-  if (out == DType::float64) return {setting.radix};
+  if (out == DType::float64) return setting.without_errors();
   setting.of_size += 1024 * kU;
   setting.of_term += 2 * kU;
   setting.of_result += 2 * kU;

@@ -158,8 +158,20 @@ LOGADDEXP_INLINE Bracket<V> weighted_bracket(const Sum<V>& sum, const Setting& s
   if (!setting.is_signed) {
     ends = {if_less(sign, V(0), V(kNaN), ends.first), if_less(sign, V(0), V(kNaN), ends.second)};
   }
-  return {if_trusted<Stage>(sum, setting, 0x1p10, ends.first, V(0)),
+  ends = {if_trusted<Stage>(sum, setting, 0x1p10, ends.first, V(0)),
           if_trusted<Stage>(sum, setting, 0x1p10, ends.second, V(1))};
+
+  // A sum is 0 if all its values are -inf. Without a bound, so is one that came to 0.
+  V is_zero = if_equal_or_zero(sum.shift, V(-kInfinity), V(1));
+  if (!setting.has_errors()) {
+    V is_normal =
+        if_less_or_zero(V(0x1p-700), sum.size, if_less_or_zero(sum.shift, V(kInfinity), V(1)));
+    is_zero = is_zero + if_equal_or_zero(sum.rest.high, V(0), is_normal);
+  }
+  is_zero = if_less_or_zero(sum.size, V(0x1p900), is_zero);
+  sign = if_equal_or_zero(is_zero, V(0), sign);
+  return {if_equal(is_zero, V(0), ends.first, V(-kInfinity)),
+          if_equal(is_zero, V(0), ends.second, V(-kInfinity))};
 }
 
 }  // namespace logaddexp::ops::row::LOGADDEXP_TARGET

@@ -105,6 +105,7 @@ struct SoftmaxGradient : Powers {
       is_sure = if_less_or_zero(totals[kSize].high, V(0x1p900), V(1));
     V lead = totals[kLead].high;
     V rest = totals[kRest].high;
+    is_sure = if_equal_or_zero(rest, rest, is_sure);
     V inverse = V(1) / (lead + rest);
     V of_largest = mul_sub(totals[kOfLead].high, rest, totals[kOfRest].high) * inverse;
     return {inverse, (totals[kOfLead].high + totals[kOfRest].high) * inverse,

@@ -142,13 +142,17 @@ struct SplitPowers : MapFormula<Arithmetic, kBound> {
     return times(root, root);
   }
 
-  // The ends around scaled / kScale. A subnormal end is rounded twice, so it gets more room.
+  // The ends around scaled / kScale, which is not negative. Beside the least normal number, a
+  // subnormal one is rounded at its own last place.
   template <class V>
   LOGADDEXP_INLINE Outputs<V> unscaled(Split<V> scaled, double error, double dropped = 0) const {
-    V room = if_less_or_zero(scaled.high, V(0x1p-1021 * kScale), V(0x1p-52));
-    V margin = scaled.high * (V(error + this->setting.of_result) + room);
-    return {(scaled.high + (scaled.low - margin)) * V(1 / kScale),
-            (scaled.high + (scaled.low + (margin + V(dropped)))) * V(1 / kScale)};
+    V least(0x1p-1022 * kScale);
+    V lift = if_less_or_zero(scaled.high + scaled.low, least, least);
+    Split<V> sum = two_sum(lift, scaled.high);
+    V low = sum.low + scaled.low;
+    V margin = mul_add(scaled.high, V(error), sum.high * V(this->setting.of_result));
+    return {((sum.high + (low - margin)) - lift) * V(1 / kScale),
+            ((sum.high + (low + (margin + V(dropped)))) - lift) * V(1 / kScale)};
   }
 
   HalfGaps half_gaps;

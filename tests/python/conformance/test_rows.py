@@ -114,6 +114,20 @@ def test_layout_batch_and_threads_change_no_bit(op, front, dtype):
 
 
 @each_operation()
+@pytest.mark.parametrize("length", [5, 100])
+def test_fast_never_retries(op, front, length):
+    """The first stage cannot round results that are this near 0."""
+    z = np.random.default_rng(0).standard_normal((50, length))
+    base = 2 if op.only_numpy else math.e
+    x = z - np.log(
+        (3 if "weighted" in op.name else 1) * (base**z).sum(1, keepdims=True)
+    ) / math.log(base)
+    fast, accurate = (front.run(op.call, x.T.copy(), 0, mode=mode) for mode in ("fast", "accurate"))
+    assert np.array_equal(fast, accurate) == (op.name == "logmatmulexp")
+    np.testing.assert_allclose(fast, accurate, 1e-14, 1e-15)
+
+
+@each_operation()
 def test_an_empty_batch(op, front):
     assert len(front.run(op.call, np.ones((0, 3), np.float32), 1)) == 0
 

@@ -26,11 +26,16 @@ def every(x, y):
 def into(x, y, out):
     return logsubexp(x, y, out)
 
+@numba.njit(cache=True)
+def totals(a):
+    return logaddexp.logsumexp(a), logaddexp.logsumexp(a[::-2]), logaddexp.logsumexp(a[:0])
+
 p = np.random.default_rng(0).random(30)
 x, y = np.log1p(-p).astype("f4"), np.log(p).astype("f4")
 y[0] = -np.inf
 for function, *operands in [
-    (every, x[0], y[0]), (every, 2, 0.5), (every, x[:, None], y), (into, 0.0, p - 1, p.copy())
+    (every, x[0], y[0]), (every, 2, 0.5), (every, x[:, None], y), (into, 0.0, p - 1, p.copy()),
+    (totals, x), (totals, p.reshape(5, 6)), (totals, np.arange(5)),
 ]:
     for ours, numpys in zip(function(*operands), function.py_func(*operands), strict=True):
         np.testing.assert_array_equal(ours, numpys)
@@ -40,7 +45,7 @@ for function, *operands, text in [
 ]:
     with np.testing.assert_raises_regex(numba.TypingError, text):
         function(*operands)
-print(len(every.stats.cache_hits) + len(into.stats.cache_hits))
+print(len(every.stats.cache_hits) + len(into.stats.cache_hits) + len(totals.stats.cache_hits))
 """
 
 
@@ -51,7 +56,7 @@ def test_scalars_and_arrays_have_numpys_bits_and_are_cached(tmp_path):
     (info / "METADATA").write_text("Name: entry\nVersion: 0\n")
     (info / "entry_points.txt").write_text(f"[{group}]\n{name} = {target}\n")
     (tmp_path / "program.py").write_text(PROGRAM)
-    for hits in (0, 4):
+    for hits in (0, 7):
         command = [sys.executable, "-W", "error", tmp_path / "program.py"]
         run = subprocess.run(command, capture_output=True, text=True)
         assert run.stdout == f"{hits}\n", run.stderr

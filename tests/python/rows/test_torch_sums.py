@@ -59,6 +59,8 @@ def test_inductor():
         lambda x, b: (OPS.logmatmulexp, x[None], b[:, None], torch.float64),
         lambda x, b: (OPS.logmatmulexp_backward, x[:, :1], x, b[:, None], True, False),
         lambda x, b: (OPS.logcumsumexp, x, -1, True, torch.float64),
+        lambda x, b: (OPS.fast_logcumsumexp, x, -1, True, torch.float64),
+        lambda x, b: (OPS.fast_weighted_logsumexp, x, b, [-2], torch.float64),
         lambda x, b: (OPS.logcumsumexp_backward, x * 2, x, -1, True),
         lambda x, b: (OPS.logcumsumexp_tangent, x * 2, x, -2, False),
         lambda x, b: (OPS.softmax, x, None, [-2], 0.7, torch.float64, False),

@@ -8,6 +8,8 @@
 #include "dispatch/dispatch.h"
 #include "logaddexp/cuda.h"
 #include "logaddexp/logaddexp.h"
+#include "logaddexp/scalar.h"
+#include "support/rows.h"
 #include "ut/throws.h"
 
 namespace logaddexp::test {
@@ -116,6 +118,28 @@ TEST(RowApi, AnOperandMustBeOfItsKind) {
   EXPECT_TRUE(throws<ArgumentError>("index has the type float32, but needs int64",
                                     [&] { plan(x, {}, ConstView(x, {})); }));
   EXPECT_TRUE(throws<ArgumentError>("index is missing", [&] { plan(x, {}, {}); }));
+}
+
+// Around the lengths at which the way changes, and with rows that reach each stage.
+TEST(RowApi, TheSumOfASequence) {
+  std::mt19937_64 random;
+  for (const size_t size : {1, 4, 32, 33, 300, 1023, 1024}) {
+    for (const std::string_view region :
+         {"normal", "normalised", "midpoint", "masked", "special"}) {
+      const reference::Row wide = sample_row(reference::kFloat64, region, false, size, random);
+      const double expected = rounded(reference::kFloat64, wide).value;
+      EXPECT_TRUE(reference::identical(logsumexp(wide.values), expected)) << size << region;
+      EXPECT_TRUE(reference::identical(lae_logsumexp(&wide.values.back(), size, -1), expected));
+
+      const reference::Row narrow = sample_row(reference::kFloat32, region, false, size, random);
+      const std::vector<float> floats(narrow.values.begin(), narrow.values.end());
+      EXPECT_TRUE(
+          reference::identical(logsumexp(floats), rounded(reference::kFloat32, narrow).value));
+      EXPECT_TRUE(reference::identical(lae_logsumexpf(floats.data(), size, 1), logsumexp(floats)));
+    }
+  }
+  EXPECT_EQ(logsumexp(std::span<const double>()), -HUGE_VAL);
+  EXPECT_EQ(lae_logsumexpf(nullptr, 0, 1), -INFINITY);
 }
 
 TEST(RowApi, SoftmaxTakesAMaskAndATemperature) {

@@ -1,5 +1,6 @@
 // Matrix products and their gradients, in random layouts, on every back end.
 
+#include <array>
 #include <cmath>
 #include <map>
 
@@ -138,6 +139,38 @@ TEST_P(Products, MeetTheirContract) {
   }
 }
 
+// Thin shapes take the drivers for rows, and the others take tiles.
+TEST_P(Products, ABatchChangesNoBit) {
+  for (const auto [n, k, m] : {std::array<int64_t, 3>{1, 1, 5},
+                               {1, 4, 1},
+                               {3, 40, 2},
+                               {4, 4, 4},
+                               {1, 70, 1},
+                               {1, 9, 20}}) {
+    for (const int shared : {0, 1}) {
+      batch_ = 70;
+      k_ = k;
+      Tensor operands[] = {tensor(shared == 0 ? 1 : batch_, n, k, false),
+                           tensor(shared == 1 ? 1 : batch_, k, m, false)};
+      for (Tensor& operand : operands) fill(operand, 0);
+      Tensor whole = tensor(batch_, n, m, false);
+      backend_.run<ops::LogMatMulExp>({operands[0].view(), operands[1].view(), whole.view()});
+      for (int64_t i = 0; i < batch_; ++i) {
+        Array own[] = {Array(type_, n * k), Array(type_, k * m), Array(type_, n * m)};
+        for (int which = 0; which < 2; ++which) {
+          for (int64_t j = 0; j < own[which].size(); ++j)
+            own[which].set(j, operands[which].at(i * own[which].size() + j));
+        }
+        backend_.run<ops::LogMatMulExp>({ConstView(own[0].address(0), type_, {n, k}),
+                                         ConstView(own[1].address(0), type_, {k, m}),
+                                         ConstView(own[2].address(0), type_, {n, m})});
+        for (int64_t j = 0; j < n * m; ++j)
+          ASSERT_EQ(own[2][j], whole.at(i * n * m + j)) << n << ' ' << k << ' ' << m;
+      }
+    }
+  }
+}
+
 // The sum of two doubles can round to a midpoint of the result's type, from either side.
 TEST_P(Products, Float64OperandsAreRoundedOnce) {
   if (type_ == DType::float64) GTEST_SKIP() << "its own results have a tolerance";
@@ -215,6 +248,8 @@ TEST_P(Products, AMaskHidesNoAddendFromTheGradient) {
     const double half = mask / 2;
     const std::vector<double> rows_and_columns[][2] = {
         {{mask, 0}, {1, mask}},           {{0, 1}, {mask, mask}},
+        {{-40, -45}, {mask, mask}},       {{250, 249}, {mask, mask}},
+        {{-900, -901}, {mask, mask}},     {{900, 0}, {mask, mask}},
         {{mask, 0}, {0.3, mask}},         {{mask, half}, {mask, mask}},
         {{mask, mask}, {mask, mask}},     {{-mask, 0}, {0.5, -mask}},
         {{-mask, -half}, {-mask, -mask}}, {{std::ldexp(-mask, -53) * 1.5, 0}, {mask, 0}}};

@@ -159,6 +159,13 @@ TEST_P(Softmax, TinyResultsKeepTheirDigitsAndTheirSign) {
     check_both(stored({0, -gap, -kInf}));
 }
 
+TEST_P(Softmax, AroundTheLeastNormalNumber) {
+  std::vector<double> values{0};
+  for (int i = 0; i < 200; ++i)
+    values.push_back((format_.min_exponent + 1 - i / 40.0) * std::log(2.0));
+  check_both(stored(values));
+}
+
 TEST_P(Softmax, SpecialRows) {
   const double largest = decode(format_, encode(format_, kInf) - 1);
   for (const std::vector<double>& values :
@@ -242,6 +249,19 @@ TEST_P(Softmax, Gradients) {
     ASSERT_NO_FATAL_FAILURE(
         expect_close(gradient, expected, type_ == DType::float64 ? 32 : 0x1p-10))
         << trial;
+  }
+}
+
+TEST_P(Softmax, ANaNSpoilsOnlyARowWithACotangent) {
+  const Array x = Array::of(type_, {NAN, 1, -kInf, NAN, 1, -kInf});
+  const Array grad = Array::of(type_, {0, 0, 5, 0, 1, 0});
+  for (const bool is_log : {false, true}) {
+    Array gradient = x;
+    const auto matrix = [&](const Array& array) {
+      return ConstView(array.address(0), type_, {2, 3});
+    };
+    run_backward(is_log, {matrix(x), {}, matrix(grad), matrix(gradient)}, 1, 1);
+    EXPECT_TRUE(same(gradient, Array::of(type_, {0, 0, 0, NAN, NAN, 0})));
   }
 }
 
