@@ -6,14 +6,17 @@
 
 namespace logaddexp::cuda::rows {
 
+inline constexpr Setting kPreciseInFloat64 =
+    setting_of(Stage::precise, Base::e, false, DType::float64, {1, 1, 0, 0});
+inline constexpr Setting kPreciseInFloat32 =
+    setting_of(Stage::precise, Base::e, false, DType::float32, {1, 1, 0, 0});
+
 // It is advanced only as far as it is asked, so a scan takes linear time.
 class PrecisePrefix {
  public:
   LOGADDEXP_RARE Bracket<double> up_to(const Row& row, int64_t end) {
-    constexpr Setting kWide =
-        setting_of(Stage::precise, Base::e, false, DType::float64, {1, 1, 0, 0});
-    constexpr Setting kNarrow =
-        setting_of(Stage::precise, Base::e, false, DType::float32, {1, 1, 0, 0});
+    constexpr Setting kWide = kPreciseInFloat64;  // device code cannot refer to the host's
+    constexpr Setting kNarrow = kPreciseInFloat32;
     Setting setting = row.precision().bits == 53 ? kWide : kNarrow;
     for (; next_ < end; ++next_) {
       if (row.weight(next_) == 0) continue;

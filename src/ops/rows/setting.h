@@ -48,7 +48,6 @@ struct Setting {
 
   // For `fast`, which takes the centre.
   constexpr Setting without_errors() const { return {radix, is_weighted}; }
-  constexpr bool has_errors() const { return of_size != 0; }
 };
 
 // A scan renormalises its sums after this many steps.

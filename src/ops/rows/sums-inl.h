@@ -163,7 +163,7 @@ LOGADDEXP_INLINE Bracket<V> weighted_bracket(const Sum<V>& sum, const Setting& s
 
   // A sum is 0 if all its values are -inf. Without a bound, so is one that came to 0.
   V is_zero = if_equal_or_zero(sum.shift, V(-kInfinity), V(1));
-  if (!setting.has_errors()) {
+  if (setting.of_size == 0) {  // as in Setting::without_errors
     V is_normal =
         if_less_or_zero(V(0x1p-700), sum.size, if_less_or_zero(sum.shift, V(kInfinity), V(1)));
     is_zero = is_zero + if_equal_or_zero(sum.rest.high, V(0), is_normal);
