@@ -79,7 +79,7 @@ def _teach_logsumexp() -> None:
     overload(logaddexp.logsumexp, strict=False)(choose)
 
 
-@intrinsic
+@intrinsic  # type: ignore[untyped-decorator]
 def _keep(_: Any, array: Any) -> Any:
     """Numba frees an array after its last use, though its address may still be needed."""
     return types.none(array), lambda context, *_: context.get_dummy_value()
