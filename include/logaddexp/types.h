@@ -162,7 +162,7 @@ struct BasicView {
     }
   }
 
-  template <class T>
+  template <class T>  // NOLINTNEXTLINE(bugprone-forwarding-reference-overload): it excludes views
   requires detail::Unreadable<std::remove_cvref_t<T>, BasicView> BasicView(T&& /*container*/) {
     static_assert(sizeof(T) == 0,
                   "logaddexp cannot tell where this container's elements lie. Write "

@@ -193,7 +193,8 @@ void Rows::cut(const Call& views) {
   // Plans check strides, addresses and overlap. Rows without terms still get their results.
   const Operands operands(list, size);
   make_plan(shape, operands);
-  if (!has_terms && views.parameter(result).role == Role::row_output)
+  if (!has_terms && list[result].view != nullptr &&
+      views.parameter(result).role == Role::row_output)
     make_plan(list[result].view->shape, {list + result, size - result});
 
   fill(across, shape, ~set, operands);

@@ -54,7 +54,7 @@ bool try_short_run(const Operation& op, DType dtype, const UntypedRun& run, Mode
 
 // Likewise for a sum, of any length. The result has the values' type.
 using cpu::rows::RunOfValues;
-void sum_of_run(const RunOfValues& run, void* out);
+void sum_of_run(const RunOfValues& values, void* out);
 
 template <class T>
 T sum_of(std::span<const T> values) {

@@ -42,7 +42,10 @@ struct PerRow {
 struct Sums : PerRow {
   static constexpr int64_t kMembers = 6;
 
-  Sums(double* members, int64_t lanes) : PerRow{members, lanes} {}
+  Sums(double* members, int64_t lanes) : PerRow() {
+    first = members;
+    capacity = lanes;
+  }
   Sums from(int64_t lane) const { return {first + lane, capacity}; }
 
   // Makes each a single term.

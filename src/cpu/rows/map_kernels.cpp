@@ -119,8 +119,10 @@ HWY_FLATTEN void add(const Block& shared, const double* shifts, PerRow rows) {
 #pragma GCC unroll 8
     for (Number& total : totals) total = zero_of<Number, V>();
     packs.for_each(column, [&](V x, V other, int64_t i) HWY_ATTR {
-      for (size_t line = 0; line < kLanesOf<V> * sizeof(T); line += 64)
+      for (size_t line = 0; line < kLanesOf<V> * sizeof(T); line += 64) {
+        // NOLINTNEXTLINE(performance-no-int-to-ptr): the address may lie past the array
         __builtin_prefetch(reinterpret_cast<const void*>(next + i * sizeof(T) + line), 0, 2);
+      }
       Number power = power_of(formula, x, other, shift);
       formula.add(totals, Term<V, Number>{x, other, shift, power});
       if constexpr (F::kKeepsPowers && !F::kTakesFloatLanes) {
@@ -165,7 +167,7 @@ HWY_FLATTEN void summarise(const void* shared, PerRow all, int64_t lanes) {
                                         load<V>(rows.member(kRowInput)), is_sure);
     static_assert(kFirstTotal + std::max(2 * F::kTotals, Members<F, V>::kCount) <= kMostMembers);
     store(is_sure, rows.member(kIsSure));
-    for (size_t k = 0; k < Members<F, V>::kCount; ++k)
+    for (int64_t k = 0; k < int64_t{Members<F, V>::kCount}; ++k)
       store(members.each[k], rows.member(kFirstTotal + k));
   });
 }
@@ -183,6 +185,7 @@ HWY_INLINE bool settle(Outputs<V> ends, T* to) {
   }
   T others[kLanesOf<V>];
   store(demotable_end<T>(ends.second), others);
+  // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): the sign of 0 counts
   if (std::memcmp(to, others, sizeof others) == 0) return false;
   for (int64_t i = 0; i < kLanesOf<V>; ++i) {
     if (math::to_bits(to[i]) != math::to_bits(others[i])) to[i] = math::round_from_double<T>(NAN);
@@ -205,7 +208,7 @@ HWY_FLATTEN bool map(const Block& shared, PerRow rows, void* first, double* seco
     Members<F, V> members;
     Members<F, Floats> in_floats;
 #pragma GCC unroll 16
-    for (size_t k = 0; k < Members<F, V>::kCount; ++k) {
+    for (int64_t k = 0; k < int64_t{Members<F, V>::kCount}; ++k) {
       members.each[k] = packs.of_rows(rows.member(kFirstTotal + k) + column);
       in_floats.each[k] = Floats(*rows.member(kFirstTotal + k));
     }

@@ -77,7 +77,7 @@ void select(const Local& to, const Local& mask, const Local& if_set, const Local
   core.local.write(now, kScratch, 0, kScratch.bytes);
   core.local.poison(kScratch.address, kScratch.bytes);
   const std::byte* values[2];
-  for (const int i : {0, 1}) {
+  for (int i = 0; i < 2; ++i) {
     check_overlap(Op::Select, out, sources[i], bytes);
     values[i] = core.local.read(now, sources[i], 0, bytes);
   }

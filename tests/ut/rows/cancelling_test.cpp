@@ -48,7 +48,7 @@ class Cancelling : public Rows {
 
   void check(const std::vector<Row>& rows) {
     const auto [results, signs] = sums(rows);
-    for (size_t i = 0; i < rows.size(); ++i) {
+    for (int64_t i = 0; i < std::ssize(rows); ++i) {
       const reference::Signed expected = rounded(format_, rows[i]);
       ASSERT_TRUE(reference::identical(results[i], expected.value))
           << i << ' ' << results[i] << ' ' << expected.value;
@@ -138,8 +138,8 @@ TEST_P(Cancelling, FastIsWithinItsBound) {
   };
   for (const std::string_view region :
        {"normal", "normalised", "dominant", "masked", "cancelling"}) {
-    std::vector<Row> rows;
-    for (int i = 0; i < 20; ++i) rows.push_back(sample_row(format_, region, false, 9, random_));
+    std::vector<Row> rows(20);
+    for (Row& row : rows) row = sample_row(format_, region, false, 9, random_);
     const auto [results, signs] = sums(rows, Mode::fast);
     for (size_t i = 0; i < rows.size(); ++i) {
       Row sizes = rows[i];

@@ -256,7 +256,7 @@ TEST_P(Softmax, ANaNSpoilsOnlyARowWithACotangent) {
   const Array x = Array::of(type_, {NAN, 1, -kInf, NAN, 1, -kInf});
   const Array grad = Array::of(type_, {0, 0, 5, 0, 1, 0});
   for (const bool is_log : {false, true}) {
-    Array gradient = x;
+    const Array gradient = Array::of(type_, {7, 7, 7, 7, 7, 7});
     const auto matrix = [&](const Array& array) {
       return ConstView(array.address(0), type_, {2, 3});
     };
