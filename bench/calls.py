@@ -15,6 +15,8 @@ from softmax import softmax_cases
 from timing import Call
 from torch import Tensor
 
+import logaddexp
+
 
 def call(work: str, x: Tensor, y: Tensor | float, **keywords: Tensor) -> Case:
     def make(add: Callable[..., Tensor]) -> Call:
@@ -101,6 +103,6 @@ def cases(only: str = "") -> Iterator[Case]:
         yield from (case for case in jax_cases() if only in case.work)
     if not any(word in only for word in ("sumexp", "matmul", "softmax", "cliff", "hard", "JAX")):
         yield from (case for case in chain(throughput_cases(), call_cases()) if only in case.work)
-    yield from (
-        make() for work, make in chain(row_cases(), softmax_cases(), cliff_cases()) if only in work
-    )
+    newer = softmax_cases() if hasattr(logaddexp, "softmax") else ()  # --against takes old builds
+    lazy = chain(row_cases(), newer, cliff_cases())
+    yield from (make() for work, make in lazy if only in work)

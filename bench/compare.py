@@ -24,11 +24,11 @@ Ask = Callable[[str], str]
 
 
 @contextmanager
-def worker(build: Path, threads: int) -> Iterator[tuple[str, Ask]]:
+def worker(build: Path, threads: int, only: str) -> Iterator[tuple[str, Ask]]:
     """Its first row, and a function that sends a line and returns the answer, or "" at the end."""
     path = os.pathsep.join([str(build), *sys.path])
     with subprocess.Popen(
-        [sys.executable, Path(__file__).with_name("worker.py"), str(threads)],
+        [sys.executable, Path(__file__).with_name("worker.py"), str(threads), only],
         env=os.environ | {"PYTHONPATH": path, "PYTHONHASHSEED": "0"},
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
@@ -50,11 +50,14 @@ def worker(build: Path, threads: int) -> Iterator[tuple[str, Ask]]:
 
 
 def one_pass(
-    other: Path, threads: int, wanted: Callable[[str], bool], turns: int
+    other: Path, threads: int, only: str, wanted: Callable[[str], bool], turns: int
 ) -> Iterator[tuple[str, float, float]]:
     """Each wanted row, with its time here and there. The latter is NaN if that build lacks it."""
     this = Path(logaddexp.__file__).parent.parent
-    with worker(this, threads) as (row, here), worker(other, threads) as (other_row, there):
+    with (
+        worker(this, threads, only) as (row, here),
+        worker(other, threads, only) as (other_row, there),
+    ):
         while row:
             sides = [here, there] if row == other_row else [here]
             if wanted(row):
@@ -71,19 +74,16 @@ def best_of_passes(
 ) -> dict[str, tuple[float, float]]:
     best: dict[str, tuple[float, float]] = {}
 
-    def is_chosen(row: str) -> bool:
-        return only in row.partition("|")[0]
-
     def is_slower(row: str) -> bool:
         return row in best and best[row][0] > LIMIT * best[row][1]
 
     def run(wanted: Callable[[str], bool], turns: int) -> None:
-        for row, here, there in one_pass(other, threads, wanted, turns):
+        for row, here, there in one_pass(other, threads, only, wanted, turns):
             earlier = best.get(row, (here, there))
             best[row] = min(earlier[0], here), min(earlier[1], there)
 
     for _ in range(PASSES):
-        run(is_chosen, TURNS_PER_ROUND * rounds)
+        run(lambda _: True, TURNS_PER_ROUND * rounds)
     for _ in range(RETRIES):
         if any(map(is_slower, best)):
             run(is_slower, 4 * TURNS_PER_ROUND * rounds)

@@ -15,7 +15,7 @@ def main() -> None:
     turn = 0.005 if threads == 1 else 0.02  # the other side's threads have to stop spinning
     keep_freed_memory()
     start_pass(threads)
-    for case in cases():
+    for case in cases(sys.argv[2]):
         print(f"{case.work:25} | {case.dtype:12}", flush=True)
         while (command := sys.stdin.readline()) == "time\n":
             seconds = best_time(case.ours, case.before, max(case.repeats // 10, 1), turn)

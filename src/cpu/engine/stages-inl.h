@@ -197,6 +197,11 @@ HWY_NOINLINE HWY_FLATTEN std::span<const uint16_t> try_precisely(const Run<doubl
   using Precise = ops::row::LOGADDEXP_TARGET::Precise;
   constexpr ops::row::Setting kSetting =
       setting_of(ops::row::Stage::precise, Op::kBase, !Op::kIsSum, DType::float64, {2, 1, 0, 0});
+  const auto repeats = [&](uint16_t i) {
+    return *run.x.at(i) == *run.x.at(positions[0]) && *run.y.at(i) == *run.y.at(positions[0]);
+  };
+  if (positions.size() > 64 && std::ranges::all_of(positions, repeats))
+    return positions;  // the last stage takes that pair once
   size_t left = 0;
   for (size_t first = 0; first < positions.size(); first += V::kLanes) {
     const size_t count = std::min(V::kLanes, positions.size() - first);
