@@ -252,3 +252,11 @@ def test_a_negative_sum_has_the_gradient_of_its_magnitude():
 def test_the_operators_refuse_dims_that_a_batch_would_move():
     with pytest.raises(ValueError, match="from the end"):
         OPS.logsumexp(torch.ones(2), [0], torch.float32, False)
+
+
+@pytest.mark.parametrize(("n", "k", "m"), [(1, 8, 8), (11, 11, 11), (1, 70, 1), (3, 4, 4)])
+def test_a_batch_changes_no_bit_of_a_float64_product_gradient(n, k, m):
+    generator = torch.Generator().manual_seed(0)
+    a, b = (torch.randn(s, dtype=torch.float64, generator=generator) for s in ((64, n, k), (k, m)))
+    gradient = func.grad(lambda rows: logmatmulexp(rows, b).sum())
+    assert torch.equal(gradient(a), torch.stack([gradient(rows) for rows in a]))
