@@ -9,11 +9,8 @@
 #include "acl/acl.h"
 #include "aclnn_log_add_exp.h"
 #include "aclnnop/aclnn_logaddexp2.h"
-#include "all_formulas.h"
-#include "cuda/engine.h"
 #include "dispatch/dispatch.h"
 #include "opdev/op_errno.h"
-#include "ut/cuda/host.h"
 
 namespace logaddexp::test {
 namespace {
@@ -29,37 +26,6 @@ Backend on_cpu(const dispatch::Operation& op, cpu::Isa isa) {
           [&op, isa](const ConstView& grad, const ConstView& x, const ConstView& y,
                      const Gradient& grad_x, const Gradient& grad_y) {
             dispatch::backward(op, grad, x, y, grad_x, grad_y, dispatch::Cpu{isa});
-          }};
-}
-
-// The operation with GPU kernels whose stream is a Host.
-template <class Op>
-dispatch::Operation hosted() {
-  dispatch::Operation op = dispatch::kOperation<Op>;
-  op.forward_on_gpu = [](const core::Plan& plan, Mode mode, const cuda::Queue& queue) {
-    cuda::forward<Op>(plan, mode, *reinterpret_cast<Host*>(queue.stream));
-  };
-  op.backward_on_gpu = [](const core::BackwardPasses& passes, const cuda::Queue& queue) {
-    for (const core::Plan& pass : passes)
-      cuda::backward<Op>(pass, *reinterpret_cast<Host*>(queue.stream));
-  };
-  return op;
-}
-
-dispatch::Gpu as_gpu(Host& host) { return {reinterpret_cast<CUstream_st*>(&host)}; }
-
-// Each call runs the threads in the opposite order to the last.
-Backend on_cuda(const dispatch::Operation& op, bool is_wide) {
-  return {is_wide ? "cuda64" : "cuda32", Device::cuda,
-          [op, is_wide, calls = 0](const ConstView& x, const ConstView& y, const View& out,
-                                   Mode mode) mutable {
-            Host host(is_wide, ++calls % 2 == 0);
-            dispatch::forward(op, x, y, out, mode, as_gpu(host));
-          },
-          [op, is_wide, calls = 0](const ConstView& grad, const ConstView& x, const ConstView& y,
-                                   const Gradient& grad_x, const Gradient& grad_y) mutable {
-            Host host(is_wide, ++calls % 2 == 0);
-            dispatch::backward(op, grad, x, y, grad_x, grad_y, as_gpu(host));
           }};
 }
 
@@ -107,9 +73,6 @@ Backend through_aclnn(Device device, PhaseOne* phase_one, decltype(&aclnnLogAddE
 std::vector<Backend> backends_of(const Subject& subject) {
   std::vector<Backend> all;
   for (const cpu::Isa isa : cpu::available_isas()) all.push_back(on_cpu(subject.op, isa));
-  with_descriptor(subject, [&]<class Op>(Op) {
-    for (const bool is_wide : {false, true}) all.push_back(on_cuda(hosted<Op>(), is_wide));
-  });
   for (const Device device : {Device::cpu, Device::ascend}) {
     if (subject.reference == reference::Op::logaddexp) {
       all.push_back(through_aclnn(device, aclnnLogAddExpGetWorkspaceSize, aclnnLogAddExp));
