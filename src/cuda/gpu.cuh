@@ -1,4 +1,4 @@
-// The Device of engine.h that is a real GPU.
+// A call's launches and its scratch memory.
 #pragma once
 
 #include <cuda_runtime.h>
@@ -10,10 +10,12 @@
 
 #include "core/plan.h"
 #include "cuda/backend.h"
-#include "cuda/grid.h"
 #include "logaddexp/types.h"
+#include "math/scalar.h"
 
 namespace logaddexp::cuda {
+
+using math::ceil_div;
 
 inline void check(cudaError_t status, const char* action) {
   if (status == cudaSuccess) return;
@@ -22,21 +24,11 @@ inline void check(cudaError_t status, const char* action) {
                     " (" + cudaGetErrorName(status) + ")");
 }
 
-template <int kPhase, class Kernel>
-__device__ __forceinline__ void run_phases(const Kernel& kernel, typename Kernel::Shared& shared) {
-  kernel.template run<kPhase>({blockIdx.x, threadIdx.x}, shared);
-  if constexpr (kPhase + 1 < Kernel::kPhases) {
-    __syncthreads();
-    run_phases<kPhase + 1>(kernel, shared);
-  }
-}
-
-// At least 4 blocks to a multiprocessor, so at most 64 registers: a rare stage that wants more
-// spills.
+// A kernel is an object that each thread calls. Blocks have its kThreads, and at least four of them
+// fit a multiprocessor's registers.
 template <class Kernel>
-__global__ void __launch_bounds__(kThreads, 4) entry(const __grid_constant__ Kernel kernel) {
-  __shared__ typename Kernel::Shared shared;
-  run_phases<0>(kernel, shared);
+__global__ void __launch_bounds__(Kernel::kThreads, 4) entry(const __grid_constant__ Kernel kernel) {
+  kernel();
 }
 
 // Makes a device current while it lives.
@@ -66,8 +58,6 @@ class Gpu {
     if (give_back() != cudaSuccess) cudaGetLastError();  // another error is on its way
   }
 
-  static constexpr bool is_wide() { return false; }
-
   // A kernel that touched other memory would fail later, and take the whole context with it.
   void require_reachable(const core::Plan& plan) const {
     for (size_t i = 0; i < plan.loops.operands; ++i) require_reachable(plan.name[i], plan.data[i]);
@@ -87,26 +77,36 @@ class Gpu {
   }
 
   template <class Kernel>
-  void launch(Kernel kernel) {
+  void launch(const Kernel& kernel, int64_t blocks, int64_t layers = 1) {
     static_assert(sizeof kernel <= 4096, "the limit on a kernel's parameters");
-    if (kernel.blocks() > INT32_MAX)
-      throw ArgumentError("the tensors are too large for one CUDA launch");
-    void* parameters[] = {&kernel};
-    check(cudaLaunchKernel(entry<Kernel>, static_cast<unsigned>(kernel.blocks()), kThreads,
-                           parameters, 0, queue_.stream),
+    if (blocks > INT32_MAX) throw ArgumentError("the tensors are too large for one CUDA launch");
+    void* parameters[] = {const_cast<Kernel*>(&kernel)};
+    const dim3 grid(static_cast<unsigned>(blocks), static_cast<unsigned>(layers));
+    check(cudaLaunchKernel(entry<Kernel>, grid, Kernel::kThreads, parameters, 0, queue_.stream),
           "launch a kernel");
   }
 
-  double* allocate(int64_t count) {
+  // It lasts until the call ends.
+  template <class T>
+  T* allocate(int64_t count) {
+    const size_t bytes = count * sizeof(T);
     allocated_.reserve(allocated_.size() + 1);
     void* memory = nullptr;
     if (queue_.workspace != nullptr) {
-      memory = queue_.workspace->allocate(count * sizeof(double), kAlignment);
+      memory = queue_.workspace->allocate(bytes, kAlignment);
     } else {
-      check(cudaMallocAsync(&memory, count * sizeof(double), queue_.stream),
+      check(cudaMallocAsync(&memory, bytes, queue_.stream),
             "take scratch memory from the device's pool, which a workspace would avoid");
     }
-    return allocated_.emplace_back(static_cast<double*>(memory), count).data();
+    allocated_.emplace_back(static_cast<char*>(memory), bytes);
+    return static_cast<T*>(memory);
+  }
+
+  template <class T>
+  T* allocate_zeros(int64_t count) {
+    T* const memory = allocate<T>(count);
+    check(cudaMemsetAsync(memory, 0, count * sizeof(T), queue_.stream), "clear scratch memory");
+    return memory;
   }
 
   void free_scratch() { check(give_back(), "free scratch memory"); }
@@ -116,7 +116,7 @@ class Gpu {
 
   cudaError_t give_back() {
     cudaError_t status = cudaSuccess;
-    for (const std::span<double> memory : allocated_) {
+    for (const std::span<char> memory : allocated_) {
       if (queue_.workspace != nullptr) {
         queue_.workspace->deallocate(memory.data(), memory.size_bytes(), kAlignment);
       } else if (const cudaError_t freed = cudaFreeAsync(memory.data(), queue_.stream)) {
@@ -130,7 +130,7 @@ class Gpu {
   Queue queue_;
   std::optional<DeviceScope> scope_;
   int device_ = 0;
-  std::vector<std::span<double>> allocated_;
+  std::vector<std::span<char>> allocated_;
 };
 
 }  // namespace logaddexp::cuda

@@ -7,7 +7,7 @@
 #include <type_traits>
 
 #include "core/loops.h"
-#include "cuda/grid.h"
+#include "math/scalar.h"
 
 namespace logaddexp::cuda {
 
@@ -50,8 +50,8 @@ struct Place {
 
 template <class Index, size_t kOperands>
 struct Axes {
-  // Each at least doubles the elements. 44 is what a kernel's parameters have room for.
-  static constexpr size_t kMost = sizeof(Index) == 4 ? 32 : 44;
+  // Each at least doubles the elements. 40 is what a kernel's parameters have room for.
+  static constexpr size_t kMost = sizeof(Index) == 4 ? 32 : 40;
 
   // Innermost first.
   void append(const core::Axis& axis) {
@@ -71,7 +71,6 @@ struct Axes {
       const Index outer = axis + 1 == end ? 0 : extent[axis].quotient(number);
       const Index index = number - outer * extent[axis].value();
       if (axis == first) place.left_in_row -= index;
-      LOGADDEXP_UNROLL
       for (size_t i = 0; i < kOperands; ++i) place.offset[i] += index * stride[axis][i];
       number = outer;
     }
@@ -80,6 +79,18 @@ struct Axes {
 
   LOGADDEXP_INLINE Place<Index, kOperands> locate(Index number) const {
     return locate(number, 0, rank);
+  }
+
+  // Likewise, for one operand.
+  LOGADDEXP_INLINE Index offset_of(size_t operand, Index number, uint32_t first, uint32_t end) const {
+    Index offset = 0;
+    LOGADDEXP_NO_UNROLL
+    for (; first + 1 < end; ++first) {
+      const Index outer = extent[first].quotient(number);
+      offset += (number - outer * extent[first].value()) * stride[first][operand];
+      number = outer;
+    }
+    return offset + number * stride[first][operand];
   }
 
   uint32_t rank = 0;

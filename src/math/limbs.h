@@ -7,6 +7,24 @@
 
 namespace logaddexp::math {
 
+// One step of a long division, by a number under 2^56.
+LOGADDEXP_INLINE constexpr uint64_t divide_limb(uint64_t limb, uint64_t divisor, uint64_t& remainder) {
+#ifdef __CUDA_ARCH__  // where a division of 128 bits goes bit by bit
+  uint64_t quotient = 0;
+  LOGADDEXP_NO_UNROLL
+  for (int shift = 56; shift >= 0; shift -= 8) {
+    remainder = remainder << 8 | (limb >> shift & 255);
+    quotient = quotient << 8 | remainder / divisor;
+    remainder %= divisor;
+  }
+#else
+  __extension__ using Wide = unsigned __int128;
+  const auto quotient = static_cast<uint64_t>((Wide{remainder} << 64 | limb) / divisor);
+  remainder = limb - quotient * divisor;
+#endif
+  return quotient;
+}
+
 template <int kCount>
 struct Limbs {
   __extension__ using Wide = unsigned __int128;
@@ -14,6 +32,9 @@ struct Limbs {
   uint64_t at[kCount];  // lowest first
 
   LOGADDEXP_INLINE constexpr uint64_t top() const { return at[kCount - 1]; }
+  LOGADDEXP_INLINE constexpr uint64_t bottom() const { return at[0]; }
+  LOGADDEXP_INLINE constexpr void set_bits_of_top(uint64_t bits) { at[kCount - 1] |= bits; }
+  LOGADDEXP_INLINE constexpr void set_bits_of_bottom(uint64_t bits) { at[0] |= bits; }
 
   LOGADDEXP_INLINE constexpr uint64_t limb(int i) const { return i >= 0 && i < kCount ? at[i] : 0; }
 
@@ -54,14 +75,11 @@ struct Limbs {
     return a;
   }
 
-  LOGADDEXP_INLINE constexpr friend Limbs operator/(Limbs a, uint64_t divisor) {
-    uint64_t remainder = 0;
-    for (int i = kCount - 1; i >= 0; --i) {
-      const Wide dividend = Wide{remainder} << 64 | a.at[i];
-      a.at[i] = static_cast<uint64_t>(dividend / divisor);
-      remainder = static_cast<uint64_t>(dividend) - a.at[i] * divisor;
-    }
-    return a;
+  LOGADDEXP_INLINE constexpr Limbs divided(uint64_t divisor, uint64_t& remainder) const {
+    Limbs quotient{};
+    remainder = 0;
+    for (int i = kCount - 1; i >= 0; --i) quotient.at[i] = divide_limb(at[i], divisor, remainder);
+    return quotient;
   }
 
   LOGADDEXP_INLINE constexpr friend bool operator<(const Limbs& a, const Limbs& b) {
@@ -100,6 +118,12 @@ struct Limbs {
     return 64 * (kCount - 1 - i) + __builtin_clzll(at[i]);
 #endif
   }
+};
+
+// How a number of that many limbs is held. A GPU spreads its longest over the threads of a warp.
+template <int kCount>
+struct Storage {
+  using Type = Limbs<kCount>;
 };
 
 }  // namespace logaddexp::math

@@ -11,10 +11,14 @@
 #define LOGADDEXP_INLINE __device__ __forceinline__
 #define LOGADDEXP_RARE inline __device__ __noinline__
 #define LOGADDEXP_TABLE static __device__ const
+#define LOGADDEXP_ANYWHERE __host__ __device__
+#define LOGADDEXP_NO_UNROLL _Pragma("unroll 1")
 #else
 #define LOGADDEXP_INLINE inline __attribute__((always_inline))
 #define LOGADDEXP_RARE inline __attribute__((noinline))
 #define LOGADDEXP_TABLE alignas(64) inline constexpr
+#define LOGADDEXP_ANYWHERE
+#define LOGADDEXP_NO_UNROLL
 #endif
 
 namespace logaddexp::math {

@@ -41,10 +41,14 @@ struct ScanStep {
   V added;
 };
 
+template <class V>
+LOGADDEXP_INLINE ScanStep<V> step_with(V power, V before, V after) {
+  return {one_if_equal(before, after, power), if_equal(before, after, power, V(1))};
+}
+
 template <bool kPrecise, class V>
 LOGADDEXP_INLINE ScanStep<V> scan_step(V value, V before, V after) {
-  V power = share<kPrecise>(lower_of_step(value, before, after), after);
-  return {one_if_equal(before, after, power), if_equal(before, after, power, V(1))};
+  return step_with(share<kPrecise>(lower_of_step(value, before, after), after), before, after);
 }
 
 // A carry adds up a row's tangents or cotangents, so it could overflow where no result does. The

@@ -57,6 +57,23 @@ LOGADDEXP_INLINE bool is_close_enough(double entry, double shift, double others,
   return !(magnitude(entry) < least_entry(magnitude(shift) + spread + floor));
 }
 
+// Whether each operand is a number of the result's type.
+inline bool result_holds_operands(const core::Rows& product) {
+  const DType type = product.dtype[core::Product::kEntries];
+  const auto is_held = [&](DType operand) {
+    return operand == type || core::size_of(operand) < core::size_of(type);
+  };
+  return is_held(product.dtype[core::Product::kA]) && is_held(product.dtype[core::Product::kB]);
+}
+
+// Then a sum of two is often a midpoint of that type, and exact. Any other term puts the entry
+// above it. This moves the ends of the entry's bracket accordingly.
+LOGADDEXP_INLINE void rise_above(double largest, bool has_others, double& first, double& second) {
+  if (!std::isfinite(first)) return;
+  first = has_others ? greater(first, std::nextafter(largest, HUGE_VAL)) : largest + 0.0;
+  if (!has_others) second = first;
+}
+
 // The backward pass of a thin product. Its shift is half of the largest term, rounded. Beside a
 // mask such as -1e30 that loses the other addend, so the gaps can have either sign. Any shift
 // serves that leaves their powers' sum far from underflow and overflow.

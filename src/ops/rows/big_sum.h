@@ -28,8 +28,9 @@ template <int kLimbs>
 class BigSum {
  public:
   using Number = math::BigFloat<kLimbs>;
+  using Argument = typename Number::Argument;
 
-  LOGADDEXP_INLINE explicit BigSum(Base base) : base_(base) {}
+  LOGADDEXP_INLINE explicit BigSum(Base base = Base::e) : base_(base) {}
 
   LOGADDEXP_RARE void add(double value, double weight = 1) {
     if (weight == 0) return;
@@ -41,7 +42,7 @@ class BigSum {
   }
 
   // The value is not NaN.
-  LOGADDEXP_RARE void add(double value, const Number& weight) {
+  LOGADDEXP_RARE void add(double value, Argument weight) {
     if (weight.is_zero()) return;
     signs_ |= weight.is_negative ? 2 : 1;
     if (value > shift_) move_to(value);
@@ -50,7 +51,7 @@ class BigSum {
   }
 
   // A finite value, whose weight has only so many good bits.
-  LOGADDEXP_RARE void add_roughly(double value, const Number& weight, int bits) {
+  LOGADDEXP_RARE void add_roughly(double value, Argument weight, int bits) {
     if (value > shift_) move_to(value);
     if (shift_ == HUGE_VAL) return;
     const Number term = weight * power(value, shift_).value;
@@ -72,6 +73,22 @@ class BigSum {
       const bool is_odd = std::isnan(low) || math::to_bits(high) % 2 == 1;
       add(is_odd ? high : std::nextafter(high, low * HUGE_VAL));
     }
+  }
+
+  // Takes in another part of the same row.
+  LOGADDEXP_RARE void join(BigSum other) {
+    if (other.shift_ != shift_)
+      (other.shift_ < shift_ ? other : *this).move_to(math::greater(other.shift_, shift_));
+    signs_ |= other.signs_;
+    has_nan_ |= other.has_nan_;
+    has_infinite_weight_ |= other.has_infinite_weight_;
+    special_ += other.special_;
+    add_exact(other.exact_);
+    rest_ = rest_ + other.rest_;
+    size_ = size_ + other.size_;
+    far_ = far_ + other.far_;
+    roughness_ = roughness_ + other.roughness_;
+    roundings_ += other.roundings_ + 1;
   }
 
   // A result within the relative `tolerance` counts as certain too.
@@ -198,6 +215,7 @@ class BigSum {
     const Number start = Number::from(a) + Number::from(b);
     const Size error = start.is_short() ? term.error : term.error + start.size().scaled(2 - kBits);
     double ends[3];
+    LOGADDEXP_NO_UNROLL
     for (int i = 0; i < 3; ++i) {
       const Number margin = Number::from(error.is_zero() ? 0 : 4 * (i - 1)).scaled(error.exponent);
       ends[i] = (start + (term.value + margin)).rounded(to);
@@ -219,7 +237,7 @@ class BigSum {
     exact_ = sum;
   }
 
-  LOGADDEXP_RARE void add_times(const Number& weight, const Power& power) {
+  LOGADDEXP_RARE void add_times(Argument weight, const Power& power) {
     const Number term = weight * power.value;
     power.is_exact ? add_exact(term) : add_inexact(term);
     if (power.is_far) far_ = far_ + term.size();

@@ -26,6 +26,27 @@ struct Start {
   double initial = -HUGE_VAL;
 };
 
+// Those that share out a row's terms, in numbers of that many limbs. On a GPU they are a block's
+// threads or warps, and elsewhere there is one.
+struct Alone {
+  static constexpr int64_t lane() { return 0; }
+  static constexpr int64_t size() { return 1; }
+  template <class T, class Join>
+  static T reduce(const T& value, const Join& /*join*/) {
+    return value;
+  }
+  static void converge() {}
+};
+
+template <int kLimbs, class Row>
+LOGADDEXP_INLINE auto workers_of(const Row& row) {
+  if constexpr (requires { row.template workers<kLimbs>(); }) {
+    return row.template workers<kLimbs>();
+  } else {
+    return Alone();
+  }
+}
+
 // A sum that is advanced only as far as it is asked, so a scan takes linear time.
 template <int kLimbs>
 class Prefix {
@@ -49,31 +70,22 @@ class Prefix {
   int64_t next_ = 0;
 };
 
-template <int kLimbs, int kFrom>
-LOGADDEXP_INLINE math::BigFloat<kLimbs> shortened(const math::BigFloat<kFrom>& a) {
-  math::BigFloat<kLimbs> result{{}, a.exponent, a.is_negative};
-  for (int i = 0; i < kLimbs; ++i) result.mantissa.at[i] = a.mantissa.at[kFrom - kLimbs + i];
-  result.mantissa.at[0] |= uint64_t{a.mantissa.has_bits_below(64 * (kFrom - kLimbs))};
-  return result;
-}
-
 // Merges first and shifts afterwards, so that terms which cancel exactly hide nothing.
 template <int kMostLimbs, class Row>
 LOGADDEXP_RARE BigSum<kMostLimbs> merged_sum(const Row& row, const Start& start) {
   if (!start.is_weighted) return Prefix<kMostLimbs>(start).up_to(row, row.length());
-  // Where there are few limbs there are no weights, and a GPU is spared the stack.
-  using Number = math::BigFloat < kMostLimbs<20 ? kMostLimbs : kAllLimbs>;
+  using Number = math::BigFloat<kMostLimbs>;
   BigSum<kMostLimbs> sum(start.base);
   double current = start.initial;
   Number merged = Number::from(current == -HUGE_VAL ? 0 : 1);
   // The largest term joins last. The others may all be too far below it to be seen, and then the
   // sign of their own sum can still break a tie, or give a zero its sign.
   double largest = -HUGE_VAL;
-  math::BigFloat<kMostLimbs> weight_of_largest;
+  Number weight_of_largest;
   const auto hand_in = [&] {
-    if (!weight_of_largest.is_zero()) return sum.add(current, shortened<kMostLimbs>(merged));
+    if (!weight_of_largest.is_zero()) return sum.add(current, merged);
     largest = current;
-    weight_of_largest = shortened<kMostLimbs>(merged);
+    weight_of_largest = merged;
   };
   row.for_each_sorted([&](double value, double weight) {
     if (value != current) {

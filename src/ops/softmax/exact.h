@@ -7,6 +7,7 @@
 
 #include <cmath>
 
+#include "math/exp-inl.h"
 #include "ops/rows/exact.h"
 
 namespace logaddexp::ops::row {
@@ -18,14 +19,16 @@ class ExactSoftmax {
   template <class Row>
   LOGADDEXP_RARE ExactSoftmax(const Row& row, double shift, double temperature)
       : shift_(shift), temperature_(temperature) {
-    Number rest = Number::from(-1);  // each largest value adds 1, before the other terms
-    for (int64_t i = 0; i < row.length(); ++i) {
-      if (value_in(row, i) == shift) rest = rest + Number::from(1);
-    }
-    for (int64_t i = 0; i < row.length() && shift < HUGE_VAL; ++i) {
+    const auto workers = workers_of<kLimbs>(row);
+    double lead = 0;
+    Number rest;
+    for (int64_t i = workers.lane(); i < row.length(); i += workers.size()) {
       const double value = value_in(row, i);
-      if (value != shift && value != -HUGE_VAL) rest = rest + power(gap_of(value));
+      if (value == shift) ++lead;
+      if (value != shift && value != -HUGE_VAL && shift < HUGE_VAL) rest = rest + power(gap_of(value));
     }
+    const auto add = [](const auto& a, const auto& b) { return a + b; };
+    rest = workers.reduce(rest, add) + Number::from(workers.reduce(lead, add) - 1);
     // Each term's power and addition, and four more for the logarithm.
     error_ = Number::from(static_cast<double>(row.length() + 4)).scaled(Math::kLost + 2 - kBits);
     if (rest.exponent <= -20) {
@@ -68,21 +71,17 @@ class ExactSoftmax {
   static constexpr int kBits = Number::kBits;
 
   // Below e^-8000 a power counts only by being above 0.
-  LOGADDEXP_RARE static Number power(const Number& gap) {
+  LOGADDEXP_RARE static Number power(typename Number::Argument gap) {
     const double rough = gap.rounded({53, -1022});
     return rough < -8000 ? Number::from(1).scaled(-12000) : Math::power(Base::e, gap, rough);
   }
 
-  // The division has a limb more, so that it keeps every bit and shows whether it was exact.
+  // Its lowest bit shows whether the division was exact.
   LOGADDEXP_RARE Number gap_of(double value) const {
     if (value == shift_) return {};
-    const Number difference = Number::from(value) - Number::from(shift_);
     const auto divisor = math::BigFloat<1>::from(temperature_);
-    math::Limbs<kLimbs + 1> longer{};
-    for (int i = 0; i < kLimbs; ++i) longer.at[i + 1] = difference.mantissa.at[i];
-    return shortened<kLimbs>(
-        math::BigFloat<kLimbs + 1>::normalised(longer / (divisor.mantissa.top() >> 11),
-                                               difference.exponent - divisor.exponent + 53, true));
+    const Number difference = Number::from(value) - Number::from(shift_);
+    return (difference / (divisor.mantissa.top() >> 11)).scaled(53 - divisor.exponent);
   }
 
   double shift_;
@@ -95,17 +94,20 @@ class ExactSoftmax {
 template <int kLimbs, class Row>
 LOGADDEXP_RARE bool settle_softmax(const Row& row, double temperature, bool is_log, bool is_last) {
   using Exact = ExactSoftmax<kLimbs>;
+  const auto workers = workers_of<kLimbs>(row);
+  const auto larger = [](double a, double b) { return math::single_lane::larger_of(a, b); };
   double shift = -HUGE_VAL;
-  for (int64_t i = 0; i < row.length(); ++i) {
-    if (std::isnan(Exact::value_in(row, i))) return true;  // a mark is a NaN
-    shift = math::greater(Exact::value_in(row, i), shift);
-  }
+  for (int64_t i = workers.lane(); i < row.length(); i += workers.size())
+    shift = larger(Exact::value_in(row, i), shift);
+  shift = workers.reduce(shift, larger);
+  if (std::isnan(shift)) return true;  // a mark is a NaN
   const Exact exact(row, shift, temperature);
   bool is_settled = true;
   double last = NAN;
   Rounded result{};
-  for (int64_t i = 0; i < row.length(); ++i) {
+  for (int64_t i = workers.lane(); i < row.length(); i += workers.size()) {
     if (!row.is_marked(i)) continue;
+    workers.converge();
     const double value = Exact::value_in(row, i);
     if (value == -HUGE_VAL || (shift == HUGE_VAL && value != shift)) {
       result = {is_log ? -HUGE_VAL : 0, 1, true};
@@ -116,7 +118,18 @@ LOGADDEXP_RARE bool settle_softmax(const Row& row, double temperature, bool is_l
     if (result.is_certain || is_last) row.write(i, result.value);
     is_settled &= result.is_certain;
   }
-  return is_settled;
+  return workers.reduce(is_settled, [](bool a, bool b) { return a && b; });
+}
+
+// For the backward pass of a row with a NaN. If nothing depends on it, it spoils no gradient.
+template <class Row>
+LOGADDEXP_INLINE void clear_unless_needed(const Row& row) {
+  const auto workers = workers_of<kFewLimbs>(row);
+  bool is_needed = false;
+  for (int64_t i = workers.lane(); i < row.length() && !is_needed; i += workers.size())
+    is_needed = row.cotangent(i) != 0 && row.weight(i) != 0 && row.value(i) != -HUGE_VAL;
+  if (workers.reduce(is_needed, [](bool a, bool b) { return a || b; })) return;
+  for (int64_t i = workers.lane(); i < row.length(); i += workers.size()) row.write(i, 0);
 }
 
 }  // namespace logaddexp::ops::row

@@ -5,18 +5,19 @@
 
 #include "core/pairwise.h"
 #include "cuda/indexing.h"
-#include "cuda/sum_kernel.h"
-#include "cuda/work.h"
+#include "cuda/pairs/work.cuh"
+#include "cuda/sum_kernel.cuh"
 #include "math/format.h"
 
 namespace logaddexp::cuda {
 
 // Each term also writes its element of the other gradient, if that is wanted.
-template <class Work, class Index>
+template <class Work>
 class GradientTerms : public PlainTerms {
  public:
   using T = typename Work::Element;
-  using Offsets = Place<Index, Work::kOperands>;
+  using Offsets = Place<int64_t, Work::kOperands>;
+  static constexpr int kBatch = 4;
 
   explicit GradientTerms(const core::Plan& pass)
       : operands_(pass), sums_x_(pass.reduced == core::kGradX) {
@@ -26,18 +27,18 @@ class GradientTerms : public PlainTerms {
     append_axes(pass.loops, false);
   }
 
-  LOGADDEXP_INLINE Offsets start(Index sum) const { return axes_.locate(sum, 0, kept_rank_); }
+  LOGADDEXP_INLINE Offsets start(int64_t sum) const { return axes_.locate(sum, 0, kept_rank_); }
 
   struct Fetched {
     T x;
     T y;
     T grad;
-    Index other;  // an offset
+    int64_t other;  // an offset
   };
 
-  LOGADDEXP_INLINE Fetched fetch(const Offsets& start, Index n) const {
+  LOGADDEXP_INLINE Fetched fetch(const Offsets& start, int64_t n) const {
     Offsets at = axes_.locate(n, kept_rank_, axes_.rank);
-    LOGADDEXP_UNROLL
+#pragma unroll
     for (size_t i = 0; i < Work::kOperands; ++i) at.offset[i] += start.offset[i];
     return {operands_.at[core::kX][at.offset[core::kX]],
             operands_.at[core::kY][at.offset[core::kY]],
@@ -52,7 +53,7 @@ class GradientTerms : public PlainTerms {
     return sums_x_ ? products.x : products.y;
   }
 
-  LOGADDEXP_INLINE void write(Index sum, double total) const {
+  LOGADDEXP_INLINE void write(int64_t sum, double total) const {
     operands_.at[kSum][start(sum).offset[kSum]] = math::round_from_double<T>(total);
   }
 
@@ -75,7 +76,18 @@ class GradientTerms : public PlainTerms {
   Operands<Work> operands_;
   bool sums_x_;
   uint32_t kept_rank_;  // the axes of the sum come first, then those summed over
-  Axes<Index, Work::kOperands> axes_;
+  Axes<int64_t, Work::kOperands> axes_;
 };
+
+template <class Work>
+void reduce(const core::Plan& pass, Gpu& gpu) {
+  const core::Loops& loops = pass.loops;
+  int64_t sums = 1;
+  for (size_t i = 0; i < loops.rank; ++i) {
+    if (loops.axes[i].stride[*pass.reduced] != 0) sums *= loops.axes[i].extent;
+  }
+  const SumGrid grid(sums, pass.has_terms ? loops.size / sums : 0, loops.axes[0].stride[*pass.reduced] == 0);
+  launch_sums(GradientTerms<Work>(pass), grid, gpu);
+}
 
 }  // namespace logaddexp::cuda

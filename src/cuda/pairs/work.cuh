@@ -2,7 +2,8 @@
 #pragma once
 
 #include "core/plan.h"
-#include "cuda/packet.h"
+#include "cuda/pairs/packet.cuh"
+#include "ops/paired.h"
 #include "ops/pairwise-inl.h"
 
 namespace logaddexp::cuda {
@@ -26,21 +27,34 @@ struct Packets {
   Packet<typename Work::Element> of[Work::kOperands];
 };
 
-// apply() returns a bit for each element whose rounding it leaves in doubt. A kernel then calls
-// settle() out of line and as its last act, so the later stages cost the hot path no register.
+// apply() returns a bit for each element whose rounding it leaves uncertain, and settle() takes
+// those through the later stages.
 template <class Op, class T, Mode kMode>
 struct Forward {
   using Element = T;
   static constexpr size_t kInputs = 2;
   static constexpr size_t kOperands = 3;
-  static constexpr bool kHasHardCases = arithmetic::kCorrectlyRounded<T, kMode>;
+  static constexpr bool kIsPaired = sizeof(T) == 4 && kMode == Mode::accurate;
+
+  LOGADDEXP_INLINE static void prepare() {
+    if constexpr (kIsPaired) arithmetic::share_float_steps();
+  }
+
+  LOGADDEXP_INLINE static arithmetic::Attempt<T> first_stage(T x, T y) {
+    using namespace arithmetic;
+    if constexpr (kIsPaired) {
+      return attempt<T>(evaluate<typename Formulas<Op>::template Completed<T, PairedStage<Op>, float>>(x, y));
+    } else {
+      return arithmetic::first_stage<Op, T, kMode>(x, y);
+    }
+  }
 
   LOGADDEXP_INLINE static uint32_t apply(Packets<Forward>& packets) {
     auto& [x, y, out] = packets.of;
     uint32_t hard = 0;
-    LOGADDEXP_UNROLL
+#pragma unroll
     for (int i = 0; i < Packet<T>::kSize; ++i) {
-      const auto [result, is_certain] = arithmetic::first_stage<Op, T, kMode>(x.at[i], y.at[i]);
+      const auto [result, is_certain] = first_stage(x.at[i], y.at[i]);
       out.at[i] = result;
       hard |= is_certain ? 0 : 1U << i;
     }
@@ -50,9 +64,11 @@ struct Forward {
   // Each round serves one hard case of every thread in the warp, wherever it is in its packet.
   LOGADDEXP_INLINE static void settle(Packets<Forward>& packets, uint32_t hard) {
     auto& [x, y, out] = packets.of;
-    for (int i = 0; hard != 0; ++i, hard >>= 1) {
-      for (; hard % 2 == 0; hard >>= 1) ++i;
-      out.at[i] = arithmetic::later_stages<Op>(x.at[i], y.at[i]);
+    if constexpr (arithmetic::kCorrectlyRounded<T, kMode>) {
+      for (; hard != 0; hard &= hard - 1) {
+        const int i = __ffs(hard) - 1;
+        out.at[i] = arithmetic::later_stages<Op>(x.at[i], y.at[i]);
+      }
     }
   }
 };
@@ -63,7 +79,9 @@ struct Backward {
   using Real = math::Widened<T>;
   static constexpr size_t kInputs = 3;
   static constexpr size_t kOperands = 5;
-  static constexpr bool kHasHardCases = false;
+
+  LOGADDEXP_INLINE static void prepare() {}
+  LOGADDEXP_INLINE static void settle(Packets<Backward>& /*packets*/, uint32_t /*hard*/) {}
 
   struct Products {
     Real x;
@@ -79,7 +97,7 @@ struct Backward {
 
   LOGADDEXP_INLINE static uint32_t apply(Packets<Backward>& packets) {
     auto& [x, y, grad, grad_x, grad_y] = packets.of;
-    LOGADDEXP_UNROLL
+#pragma unroll
     for (int i = 0; i < Packet<T>::kSize; ++i) {
       const auto both = products(x.at[i], y.at[i], grad.at[i]);
       grad_x.at[i] = math::nearest<T>(both.x);
