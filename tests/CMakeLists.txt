@@ -15,6 +15,7 @@ target_include_directories(logaddexp_reference PUBLIC . ${CMAKE_CURRENT_BINARY_D
                                                PRIVATE ${MPFR_INCLUDE_DIR})
 target_link_libraries(logaddexp_reference PRIVATE ${MPFR_LIBRARY})
 
+add_subdirectory(ptx)
 add_subdirectory(ut)
 add_subdirectory(st)
 

@@ -23,6 +23,9 @@ add_executable(log_add_exp_ut ${sources})
 target_link_libraries(
   log_add_exp_ut PRIVATE logaddexp logaddexp_acl logaddexp_dispatch logaddexp_sim
                          logaddexp_reference GTest::gmock GTest::gtest_main)
+if(NOT DEFINED operator_test_folders)
+  target_link_libraries(log_add_exp_ut PRIVATE logaddexp_ptx)
+endif()
 target_include_directories(log_add_exp_ut SYSTEM PRIVATE ${EIGEN_INCLUDE_DIR})
 target_compile_definitions(log_add_exp_ut PRIVATE TEST_DATA="${PROJECT_SOURCE_DIR}/tests/data")
 # Optimising the tests fully takes longer than it saves.

@@ -11,6 +11,7 @@
 #include "aclnnop/aclnn_logaddexp2.h"
 #include "dispatch/dispatch.h"
 #include "opdev/op_errno.h"
+#include "ptx/runtime.h"
 
 namespace logaddexp::test {
 namespace {
@@ -26,6 +27,24 @@ Backend on_cpu(const dispatch::Operation& op, cpu::Isa isa) {
           [&op, isa](const ConstView& grad, const ConstView& x, const ConstView& y,
                      const Gradient& grad_x, const Gradient& grad_y) {
             dispatch::backward(op, grad, x, y, grad_x, grad_y, dispatch::Cpu{isa});
+          }};
+}
+
+Backend on_cuda(const dispatch::Operation& op) {
+  return {"cuda", Device::cuda,
+          [&op](const ConstView& x, const ConstView& y, const View& out, Mode mode) {
+            ptx::Device gpu;
+            for (const ConstView& input : {x, y}) gpu.expose_input(input);
+            gpu.expose_output(out);
+            dispatch::forward(op, x, y, out, mode, dispatch::Gpu{nullptr});
+          },
+          [&op](const ConstView& grad, const ConstView& x, const ConstView& y,
+                const Gradient& grad_x, const Gradient& grad_y) {
+            ptx::Device gpu;
+            for (const ConstView& input : {grad, x, y}) gpu.expose_input(input);
+            if (grad_x) gpu.expose_output(*grad_x);
+            if (grad_y) gpu.expose_output(*grad_y);
+            dispatch::backward(op, grad, x, y, grad_x, grad_y, dispatch::Gpu{nullptr});
           }};
 }
 
@@ -73,6 +92,7 @@ Backend through_aclnn(Device device, PhaseOne* phase_one, decltype(&aclnnLogAddE
 std::vector<Backend> backends_of(const Subject& subject) {
   std::vector<Backend> all;
   for (const cpu::Isa isa : cpu::available_isas()) all.push_back(on_cpu(subject.op, isa));
+  if (!ptx::obstacle()) all.push_back(on_cuda(subject.op));
   for (const Device device : {Device::cpu, Device::ascend}) {
     if (subject.reference == reference::Op::logaddexp) {
       all.push_back(through_aclnn(device, aclnnLogAddExpGetWorkspaceSize, aclnnLogAddExp));

@@ -25,7 +25,7 @@ struct RowBackend {
   std::function<void(const core::Call&)> call;
 };
 
-// Each instruction set here, and the CUDA kernels on the host with their threads in both orders.
+// Each instruction set here, and the CUDA kernels if their PTX can be run.
 const std::vector<RowBackend>& row_backends();
 
 class OnRows : public testing::TestWithParam<std::tuple<size_t, DType>> {

@@ -96,8 +96,7 @@ TEST_P(Cancelling, WholeWeightsOnPowersNearOne) {
 
 TEST_P(Cancelling, WeightsThatCancelExactlyLeaveTheOtherTerms) {
   for (const double left : {-HUGE_VAL, -3.0, -300.0, -6e4}) {
-    Row row =
-        sample_row(format_, "normal", false, backend_.name == "cuda_on_host" ? 40 : 1500, random_);
+    Row row = sample_row(format_, "normal", false, 1500, random_);
     for (const double value : std::vector(row.values)) row.values.push_back(value);
     row.weights.assign(row.values.size() / 2, 3);
     row.weights.resize(row.values.size(), -3);

@@ -47,7 +47,7 @@ TEST_P(Rows, SumsAreCorrectlyRounded) {
 }
 
 TEST_P(Rows, SumsAndScansInBaseTwo) {
-  if (backend_.name == "cuda_on_host") GTEST_SKIP() << "only NumPy's ufuncs ask for base 2";
+  if (backend_.name == "cuda") GTEST_SKIP() << "only NumPy's ufuncs ask for base 2";
   for (const std::string_view region : {"normal", "normalised", "midpoint", "masked", "ties"}) {
     const Row row = sample_row(format_, region, true, pick(random_, 2, 90), random_);
     const Array x = Array::of(type_, row.values);
