@@ -41,6 +41,13 @@ foreach(device cpu ascend-sim)
   set_tests_properties(allocation-${device} PROPERTIES ENVIRONMENT LOGADDEXP_DEVICE=${device})
 endforeach()
 
+# The shared library holds the real CUDA runtime, so this takes the API's objects.
+add_executable(cuda_api_test cuda_api_test.cpp)
+target_link_libraries(cuda_api_test PRIVATE logaddexp_ptx logaddexp_api logaddexp_dispatch
+                                            GTest::gtest_main)
+target_compile_options(cuda_api_test PRIVATE -Og)
+add_test(NAME cuda-api COMMAND cuda_api_test)
+
 add_executable(huge_output EXCLUDE_FROM_ALL long/huge_output.cpp)
 target_link_libraries(huge_output PRIVATE logaddexp_acl logaddexp_reference)
 

@@ -57,7 +57,14 @@ need_python() {
 }
 
 need_build_tools() { need_packages g++ make cmake libhwy-dev; }
-need_test_tools() { need_packages libgtest-dev libgmock-dev libmpfr-dev libeigen3-dev pkgconf; }
+
+need_test_tools() {
+  need_packages libgtest-dev libgmock-dev libmpfr-dev libeigen3-dev pkgconf
+  # The tests run the kernels' PTX, which cuobjdump extracts. Not every toolkit has that.
+  local nvcc
+  nvcc=$(type -P "${CUDACXX:-nvcc}" || type -P "${CUDA_PATH:-/usr/local/cuda}/bin/nvcc") || return 0
+  [[ -x ${nvcc%/*}/cuobjdump ]] || need_python cuda
+}
 
 # configure <folder> [CMake options]
 configure() { cmake -S . -B "$@" --log-level=WARNING >/dev/null; }
