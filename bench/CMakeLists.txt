@@ -8,3 +8,9 @@ target_link_libraries(ascend_model PRIVATE logaddexp_sim)
 
 add_executable(pair EXCLUDE_FROM_ALL pair.cpp)
 target_link_libraries(pair PRIVATE logaddexp)
+
+# It runs the kernels on the tests' runner.
+if(LOGADDEXP_BUILD_TESTS)
+  add_executable(cuda_estimate EXCLUDE_FROM_ALL cuda_estimate.cpp)
+  target_link_libraries(cuda_estimate PRIVATE logaddexp_ptx logaddexp_api logaddexp_dispatch)
+endif()
