@@ -345,6 +345,11 @@ class Expansion {
     if (name == "mul" || name == "mad") return multiply(in_[2]);
     if (name == "shf") return funnel_shift();
     if (name == "bfind") return find_highest_bit();
+    if (name == "bmsk" && opcode_.take("clamp")) {
+      const Operand ones = step("not", {step("shl", {builder_.constant(~Word{0}), in_[1]})});
+      step("shl", {ones, in_[0]});
+      return words();
+    }
     if (name == "prmt") {
       step(lanewise([](uint32_t a, uint32_t b, uint32_t c) { return permute(a, b, c); }),
            {in_[0], in_[1], in_[2]});
@@ -466,7 +471,10 @@ class Expansion {
 }  // namespace
 
 void add_arithmetic(Builder& builder, Opcode& opcode, Operand result, const Inputs& in) {
-  const Cost cost = Expansion(builder, opcode, in).add();
+  Cost cost = Expansion(builder, opcode, in).add();
+  if (opcode.type().is('f', 64) && opcode.name != "selp") {
+    for (const Operand input : in) cost.further_integer += builder.is_long_constant(input) ? 2 : 0;
+  }
   builder.last().out[0] = result;
   builder.last().cost = cost;
 }

@@ -25,6 +25,12 @@ class Builder {
     return {Bank::constants, entry->second};
   }
 
+  // Machine code has room in an instruction for only the high word of a double.
+  bool is_long_constant(Operand operand) const {
+    return operand.bank == Bank::constants &&
+           static_cast<uint32_t>(function_.constants[operand.index][0]) != 0;
+  }
+
   // The guard applies to all that is added until the next statement.
   void start_statement(const Operand* guard, bool is_negated) {
     blank_.is_guarded = guard != nullptr;

@@ -283,9 +283,10 @@ class Decoder {
     access.values = 1;
     access.is_signed = opcode.type().is_signed();
     access.space = take_space(opcode);
-    // Machine code has parameters in registers, or as operands in constant memory.
-    if (access.space != Space::param) access.cost = {kMemory, 1};
-    if (address.space != Space::generic) access.space = address.space;
+    // Machine code passes a function's arguments in registers. It loads a kernel's.
+    const bool is_argument = access.space == Space::param && address.space == Space::local;
+    if (is_argument) access.space = Space::local;
+    access.cost = is_argument ? Cost() : Cost{kMemory, 1};
     return access;
   }
 

@@ -135,6 +135,7 @@ TEST(Runner, ComputesAsTheManualSays) {
       {"bfi.b32 %r, 0xff, 0x1001, 4, 4;", 0x10f1},
       {"bfind.u32 %r, 0;", -1U},
       {"bfind.shiftamt.u32 %r, 2;", 30},
+      {"bmsk.clamp.b32 %r, 28, 8;", 0xf0000000},
       {"brev.b32 %r, 6;", 0x60000000},
       {"prmt.b32 %r, 0x03028100, 0x07060504, 0x7941;", 0x07ff0481},
       {"mul.hi.s32 %r, -2, 3;", -1U},
