@@ -15,6 +15,7 @@ target_include_directories(logaddexp_reference PUBLIC . ${CMAKE_CURRENT_BINARY_D
                                                PRIVATE ${MPFR_INCLUDE_DIR})
 target_link_libraries(logaddexp_reference PRIVATE ${MPFR_LIBRARY})
 
+add_subdirectory(ptx)
 add_subdirectory(ut)
 add_subdirectory(st)
 
@@ -39,6 +40,13 @@ foreach(device cpu ascend-sim)
   add_test(NAME allocation-${device} COMMAND allocation_test)
   set_tests_properties(allocation-${device} PROPERTIES ENVIRONMENT LOGADDEXP_DEVICE=${device})
 endforeach()
+
+# The shared library holds the real CUDA runtime, so this takes the API's objects.
+add_executable(cuda_api_test cuda_api_test.cpp)
+target_link_libraries(cuda_api_test PRIVATE logaddexp_ptx logaddexp_api logaddexp_dispatch
+                                            GTest::gtest_main)
+target_compile_options(cuda_api_test PRIVATE -Og)
+add_test(NAME cuda-api COMMAND cuda_api_test)
 
 add_executable(huge_output EXCLUDE_FROM_ALL long/huge_output.cpp)
 target_link_libraries(huge_output PRIVATE logaddexp_acl logaddexp_reference)
