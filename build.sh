@@ -11,7 +11,7 @@ usage: bash build.sh [option]
   (none)       build the Ascend package if CANN is here, then the libraries
   --package    build only the Ascend package, build/custom_opp_<os>_<arch>.run
   --libraries  build only the libraries and examples, into build/
-  --example    build the libraries, then run the aclnn example
+  --example    build the libraries without CUDA, then run the aclnn example
   --test       build the libraries, then run the tests
   --test-long  run the slow checks
 
@@ -66,9 +66,12 @@ case ${1:-} in
     build_package
     ;;
   --example)
-    build
-    say "running build/examples/aclnn_example"
-    build/examples/aclnn_example
+    # The example runs on the CPU. A folder of its own leaves build/ free to have CUDA.
+    need_build_tools
+    configure build/without_cuda -DLOGADDEXP_CUDA=OFF
+    compile build/without_cuda aclnn_example
+    say "running build/without_cuda/examples/aclnn_example"
+    build/without_cuda/examples/aclnn_example
     ;;
   --test) run_tests ;;
   --test-long) run_long_tests ;;
