@@ -27,7 +27,9 @@ class Call final : private std::pmr::memory_resource {
     if (!is_on_gpu) return;
     GetStream request{{sizeof request}, frame.context, nullptr};
     check(frame.api->get_stream(&request));
-    device_ = dispatch::Gpu{static_cast<CUstream_st*>(request.stream), this};
+    GetDevice device{{offsetof(GetDevice, ordinal) + sizeof device.ordinal}, frame.context, 0};
+    check(frame.api->get_device(&device));
+    device_ = dispatch::Gpu{static_cast<CUstream_st*>(request.stream), this, device.ordinal};
   }
 
   const dispatch::Device& device() const { return device_; }

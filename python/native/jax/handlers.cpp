@@ -27,6 +27,10 @@ void pair_gradients(const Call& call) {
   const ConstView x = call.input(1);
   ConstView grad = call.input(0);
   if (!grad.shape.empty()) throw ArgumentError("the cotangent must be a scalar");
+  // A sum would need scratch memory: see handlers().
+  for (const View& other : {call.input(2), call.output(0), call.output(1)}) {
+    if (other.shape != x.shape) throw ArgumentError("the operands must have one shape");
+  }
   grad.shape = x.shape;
   while (grad.strides.size() < x.shape.size()) grad.strides.push_back(0);
   dispatch::backward(*listed(dispatch::kOperations, call), grad, x, call.input(2), call.output(0),
@@ -53,11 +57,11 @@ void rows(const Call& call) {
 
 using Job = void (*)(const Call&);
 
-Error* serve(const Frame& frame, Job job, bool is_on_gpu) noexcept {
+Error* serve(const Frame& frame, Job job, bool is_on_gpu, uint32_t traits) noexcept {
   // XLA's first call asks which version a handler speaks.
   if (const Extension* asked = frame.header.extension; asked && asked->type == kMetadataExtension) {
     asked->metadata->version = {{sizeof(Version)}, kMajorVersion, kMinorVersion};
-    asked->metadata->traits = 0;
+    asked->metadata->traits = traits;
     return nullptr;
   }
   const auto report = [&](Code code, const std::exception& error) {
@@ -78,23 +82,25 @@ Error* serve(const Frame& frame, Job job, bool is_on_gpu) noexcept {
   }
 }
 
-template <Job kJob, bool kIsOnGpu>
+template <Job kJob, bool kIsOnGpu, uint32_t kTraits = 0>
 Error* handler(const Frame* frame) {
-  return serve(*frame, kJob, kIsOnGpu);
+  return serve(*frame, kJob, kIsOnGpu, kTraits);
 }
 
-template <Job kJob>
+template <Job kJob, uint32_t kTraitsOnGpu = 0>
 nb::dict by_platform() {
   nb::dict handlers;
   handlers["cpu"] = nb::capsule(reinterpret_cast<void*>(handler<kJob, false>));
-  handlers["CUDA"] = nb::capsule(reinterpret_cast<void*>(handler<kJob, true>));
+  handlers["CUDA"] = nb::capsule(reinterpret_cast<void*>(handler<kJob, true, kTraitsOnGpu>));
   return handlers;
 }
 
 nb::dict handlers() {
   nb::dict all;
-  all["pair"] = by_platform<pair>();
-  all["pair_gradients"] = by_platform<pair_gradients>();
+  all["pair"] = by_platform<pair, kFitForCommandBuffers>();
+  all["pair_gradients"] = by_platform<pair_gradients, kFitForCommandBuffers>();
+  // These take scratch memory, which is XLA's again once the handler returns. A command buffer
+  // would go on using it at each replay.
   all["rows"] = by_platform<rows>();
   return all;
 }

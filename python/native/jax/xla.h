@@ -21,6 +21,7 @@ enum Type : int {
 enum Code : int { kInvalidArgument = 3, kOutOfMemory = 8, kInternal = 13 };
 inline constexpr int kMetadataExtension = 1;
 inline constexpr int kArrayAttribute = 1;
+inline constexpr uint32_t kFitForCommandBuffers = 1;  // a trait
 
 struct Error;
 struct Context;
@@ -93,6 +94,12 @@ struct GetStream {
   void* stream;
 };
 
+struct GetDevice {
+  Header header;
+  Context* context;
+  int32_t ordinal;
+};
+
 struct Allocate {
   Header header;
   Context* context;
@@ -118,6 +125,8 @@ struct Api {
   void* also_unused[4];
   Error* (*allocate)(Allocate*);
   Error* (*free)(Free*);
+  void* unused_too[6];
+  Error* (*get_device)(GetDevice*);
 };
 
 struct Frame {
