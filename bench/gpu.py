@@ -1,6 +1,7 @@
 """Times the CUDA back end beside torch.logaddexp, its torch.compile, and a device copy.
 
-With --calls it times small calls instead, on the host's clock.
+With --calls it times small calls instead, on the host's clock. With --jax it times the JAX
+front end against JAX's own functions.
 """
 
 import statistics
@@ -9,6 +10,7 @@ import time
 from collections.abc import Callable
 from functools import partial
 from itertools import product
+from typing import Any
 
 import torch
 import torch._functorch.config
@@ -27,10 +29,21 @@ PEERS: dict[str, Function] = {
     "logmatmulexp": lambda a, b: torch.logsumexp(a[:, :, None] + b, 1),
 }
 
+# Vocabularies, short rows, batched scans and one long scan.
+ROW_WORK = [
+    *product(("logsumexp", "log_softmax"), [(256, 128256), (512, 50257), (2**19, 64), (2**22, 8)]),
+    *product(("logcumsumexp",), [(2**15, 1024), (1, 2**24)]),
+]
 
-def microseconds(call: Callable[[], object]) -> float:
+KINDS_OF_ROWS: dict[str, Callable[[Tensor], Tensor]] = {
+    "Normalised": lambda x: x.log_softmax(1),
+    "Half -inf": lambda x: x.masked_fill(torch.rand_like(x) < 0.5, -torch.inf),
+    "Half -1e9": lambda x: x.masked_fill(torch.rand_like(x) < 0.5, -1e9),
+}
+
+
+def microseconds(call: Callable[[], object], batch: int = 20) -> float:
     """The median of several batches, by the device's clock."""
-    batch = 20
     times = []
     for _ in range(8):
         start, end = torch.cuda.Event(enable_timing=True), torch.cuda.Event(enable_timing=True)
@@ -94,6 +107,57 @@ def print_other_operations() -> None:
         print(f"| {name} | {ours:.0f} | {theirs / ours:.2f}x |", flush=True)
 
 
+def print_operations_on_rows() -> None:
+    def time_pass(library: object, name: str, x: Tensor, backward: bool = False) -> float:
+        return microseconds(one_pass(getattr(library, name), x, 1, backward), batch=3)
+
+    passes = "Ours, us | Over PyTorch | Backward, us | Over PyTorch"
+    kinds = " | ".join(f"{kind}, over normal data" for kind in KINDS_OF_ROWS)
+    print(f"\n| Work | Type | {passes} | {kinds} |\n{'|---' * (6 + len(KINDS_OF_ROWS))}|")
+    for (name, shape), dtype in product(ROW_WORK, (torch.bfloat16, torch.float32, torch.float64)):
+        exact = torch.randn(shape, device="cuda", dtype=torch.float64)
+        x = exact.to(dtype)
+        cells = [f"{name} of {list(shape)}", str(dtype).removeprefix("torch.")]
+        forward, backward = time_pass(front, name, x), time_pass(front, name, x, True)
+        cells += [f"{forward:.0f}", f"{time_pass(torch, name, x) / forward:.2f}x"]
+        cells += [f"{backward:.0f}", f"{time_pass(torch, name, x, True) / backward:.2f}x"]
+        for change in KINDS_OF_ROWS.values():
+            cells.append(f"{time_pass(front, name, change(exact).to(dtype)) / forward:.2f}x")
+        print(f"| {' | '.join(cells)} |", flush=True)
+
+
+def print_jax() -> None:
+    import jax
+
+    from logaddexp import jax as jax_front
+
+    def time_jitted(function: Callable[[jax.Array], Any], x: jax.Array) -> float:
+        jitted = jax.jit(function)
+        times = []
+        for _ in range(8):
+            start = time.perf_counter()
+            jax.block_until_ready([jitted(x) for _ in range(5)])
+            times.append((time.perf_counter() - start) / 5 * 1e6)
+        return float(statistics.median(times[1:]))
+
+    def bound(function: Any, name: str) -> Callable[[jax.Array], Any]:
+        return lambda x: function(x, x[0] if name == "logaddexp" else 1)
+
+    peers: dict[str, Any] = {
+        "logaddexp": jax.numpy.logaddexp,
+        "logsumexp": jax.nn.logsumexp,
+        "log_softmax": jax.nn.log_softmax,
+        "logcumsumexp": jax.lax.cumlogsumexp,
+    }
+    print(f"{jax.devices()[0].device_kind}; JAX {jax.__version__}; by the host's clock.\n")
+    print("| Work, float32 | Ours, us | Over JAX |\n|---|---|---|")
+    for name, shape in [("logaddexp", (SIDE, SIDE)), *ROW_WORK]:
+        x = jax.random.normal(jax.random.key(0), shape)
+        functions = getattr(jax_front, name), peers[name]
+        ours, theirs = (time_jitted(bound(f, name), x) for f in functions)
+        print(f"| {name} of {list(shape)} | {ours:.0f} | {theirs / ours:.2f}x |", flush=True)
+
+
 def print_small_calls() -> None:
     def on_the_host(call: Callable[[], object], count: int = 2000) -> float:
         torch.cuda.synchronize()
@@ -121,6 +185,8 @@ def one_pass(
 
 
 def main() -> None:
+    if sys.argv[1:] == ["--jax"]:
+        return print_jax()
     print(f"{torch.cuda.get_device_name()}; PyTorch {torch.__version__}; {SIDE} x {SIDE}.\n")
     if sys.argv[1:] == ["--calls"]:
         return print_small_calls()
@@ -131,6 +197,7 @@ def main() -> None:
         for dtype in (torch.float32, torch.float16, torch.bfloat16, torch.float64):
             print_rows(dtype)
     print_other_operations()
+    print_operations_on_rows()
 
 
 if __name__ == "__main__":

@@ -227,8 +227,28 @@ def test_inductor_with_cuda_graphs():
         torch.testing.assert_close(*gradients)
 
 
+def kinds_of_rows(logits, dtype, dim):
+    """As they are, normalised, and with the two usual masks."""
+    yield logits
+    yield logits.log_softmax(dim)
+    for mask in (-torch.inf, max(-1e9, torch.finfo(dtype).min)):
+        yield logits.masked_fill(logits < 3, mask)
+
+
 @pytest.mark.parametrize("dtype", DTYPES)
-@pytest.mark.parametrize("shape", [(3, 5), (300, 1031), (100_000, 3), (2, 300_000)])
+@pytest.mark.parametrize(
+    ("name", "shape"),
+    [("logsumexp", (16, 128_256)), ("log_softmax", (16, 50_257)), ("logcumsumexp", (1, 2**21))],
+)
+def test_long_rows(dtype, name, shape):
+    function = getattr(front, name)
+    for values in kinds_of_rows(3 * torch.randn(shape, dtype=torch.float64), dtype, 1):
+        x = values.to(dtype)
+        assert_same_bits(function(x.to(DEVICE), 1), function(x, 1))
+
+
+@pytest.mark.parametrize("dtype", DTYPES)
+@pytest.mark.parametrize("shape", [(3, 5), (300, 1031), (100_000, 3), (4096, 64), (2, 300_000)])
 @pytest.mark.parametrize("dim", [0, 1])
 def test_sums_and_scans(dtype, shape, dim):
     logits = 3 * torch.randn(shape, dtype=torch.float64)
@@ -240,10 +260,7 @@ def test_sums_and_scans(dtype, shape, dim):
         lambda x, b: front.log_softmax(x, dim, where=b > -1, temperature=0.7),
         lambda x, b: front.softmax(x, dim),
     ]
-    kinds = [logits, logits.masked_fill(logits < 3, -torch.inf)]
-    if dtype != torch.float64 or shape[dim] < 2000:  # one thread takes such a row, in 192 bits
-        kinds.append(logits.log_softmax(dim))
-    for values in kinds:
+    for values in kinds_of_rows(logits, dtype, dim):
         for call in calls:
             found = []
             for device in (DEVICE, "cpu"):
