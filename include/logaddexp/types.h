@@ -31,6 +31,12 @@ class LOGADDEXP_API ArgumentError : public Error {
   using Error::Error;
 };
 
+// An index lies outside its row.
+class LOGADDEXP_API IndexError : public ArgumentError {
+ public:
+  using ArgumentError::ArgumentError;
+};
+
 // An output shares memory with itself or another operand. The call would work on a fresh output.
 class LOGADDEXP_API OverlapError : public Error {
  public:
@@ -123,6 +129,7 @@ constexpr DType dtype_of(const bfloat16*) { return DType::bfloat16; }
 constexpr DType dtype_of(const float*) { return DType::float32; }
 constexpr DType dtype_of(const double*) { return DType::float64; }
 constexpr DType dtype_of(const bool*) { return DType::boolean; }
+constexpr DType dtype_of(const int64_t*) { return DType::int64; }
 
 // Well-formed where Pointer points at an element type and converts to Void*.
 template <class Pointer, class Void>

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from logaddexp import _native, _ufuncs, fast
 from logaddexp._rows import logcumsumexp, logmatmulexp, logsumexp
 from logaddexp._softmax import log_softmax, softmax
+from logaddexp._tokens import selective_log_softmax, softmax_entropy, softmax_kl
 
 with suppress(ImportError):
     from logaddexp import _threadpoolctl  # noqa: F401
@@ -22,8 +23,11 @@ __all__ = [
     "logmatmulexp",
     "logsubexp",
     "logsumexp",
+    "selective_log_softmax",
     "set_num_threads",
     "softmax",
+    "softmax_entropy",
+    "softmax_kl",
 ]
 __version__: str = _native.version()
 
@@ -33,7 +37,16 @@ logsubexp = _ufuncs.make("logsubexp", __name__, fast=False)
 
 
 # Where pickle looks for them.
-for _function in (logsumexp, logcumsumexp, logmatmulexp, log_softmax, softmax):
+for _function in (
+    logsumexp,
+    logcumsumexp,
+    logmatmulexp,
+    log_softmax,
+    softmax,
+    selective_log_softmax,
+    softmax_entropy,
+    softmax_kl,
+):
     _function.__module__ = __name__
 
 

@@ -11,12 +11,13 @@
 namespace logaddexp::python {
 namespace {
 
-// Of an aligned array of bools or of one of our types, in the machine's byte order.
+// Of an aligned array of bools, of int64 or of one of our types, in the machine's byte order.
 View view_of(nb::handle object) {
   if (!PyArray_Check(object.ptr())) throw nb::type_error("expected an array");
   auto* const array = reinterpret_cast<PyArrayObject*>(object.ptr());
   const npy_intp bytes = PyArray_ITEMSIZE(array);
-  const DType dtype = bytes == 8                        ? DType::float64
+  const DType dtype = PyArray_ISINTEGER(array)          ? DType::int64
+                      : bytes == 8                      ? DType::float64
                       : bytes == 4                      ? DType::float32
                       : bytes == 1                      ? DType::boolean
                       : PyArray_TYPE(array) == NPY_HALF ? DType::float16
@@ -31,17 +32,18 @@ View view_of(nb::handle object) {
 
 // `operands` has an array or None for each parameter.
 void run(const dispatch::RowOperation& op, const nb::tuple& operands, nb::handle axes, bool fast,
-         bool base2, double initial, bool reverse, double temperature) {
+         bool base2, double initial, bool reverse, double temperature, int64_t ignore_index) {
   std::vector<core::Argument> arguments(op.signature.size);
   for (size_t i = 0; i < arguments.size(); ++i) {
     if (!operands[i].is_none()) arguments[i] = view_of(operands[i]);
   }
   const Dims along = dims_of(axes);
-  const core::Call call{op.signature,
-                        arguments.data(),
-                        along,
-                        {fast ? Mode::fast : Mode::accurate, base2 ? Base::two : Base::e, initial,
-                         reverse ? Direction::reverse : Direction::forward, temperature}};
+  const core::Call call{
+      op.signature,
+      arguments.data(),
+      along,
+      {fast ? Mode::fast : Mode::accurate, base2 ? Base::two : Base::e, initial,
+       reverse ? Direction::reverse : Direction::forward, temperature, ignore_index}};
   std::optional<WithoutGil> release;
   if (op.signature.driver == core::Driver::product ||
       core::element_count("x", call.shape_of_terms()) >= kLeastWithoutGil)
@@ -78,8 +80,8 @@ nb::tuple product_shape(nb::handle a, nb::handle b) {
 void bind_arrays(nb::module_& module) {
   using nb::literals::operator""_a;
   module.def("run", run, "op"_a, "operands"_a, "axes"_a = nb::tuple(), "fast"_a = false,
-             "base2"_a = false, "initial"_a = -HUGE_VAL, "reverse"_a = false,
-             "temperature"_a = 1.0);
+             "base2"_a = false, "initial"_a = -HUGE_VAL, "reverse"_a = false, "temperature"_a = 1.0,
+             "ignore_index"_a = core::Options().ignore_index);
   module.def("short_sum", short_sum, nb::arg().none(), nb::arg());
   module.def("product_shape", product_shape,
              nb::sig("def product_shape(a: object, b: object, /) -> tuple[int, ...]"));

@@ -14,6 +14,13 @@ namespace {
 void bind_errors(nb::module_& module) {
   const nb::exception<OverlapError> overlap(module, "OverlapError", PyExc_ValueError);
   const nb::exception<DeviceError> device(module, "DeviceError", PyExc_RuntimeError);
+  nb::register_exception_translator([](const std::exception_ptr& thrown, void* /*payload*/) {
+    try {
+      std::rethrow_exception(thrown);
+    } catch (const IndexError& error) {
+      PyErr_SetString(PyExc_IndexError, error.what());
+    }
+  });
 }
 
 void bind_operations(nb::module_& module) {
@@ -31,17 +38,17 @@ void bind_operations(nb::module_& module) {
   module.attr("OPERATIONS") = by_name;
 }
 
-// `parameters` has the name and the role of each operand, and for a gradient the name of its input.
+// `parameters` has each operand's name and role, the name of a gradient's input, and its `record`.
 void bind_row_operations(nb::module_& module) {
   using dispatch::RowOperation;
   const auto parameters = [](const RowOperation& op) {
-    constexpr const char* kRoles[] = {"values",     "weights",     "addends",
-                                      "where",      "row_input",   "term_input",
-                                      "row_output", "term_output", "gradient"};
+    constexpr const char* kRoles[] = {"values",      "weights",     "addends",    "where",
+                                      "row_input",   "term_input",  "list_input", "row_output",
+                                      "term_output", "list_output", "gradient"};
     nb::list all;
     for (const core::Parameter& own : std::span(op.signature.parameters, op.signature.size))
       all.append(nb::make_tuple(own.name, kRoles[static_cast<size_t>(own.role)],
-                                op.signature.parameters[own.of].name));
+                                op.signature.parameters[own.of].name, own.record));
     return all;
   };
   nb::class_<RowOperation>(module, "RowOperation").def_prop_ro("parameters", parameters);

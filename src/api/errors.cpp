@@ -10,7 +10,7 @@ template <class Kind>
   throw Kind("");
 }
 
-[[gnu::used]] constexpr void (*kKinds[])() = {raise<Error>, raise<ArgumentError>,
+[[gnu::used]] constexpr void (*kKinds[])() = {raise<Error>, raise<ArgumentError>, raise<IndexError>,
                                               raise<OverlapError>, raise<DeviceError>};
 
 }  // namespace

@@ -24,20 +24,24 @@ enum class Role {
   where,        // broadcasts to the terms, and drops some
   row_input,    // has the terms' shape less the axes, or with an extent of 1 for each
   term_input,   // has the terms' shape
+  list_input,   // has the terms' shape, but along the axis the index's length, or `record`
   row_output,   // like row_input
   term_output,  // like term_input
+  list_output,  // like list_input
   gradient,     // has the shape of an input. It is a sum where that input was broadcast
 };
 
 struct Parameter {
   constexpr bool is_output() const { return role >= Role::row_output; }
+  constexpr bool is_list() const { return role == Role::list_input || role == Role::list_output; }
 
   const char* name;
   Role role;
   bool is_optional = false;
   Kind kind = Kind::real;
-  size_t of = 0;       // a gradient's input
-  int64_t record = 0;  // the extent of a further, consecutive last axis of a row_output, if any
+  size_t of = 0;  // a gradient's input
+  // The extent of a further, consecutive last axis of a row_output, or that of a list of float64.
+  int64_t record = 0;
 };
 
 inline constexpr bool kOptional = true;
@@ -54,8 +58,9 @@ inline constexpr size_t kMaxRowOperands = 6;
 enum class Driver {
   reduce,
   reduce_then_map,
-  scan,     // in order, along one axis
-  product,  // reduces the terms a[..., i, k] + b[..., k, j] along k, and takes no axes
+  summarise,  // reduces a row along one axis to a summary, from which its outputs follow
+  scan,       // in order, along one axis
+  product,    // reduces the terms a[..., i, k] + b[..., k, j] along k, and takes no axes
 };
 
 struct Signature {
@@ -71,6 +76,8 @@ struct Options {
   double initial = -HUGE_VAL;  // a value before each row's own, if there are no weights
   Direction direction = Direction::forward;
   double temperature = 1;
+  int64_t ignore_index = -100;
+  bool may_raise = true;  // or else a bad index gives NaN, as it always does on a GPU
 };
 
 using Argument = std::optional<ConstView>;

@@ -30,6 +30,15 @@ struct Loops {
   std::array<Axis, Dims::kMaxRank> axes;
 };
 
+// Of the element with that number.
+inline int64_t offset_in(const Loops& loops, size_t operand, int64_t number) {
+  int64_t offset = 0;
+  for (size_t i = 0; i + 1 < loops.rank; number /= loops.axes[i++].extent) {
+    offset += number % loops.axes[i].extent * loops.axes[i].stride[operand];
+  }
+  return offset + number * loops.axes[loops.rank - 1].stride[operand];
+}
+
 // Whether the operand has the same element at different indices.
 bool repeats(const Loops& loops, size_t operand);
 

@@ -16,14 +16,9 @@ namespace {
 using AxisSet = std::bitset<Dims::kMaxRank>;
 
 AxisSet axis_set(const Dims& axes, const Dims& shape) {
-  const auto rank = static_cast<int64_t>(shape.size());
   AxisSet set;
   for (const int64_t axis : axes) {
-    if (axis < -rank || axis >= rank) {
-      throw ArgumentError("axis " + std::to_string(axis) + " is out of range for shape " +
-                          to_string(shape));
-    }
-    const size_t index = axis < 0 ? axis + rank : axis;
+    const size_t index = axis_in(shape, axis);
     if (set[index]) throw ArgumentError("the axes " + to_string(axes) + " name one twice");
     set[index] = true;
   }
@@ -58,13 +53,6 @@ ConstView first_of_each_record(const char* name, const ConstView& view) {
     result.strides.push_back(strides[axis]);
   }
   return result;
-}
-
-void check_kind(const Parameter& parameter, DType dtype) {
-  if (kind_of(dtype) == parameter.kind) return;
-  constexpr const char* kWanted[] = {"a floating type", "int64", "bool"};
-  throw ArgumentError(std::string(parameter.name) + " has the type " + name_of(dtype) +
-                      ", but needs " + kWanted[static_cast<size_t>(parameter.kind)]);
 }
 
 void check_options(const Call& call) {
@@ -105,6 +93,20 @@ void fill(Loops& loops, const Dims& shape, const AxisSet& set, const Operands& o
 
 }  // namespace
 
+size_t axis_in(const Dims& shape, int64_t axis) {
+  const auto rank = static_cast<int64_t>(shape.size());
+  if (axis >= -rank && axis < rank) return axis < 0 ? axis + rank : axis;
+  throw ArgumentError("axis " + std::to_string(axis) + " is out of range for shape " +
+                      to_string(shape));
+}
+
+void check_kind(const Parameter& parameter, DType dtype) {
+  if (kind_of(dtype) == parameter.kind) return;
+  constexpr const char* kWanted[] = {"a floating type", "int64", "bool"};
+  throw ArgumentError(std::string(parameter.name) + " has the type " + name_of(dtype) +
+                      ", but needs " + kWanted[static_cast<size_t>(parameter.kind)]);
+}
+
 void check_shape(const char* name, const ConstView& view, const Dims& shape) {
   if (view.shape == shape) return;
   throw ArgumentError(std::string(name) + " has shape " + to_string(view.shape) + ", but needs " +
@@ -136,7 +138,13 @@ Dims Call::shape_of(size_t operand, bool keeps_axes) const {
   if (signature.driver == Driver::product)
     return product_shape(arguments[Product::kA].value().shape,
                          arguments[Product::kB].value().shape);
-  const Dims shape = shape_of_terms();
+  Dims shape = shape_of_terms();
+  if (parameter(operand).is_list()) {
+    for (size_t i = 0; i < signature.size && parameter(operand).record == 0; ++i) {
+      if (parameter(i).kind == Kind::index && arguments[i]) return arguments[i]->shape;
+    }
+    for (const int64_t axis : axes) shape[axis_in(shape, axis)] = parameter(operand).record;
+  }
   if (role != Role::row_output) return shape;
   Dims result = reduced(shape, axis_set(axes, shape), keeps_axes);
   if (parameter(operand).record != 0) result.push_back(parameter(operand).record);
@@ -200,7 +208,8 @@ void Rows::cut(const Call& views) {
   fill(across, shape, ~set, operands);
   fill(along, shape, set, operands);
   follow(across, kValues);
-  if (views.signature.driver != Driver::scan) follow(along, kValues);
+  if (views.signature.driver != Driver::scan && views.signature.driver != Driver::summarise)
+    follow(along, kValues);
   if (views.options.direction == Direction::reverse) reverse(along, 0);
   merge_axes(across);
   merge_axes(along);

@@ -20,8 +20,9 @@ struct Rows {
 
   // A row of no terms still has a sum.
   bool has_work() const {
+    const Role role = call->parameter(result).role;
     return across.size != 0 &&
-           (along.size != 0 || call->parameter(result).role == Role::row_output);
+           (along.size != 0 || role == Role::row_output || role == Role::list_output);
   }
 
   // Whether an operand of the terms' shape is broadcast, so that its gradient is a sum.
@@ -48,6 +49,10 @@ struct Rows {
   void cut(const Call& views);
 };
 
+// Counted from the front.
+size_t axis_in(const Dims& shape, int64_t axis);
+
+void check_kind(const Parameter& parameter, DType dtype);
 void check_shape(const char* name, const ConstView& view, const Dims& shape);
 
 }  // namespace logaddexp::core

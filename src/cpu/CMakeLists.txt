@@ -7,6 +7,7 @@ add_library(
   engine/tile.cpp
   engine/tiling.cpp
   rows/kernels.cpp
+  rows/list_row.cpp
   rows/map_kernels.cpp
   rows/matrices.cpp
   rows/product.cpp
@@ -17,6 +18,8 @@ add_library(
   rows/scan.cpp
   rows/scan_derivatives.cpp
   rows/sum.cpp
+  rows/summarise.cpp
+  rows/summary_kernels.cpp
   rows/summation.cpp
   rows/thin_product.cpp
   rows/workspace.cpp
@@ -34,6 +37,7 @@ target_link_options(logaddexp_cpu INTERFACE LINKER:--as-needed)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
   # Highway marks its NEON code +crypto, and GCC will not inline that into an implicit constructor
   # without the mark. No such instruction is emitted, so the kernels run on any Armv8.
-  set_source_files_properties(kernels.cpp rows/kernels.cpp rows/map_kernels.cpp simd/copy.cpp
-                              simd/isa.cpp simd/sum.cpp PROPERTIES COMPILE_OPTIONS -march=armv8-a+crypto)
+  set_source_files_properties(kernels.cpp rows/kernels.cpp rows/map_kernels.cpp
+                              rows/summary_kernels.cpp simd/copy.cpp simd/isa.cpp simd/sum.cpp
+                              PROPERTIES COMPILE_OPTIONS -march=armv8-a+crypto)
 endif()

@@ -32,7 +32,9 @@ void backward(const Operation& op, const ConstView& grad, const ConstView& x, co
               const Device& device);
 
 template <class Op>
-using PlanOf = std::conditional_t<Op::kDriver == core::Driver::product, core::Product, core::Rows>;
+using PlanOf = std::conditional_t<
+    Op::kDriver == core::Driver::product, core::Product,
+    std::conditional_t<Op::kDriver == core::Driver::summarise, core::Lists, core::Rows>>;
 
 // Each that has elements, as rows of one.
 void for_each_gradient(const core::Call& call, const std::function<void(const core::Rows&)>& visit);

@@ -11,6 +11,7 @@
 #include "ops/logsubexp/op.h"
 #include "ops/logsumexp/op.h"
 #include "ops/softmax/op.h"
+#include "ops/tokens/op.h"
 
 // Expands X(public name, descriptor) for each operation on pairs. The build reads this list too.
 // pairwise-inl.h explains the formulas, and a descriptor has:
@@ -25,20 +26,24 @@
   X(logsubexp, LogSubExp)
 
 // Likewise for those on rows, whose descriptors have a kDriver and kParameters: see core/call.h.
-#define LOGADDEXP_FOR_EACH_ROW_OPERATION(Y)                 \
-  Y(logsumexp, LogSumExp)                                   \
-  Y(partial_sum, PartialSum)                                \
-  Y(logsumexp_backward, LogSumExpBackward)                  \
-  Y(weighted_logsumexp_backward, WeightedLogSumExpBackward) \
-  Y(logcumsumexp, LogCumSumExp)                             \
-  Y(logcumsumexp_tangent, LogCumSumExpTangent)              \
-  Y(logcumsumexp_backward, LogCumSumExpBackward)            \
-  Y(logmatmulexp, LogMatMulExp)                             \
-  Y(logmatmulexp_backward, LogMatMulExpBackward)            \
-  Y(softmax, Softmax)                                       \
-  Y(softmax_backward, SoftmaxBackward)                      \
-  Y(log_softmax, LogSoftmax)                                \
-  Y(log_softmax_backward, LogSoftmaxBackward)
+#define LOGADDEXP_FOR_EACH_ROW_OPERATION(Y)                      \
+  Y(logsumexp, LogSumExp)                                        \
+  Y(partial_sum, PartialSum)                                     \
+  Y(logsumexp_backward, LogSumExpBackward)                       \
+  Y(weighted_logsumexp_backward, WeightedLogSumExpBackward)      \
+  Y(logcumsumexp, LogCumSumExp)                                  \
+  Y(logcumsumexp_tangent, LogCumSumExpTangent)                   \
+  Y(logcumsumexp_backward, LogCumSumExpBackward)                 \
+  Y(logmatmulexp, LogMatMulExp)                                  \
+  Y(logmatmulexp_backward, LogMatMulExpBackward)                 \
+  Y(softmax, Softmax)                                            \
+  Y(softmax_backward, SoftmaxBackward)                           \
+  Y(log_softmax, LogSoftmax)                                     \
+  Y(log_softmax_backward, LogSoftmaxBackward)                    \
+  Y(selective_log_softmax, SelectiveLogSoftmax)                  \
+  Y(selective_log_softmax_backward, SelectiveLogSoftmaxBackward) \
+  Y(softmax_kl, SoftmaxKl)                                       \
+  Y(softmax_kl_backward, SoftmaxKlBackward)
 
 namespace logaddexp::ops {
 

@@ -19,7 +19,8 @@ class Framework:
     times: Callable[[Array, Array], Array]  # 0 times anything is 0
     detach: Callable[[Array], Array]
     ones: Callable[[Array, Sequence[int]], Array]  # of that array's type, and that shape
-    # (is_double, *arrays), in float32 or else in float64 if any is. Masks and None pass unchanged.
+    take: Callable[[Array, Array, int], Array]  # (terms, indices, axis)
+    # (is_double, *arrays), in float32 or else in float64 if any is. What is not real is unchanged.
     widen: Callable[..., list[Array]]
     # (result, formula, *operands): the result, with the formula's where it is not finite.
     retried: Callable[..., Array]

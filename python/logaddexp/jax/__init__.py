@@ -21,6 +21,7 @@ from logaddexp.jax._operands import (
 )
 from logaddexp.jax._sharding import call_whole
 from logaddexp.jax._softmax import log_softmax, softmax
+from logaddexp.jax._tokens import selective_log_softmax, softmax_entropy, softmax_kl
 
 __all__ = [
     "log_softmax",
@@ -30,9 +31,14 @@ __all__ = [
     "logmatmulexp",
     "logsubexp",
     "logsumexp",
+    "selective_log_softmax",
     "softmax",
+    "softmax_entropy",
+    "softmax_kl",
 ]
-log_softmax.__module__ = softmax.__module__ = __name__  # where pickle looks for them
+# Where pickle looks for them.
+for _function in (log_softmax, softmax, selective_log_softmax, softmax_entropy, softmax_kl):
+    _function.__module__ = __name__
 
 # Inlined, so that each call is lowered by itself: one may be in a reducer, and another not.
 _jit = partial(jax.jit, inline=True)

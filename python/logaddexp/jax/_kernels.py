@@ -45,20 +45,23 @@ def rows(
     fast: bool = False,
     reverse: bool = False,
     temperature: float = 1.0,
+    ignore_index: int = 0,
 ) -> Any:
-    """`outputs` has the type of each that is wanted."""
+    """`outputs` has the type of each that is wanted. Operands with lists must fit already."""
 
     def shape_of(name: str) -> Any:
         return signature.shape_of(name, inputs, axes, jnp.broadcast_shapes)
 
     # The kernels broadcast only the terms, and those only against each other.
     whole = dict(inputs)
-    if not {"weights", "b"} & set(inputs):
-        whole["x"] = jnp.broadcast_to(inputs["x"], shape_of("x"))
-    whole |= {
-        n: jnp.broadcast_to(inputs[n], shape_of(n)) for n in inputs if n not in signature.terms
-    }
+    if not signature.has_summary:
+        if not {"weights", "b"} & set(inputs):
+            whole["x"] = jnp.broadcast_to(inputs["x"], shape_of("x"))
+        whole |= {
+            n: jnp.broadcast_to(inputs[n], shape_of(n)) for n in inputs if n not in signature.terms
+        }
     present = sum(1 << i for i, name in enumerate(signature.roles) if name in {*inputs, *outputs})
-    options = signature.number, present, fast, reverse, int(np.float64(temperature).view(np.int64))
+    bits = int(np.float64(temperature).view(np.int64))
+    options = signature.number, present, fast, reverse, bits, ignore_index
     operands = [whole[name] for name in signature.inputs if name in inputs]
     return _call("rows", operands, [(shape_of(n), t) for n, t in outputs.items()], *options, *axes)

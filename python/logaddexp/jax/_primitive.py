@@ -29,7 +29,8 @@ class Linear(NamedTuple):
 
 def or_zeros(steps: Sequence[Array | None], operands: Sequence[Array]) -> list[Array]:
     def zeros(x: Array) -> Any:
-        return np.zeros(x.shape, jax.dtypes.float0) if x.dtype == bool else jnp.zeros_like(x)
+        is_discrete = x.dtype.kind in "biu"
+        return np.zeros(x.shape, jax.dtypes.float0) if is_discrete else jnp.zeros_like(x)
 
     return [zeros(x) if dx is None else dx for x, dx in zip(operands, steps, strict=True)]
 

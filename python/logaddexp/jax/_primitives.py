@@ -9,15 +9,18 @@ from logaddexp._calculus.matrices import Product
 from logaddexp._calculus.scans import Scan
 from logaddexp._calculus.softmax import LogSoftmax, Softmax
 from logaddexp._calculus.sums import Sum, WeightedSum
+from logaddexp._calculus.tokens import Kl, Selective
 from logaddexp.jax._primitive import Primitive
 from logaddexp.jax._reducers import refuse
 from logaddexp.jax._row_rules import RowOperation
+from logaddexp.jax._summary_rules import SummaryOperation
 
 _WEIGHTED = RowOperation(WeightedSum)
 WEIGHTED_SUM = _WEIGHTED.result
 SUM, SCAN, PRODUCT, SOFTMAX, LOG_SOFTMAX = (
     RowOperation(record).result for record in (Sum, Scan, Product, Softmax, LogSoftmax)
 )
+SELECTIVE, KL = (SummaryOperation(record).result for record in (Selective, Kl))
 
 
 def _masked_sum(x: Array, mask: Array, **options: Any) -> Any:

@@ -36,7 +36,9 @@ _OPTIONS = "axes", "dtype", "fast", "reverse", "temperature"
 def _widen(is_double: bool, *arrays: Array) -> list[Array]:
     """An exact weight may be float64 even without x64."""
     dtype = wide(*(a.dtype for a in arrays), jnp.float64 if is_double else jnp.float32)
-    return [a if a.dtype in (bool, jnp.float64) else a.astype(dtype) for a in arrays]
+    return [
+        a if a.dtype.kind in "bi" or a.dtype == jnp.float64 else a.astype(dtype) for a in arrays
+    ]
 
 
 JAX = Framework(
@@ -44,6 +46,7 @@ JAX = Framework(
     times,
     jax.lax.stop_gradient,
     lambda like, shape: jnp.ones(shape, like.dtype),
+    jnp.take_along_axis,
     _widen,
     lambda result, formula, *operands: retried([result], lambda *a: [formula(*a)], *operands)[0],
     lambda name, **named: _KERNELS[name](**named),
@@ -85,6 +88,7 @@ class RowOperation:
     def __init__(self, record: type[Derivatives]) -> None:
         self._record, self._backward = record, SIGNATURES[record.backward]
         self._count = len(self._backward.outputs)  # of the inputs that have derivatives
+        self._names = self._backward.terms  # of all the inputs
         name = record.backward.removesuffix("_backward")
         self.result = Primitive(name, self._run_forward, in_reducer=refuse)
         self._gradients = Primitive(record.backward, self._run_backward, in_reducer=refuse)
@@ -109,13 +113,13 @@ class RowOperation:
 
     def _by_name(self, primitive: Primitive, *vector: str, **fixed: Any) -> Callable[..., Arrays]:
         def call(**named: Any) -> Arrays:
-            operands = [named[name] for name in (*vector, *self._backward.terms) if name in named]
+            operands = [named[name] for name in (*vector, *self._names) if name in named]
             return primitive(*operands, **{n: named[n] for n in _OPTIONS if n in named}, **fixed)
 
         return call
 
     def _named(self, inputs: Arrays) -> dict[str, Array]:
-        return dict(zip(self._backward.terms, inputs, strict=False))
+        return dict(zip(self._names, inputs, strict=False))
 
     def _split(self, operands: Sequence[Any]) -> tuple[Sequence[Any], Sequence[Any]]:
         """The steps that they start with, and the rest."""

@@ -5,10 +5,13 @@ from torch.compiler import is_dynamo_compiling
 
 from logaddexp._arguments import Mode
 from logaddexp.torch import _call, _operators
+from logaddexp.torch._cross_entropy import cross_entropy
 from logaddexp.torch._rows import logcumsumexp, logmatmulexp, logsumexp
 from logaddexp.torch._softmax import log_softmax, softmax
+from logaddexp.torch._tokens import selective_log_softmax, softmax_entropy, softmax_kl
 
 __all__ = [
+    "cross_entropy",
     "log_softmax",
     "logaddexp",
     "logaddexp2",
@@ -16,10 +19,23 @@ __all__ = [
     "logmatmulexp",
     "logsubexp",
     "logsumexp",
+    "selective_log_softmax",
     "softmax",
+    "softmax_entropy",
+    "softmax_kl",
 ]
 # Where pickle and torch.fx look for them.
-for _function in (logsumexp, logcumsumexp, logmatmulexp, log_softmax, softmax):
+for _function in (
+    logsumexp,
+    logcumsumexp,
+    logmatmulexp,
+    log_softmax,
+    softmax,
+    selective_log_softmax,
+    softmax_entropy,
+    softmax_kl,
+    cross_entropy,
+):
     _function.__module__ = __name__
 
 _LOGADDEXP, _LOGADDEXP2 = _operators.define("logaddexp", "logaddexp2", flag="base2")

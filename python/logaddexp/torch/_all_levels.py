@@ -83,6 +83,9 @@ def autograd_kernel(
     def setup_context(ctx: Any, inputs: tuple[Any, ...], output: Any) -> None:
         _save(ctx, inputs, output)
         ctx.present = [t is not None for t in output] if isinstance(output, tuple) else None
+        if rules.has_summary:
+            ctx.mark_non_differentiable(output[-1])
+            ctx.present[-1] = False
 
     def backward(ctx: Any, *cotangents: Tensor) -> Any:
         wanted = ctx.needs_input_grad[1:]

@@ -63,9 +63,12 @@ def along_rows(
     places = [i for i, each in enumerate(arguments) if isinstance(each, Tensor)]
     tensors = _batch_first(tuple(arguments[i] for i in places), tuple(dims[i] for i in places))
     batched = dict(zip(places, _align(tensors), strict=True))
-    return operator(
+    result = operator(
         *(
             batched[i].expand(info.batch_size, *batched[i].shape[1:]) if i in batched else each
             for i, each in enumerate(arguments)
         )
-    ), 0
+    )
+    if isinstance(result, tuple):
+        return result, tuple(None if each is None else 0 for each in result)
+    return result, 0

@@ -9,21 +9,27 @@ from torch import Tensor
 from logaddexp.torch import _private
 
 
-def node_class(name: str, rule: Callable[..., Any], base: type, **others: Any) -> Any:
-    """Its apply((result, options), *tensors) records a call. `rule` is as in `Rules.backward`."""
+def node_class(
+    name: str, rule: Callable[..., Any], has_summary: bool, base: type, **others: Any
+) -> Any:
+    """Its apply((result, options), *tensors) records a call. `rule` is `Rules.backward`."""
     has_jvp = "jvp" in others
 
     def forward(ctx: Any, call: tuple[Any, tuple[Any, ...]], *tensors: Tensor | None) -> Any:
         """Were the result computed here, where autograd is off, outer levels would miss it."""
         result, ctx.options = call
-        ctx.save_for_backward(*tensors)
+        if has_summary:
+            ctx.mark_non_differentiable(result[-1])
+            ctx.save_for_backward(*tensors, result[-1])
+        else:
+            ctx.save_for_backward(*tensors)
         if has_jvp:
             ctx.save_for_forward(*tensors)
         ctx.set_materialize_grads(False)  # those zeros would be plain, even beside a DTensor
         return result
 
     def backward(ctx: Any, *cotangents: Tensor | None) -> Any:
-        if cotangents[0] is None and cotangents[-1] is None:
+        if cotangents[0] is None and all(each is None for each in cotangents):
             return (None,) * len(ctx.needs_input_grad)
         return None, *rule(ctx.saved_tensors, ctx.options, ctx.needs_input_grad[1:], *cotangents)
 
@@ -31,8 +37,8 @@ def node_class(name: str, rule: Callable[..., Any], base: type, **others: Any) -
     return type(name, (base,), {key: staticmethod(method) for key, method in methods.items()})
 
 
-def recorder(name: str, rule: Callable[..., Any]) -> Any:
+def recorder(name: str, rule: Callable[..., Any], has_summary: bool = False) -> Any:
     """For a direct call. It meets no transform and no tangent, so its node can be lean."""
-    node = node_class(name, rule, torch.autograd.Function)
+    node = node_class(name, rule, has_summary, torch.autograd.Function)
     _private.shorten_backward(node)
     return node.apply

@@ -33,7 +33,12 @@ def autograd_kernel(parts: OneLevel, operator: Any, rules: Rules) -> Callable[..
 
     key = parts.compiled_autograd_key
     node = node_class(
-        rules.name, rules.backward, parts.function, jvp=jvp, _compiled_autograd_key=key
+        rules.name,
+        rules.backward,
+        rules.has_summary,
+        parts.function,
+        jvp=jvp,
+        _compiled_autograd_key=key,
     )
 
     def autograd(keys: Any, *arguments: Any) -> Any:

@@ -82,3 +82,47 @@ def normalised(
     gaps = torch.where(x == largest, 0, x - largest) / temperature
     logs = torch.where(x == -math.inf, x, gaps - total(gaps, dims, x.dtype))
     return (logs if is_log else logs.exp()).to(dtype)
+
+
+def _mean(logs: Tensor, terms: Tensor, dim: int) -> Tensor:
+    """Under the probabilities that have those logarithms."""
+    return torch.where(logs == -math.inf, 0, logs.exp() * terms).sum(dim, keepdim=True)
+
+
+def selective(
+    x: Tensor,
+    index: Tensor,
+    dim: int,
+    temperature: float,
+    ignore_index: int,
+    want_entropy: bool,
+    dtype: torch.dtype,
+    fast: bool,
+) -> tuple[Tensor, Tensor | None, None]:
+    """Here and below there is no summary, as there is no backward pass."""
+    (x,) = _widened(dtype, x)
+    logs, is_ignored = (
+        normalised(True, x, None, [dim], temperature, x.dtype, fast),
+        index == ignore_index,
+    )
+    is_inside = (index >= 0) & (index < x.shape[dim])
+    picked = torch.where(is_inside, logs.gather(dim, torch.where(is_inside, index, 0)), math.nan)
+    entropy = None
+    if want_entropy:
+        entropy = _mean(logs, -logs, dim)
+        if index.shape[dim] != 0:
+            entropy = torch.where((~is_ignored).sum(dim, keepdim=True) == 0, 0, entropy)
+        entropy = entropy.to(dtype)
+    return torch.where(is_ignored, 0, picked).to(dtype), entropy, None
+
+
+def kl(
+    x: Tensor, q: Tensor, dim: int, temperature: float, dtype: torch.dtype
+) -> tuple[Tensor, None]:
+    logs, of_q = (
+        normalised(True, t, None, [dim], temperature, t.dtype, False) for t in _widened(dtype, x, q)
+    )
+    is_lost = ((logs != -math.inf) & (of_q == -math.inf)).sum(dim, keepdim=True) != 0
+    return torch.where(is_lost, math.inf, _mean(logs, logs - of_q, dim).clamp(min=0)).to(
+        dtype
+    ), None

@@ -44,7 +44,8 @@ class RowOperator:
         if {"weights", "b"} & set(self.names):  # two operands that broadcast together
             batching = _batching.gradients if self.signature.sources else _batching.elementwise
         node = name.title().replace("_", "")
-        self._record = _node.recorder(node, self.backward)
+        has_summary = "summary" in self.outputs
+        self._record = _node.recorder(node, self.backward, has_summary)
         self.operator = _library.register(
             schema,
             Rules(
@@ -56,6 +57,7 @@ class RowOperator:
                 self.backward,
                 partial(jvp, self),
                 onnx=onnx,
+                has_summary=has_summary,
             ),
         )
         OPERATORS[name] = self
@@ -85,10 +87,10 @@ class RowOperator:
         return result
 
     def by_name(self, **named: Any) -> Sequence[Any]:
-        """Every gradient is wanted unless a `want_` says otherwise."""
+        """Every output is wanted unless a `want_` says otherwise. A tensor may be left out."""
         if self._has_one_axis:
             (named["axes"],) = named["axes"]
-        result = self(*(named.get(name, True) for name in self.names))
+        result = self(*(named.get(name, name.startswith("want_") or None) for name in self.names))
         return result if isinstance(result, tuple) else (result,)
 
     def named(self, tensors: Sequence[Any], options: Sequence[Any]) -> tuple[Any, Any]:
@@ -103,12 +105,14 @@ class RowOperator:
         values = inputs[self.signature.inputs[0]]
 
         def empty(output: str) -> Tensor | None:
+            if not options.get(f"want_{output}", True):
+                return None
             if source := self.signature.sources.get(output):
-                is_wanted = options.get(f"want_{output}", True)
-                return empty_result(inputs[source], inputs[source]) if is_wanted else None
+                return empty_result(inputs[source], inputs[source])
             axes = options.get("axes", ())
             shape = self.signature.shape_of(output, inputs, axes, torch.broadcast_shapes)
-            result: Tensor = values.new_empty(shape, dtype=options.get("dtype"))
+            dtype = torch.float64 if output == "summary" else options.get("dtype")
+            result: Tensor = values.new_empty(shape, dtype=dtype)
             return result
 
         results = tuple(map(empty, self.outputs))

@@ -28,6 +28,7 @@ TORCH = Framework(
     times,
     torch.detach,
     lambda like, shape: like.new_ones(shape),
+    lambda terms, indices, dim: terms.gather(dim, indices),
     _widen,
     lambda result, formula, *operands: retried(result, lambda: formula(*operands)),
     lambda name, **named: OPERATORS[name].by_name(**named),

@@ -25,3 +25,5 @@ class Rules:
     jvp: Callable[..., Any]  # (tensors, options, tangents): shaped like the result
     direct: Callable[..., Any] | None = None  # does all of a plain call, or returns None
     onnx: Callable[..., Any] | None = None  # (*tensors, *options), in standard operators
+    # Its last result has no derivative. If that was saved, `backward` gets it as a last tensor.
+    has_summary: bool = False

@@ -6,7 +6,8 @@ from logaddexp._calculus.matrices import Product
 from logaddexp._calculus.scans import Scan
 from logaddexp._calculus.softmax import LogSoftmax, Softmax
 from logaddexp._calculus.sums import Sum, WeightedSum
-from logaddexp.torch import _onnx
+from logaddexp._calculus.tokens import Kl, Selective
+from logaddexp.torch import _onnx, _summary_rules
 from logaddexp.torch._row_operator import OPERATORS
 from logaddexp.torch._row_rules import define
 
@@ -50,4 +51,20 @@ SOFTMAX, LOG_SOFTMAX = (
         onnx=partial(_onnx.normalised, record is LogSoftmax),
     )
     for record in (Softmax, LogSoftmax)
+)
+SELECTIVE, SELECTIVE_BACKWARD = _summary_rules.define(
+    Selective,
+    "selective_log_softmax(Tensor x, Tensor index, int dim, float temperature, int ignore_index,"
+    " bool want_entropy, ScalarType dtype, bool fast) -> (Tensor, Tensor, Tensor)",
+    "selective_log_softmax_backward(Tensor x, Tensor index, Tensor? summary, Tensor? grad,"
+    " Tensor? grad_entropy, int dim, float temperature, int ignore_index) -> Tensor",
+    onnx=_onnx.selective,
+)
+KL, KL_BACKWARD = _summary_rules.define(
+    Kl,
+    "softmax_kl(Tensor x, Tensor q, int dim, float temperature, ScalarType dtype)"
+    " -> (Tensor, Tensor)",
+    "softmax_kl_backward(Tensor x, Tensor q, Tensor? summary, Tensor grad, int dim,"
+    " float temperature, bool want_grad_x, bool want_grad_q) -> (Tensor, Tensor)",
+    onnx=_onnx.kl,
 )

@@ -71,6 +71,19 @@ def _in_whole_rows(op: RowOperator) -> Callable[..., Choices]:
     return restricted
 
 
+def _with_lists(op: RowOperator, *arguments: Any) -> Choices:
+    """Its tensors have one shape but for the axis, so all are cut alike, along any other."""
+    rank, options = arguments[0].ndim, op.named([], arguments[op.arity :])[1]
+    cuts = [Shard(axis) for axis in range(rank) if axis - rank not in options["axes"]]
+    return [
+        (
+            [cut if options.get(f"want_{name}", True) else None for name in op.outputs],
+            [cut if hasattr(each, "ndim") else None for each in arguments],
+        )
+        for cut in (Replicate(), *cuts)
+    ]
+
+
 def _product_splits(a: Any, b: Any) -> Iterator[tuple[Placement, list[Placement]]]:
     """As for `_splits`: along each axis of the batch, the rows of a, and the columns of b."""
     yield from _splits(*(torch.empty(t.shape[:-2], device="meta") for t in (a, b)))
@@ -101,5 +114,8 @@ def _register(rule: Callable[..., Choices], *names: str) -> None:
 _register(_elementwise, "logaddexp", "logsubexp", "_product")
 _register(_gradients, "logaddexp_backward", "logsubexp_backward")
 for _name, _op in OPERATORS.items():
+    if _op.signature.has_summary:
+        _register(partial(_with_lists, _op), _name)
+        continue
     _of_product = _product_gradients if _op.signature.sources else _product
     _register(_of_product if _op.signature.is_product else _in_whole_rows(_op), _name)

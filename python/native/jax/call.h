@@ -47,6 +47,7 @@ class Call final : private std::pmr::memory_resource {
 
   static DType dtype_of(Type type) {
     if (type == kBool) return DType::boolean;
+    if (type == kInt64) return DType::int64;
     if (type == kFloat16) return DType::float16;
     if (type == kBfloat16) return DType::bfloat16;
     if (type == kFloat32) return DType::float32;

@@ -34,7 +34,7 @@ void pair_gradients(const Call& call) {
 }
 
 // The options are the operation, a bit for each operand that is there, the mode, the direction, the
-// temperature's bits, and then the axes.
+// temperature's bits, the index to ignore, and then the axes.
 void rows(const Call& call) {
   const core::Signature& signature = listed(dispatch::kRowOperations, call).signature;
   std::vector<core::Argument> arguments(signature.size);
@@ -47,8 +47,10 @@ void rows(const Call& call) {
   }
   const core::Options options{.mode = static_cast<Mode>(call.option(2)),
                               .direction = static_cast<Direction>(call.option(3)),
-                              .temperature = std::bit_cast<double>(call.option(4))};
-  dispatch::run({signature, arguments.data(), call.options_from(5), options}, call.device());
+                              .temperature = std::bit_cast<double>(call.option(4)),
+                              .ignore_index = call.option(5),
+                              .may_raise = false};
+  dispatch::run({signature, arguments.data(), call.options_from(6), options}, call.device());
 }
 
 using Job = void (*)(const Call&);

@@ -10,6 +10,7 @@ namespace logaddexp::python::dlpack {
 inline constexpr uint32_t kMajorVersion = 1;
 inline constexpr int32_t kCpu = 1;
 inline constexpr int32_t kCuda = 2;
+inline constexpr uint8_t kInt = 0;
 inline constexpr uint8_t kFloat = 2;
 inline constexpr uint8_t kBfloat = 4;
 inline constexpr uint8_t kBool = 6;

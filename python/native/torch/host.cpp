@@ -28,6 +28,7 @@ std::optional<Tensor> Host::if_plain(nb::handle object, Use use, core::Kind kind
 Tensor Host::describe(nb::handle tensor, core::Kind kind) const {
   std::optional<Tensor> described = access_->describe(tensor, Use::read);
   if (described && core::kind_of(described->dtype) == kind) return std::move(*described);
+  if (kind == core::Kind::index) throw ArgumentError("an index must hold int64, in memory");
   throw ArgumentError(kind == core::Kind::mask
                           ? "a mask must hold bools, in memory"
                           : "the kernels take float16, bfloat16, float32 and float64, in memory");

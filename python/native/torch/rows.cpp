@@ -29,7 +29,7 @@ Layout<int64_t> contiguous(const Dims& shape) {
 class RowKernel {
  public:
   // `names` are those of the operator's arguments. Each is an operand's, an option's, or "want_"
-  // and a gradient's. The operator returns the first `results` of the outputs.
+  // and an output's. The operator returns the first `results` of the outputs.
   RowKernel(const Host& host, const dispatch::RowOperation& op,
             const std::vector<std::string>& names, size_t results, bool is_fast)
       : host_(host), signature_(op.signature), results_(results), is_fast_(is_fast) {
@@ -47,6 +47,7 @@ class RowKernel {
     fast_ = place_of("fast");
     reverse_ = place_of("reverse");
     temperature_ = place_of("temperature");
+    ignore_index_ = place_of("ignore_index");
   }
 
   nb::object call(const nb::args& arguments) const { return run(arguments, true, false); }
@@ -80,10 +81,13 @@ class RowKernel {
     for (size_t i = inputs_; i < inputs_ + results_; ++i) {
       if (places_[i] && !nb::cast<bool>(arguments[*places_[i]])) continue;
       const core::Parameter& output = signature_.parameters[i];
+      const bool is_summary = output.is_list() && output.record != 0;
+      const DType dtype = is_summary ? DType::float64
+                          : dtype_   ? host_.dtype_of(arguments[*dtype_])
+                                     : values.dtype;
       tensors[i] = output.role == core::Role::gradient
                        ? host_.empty_like(tensors[output.of].value())
-                       : host_.empty(values, contiguous(call.shape_of(i, keeps_axes)),
-                                     dtype_ ? host_.dtype_of(arguments[*dtype_]) : values.dtype);
+                       : host_.empty(values, contiguous(call.shape_of(i, keeps_axes)), dtype);
       views[i] = whole_view(*tensors[i]);
     }
     const auto size = [](const std::optional<Tensor>& tensor) {
@@ -92,7 +96,10 @@ class RowKernel {
     host_.run(std::ranges::max_element(tensors, {}, size)->value(),
               [&](const dispatch::Device& device) { dispatch::run(call, device); });
     const auto result = [&](size_t i) { return tensors[i] ? tensors[i]->object : nb::none(); };
-    return results_ == 1 ? result(inputs_) : nb::make_tuple(result(inputs_), result(inputs_ + 1));
+    if (results_ == 1) return result(inputs_);
+    nb::list results;
+    for (size_t i = inputs_; i < inputs_ + results_; ++i) results.append(result(i));
+    return nb::tuple(results);
   }
 
   // They count from the end, so that a batch in front changes no option.
@@ -109,6 +116,7 @@ class RowKernel {
     if (fast_ ? nb::cast<bool>(arguments[*fast_]) : is_fast_) options.mode = Mode::fast;
     if (reverse_ && nb::cast<bool>(arguments[*reverse_])) options.direction = Direction::reverse;
     if (temperature_) options.temperature = nb::cast<double>(arguments[*temperature_]);
+    if (ignore_index_) options.ignore_index = nb::cast<int64_t>(arguments[*ignore_index_]);
     return options;
   }
 
@@ -118,7 +126,7 @@ class RowKernel {
   size_t results_;
   bool is_fast_;                         // unless an argument says
   Place places_[core::kMaxRowOperands];  // of each input, and of each output's "want_"
-  Place axes_, dtype_, fast_, reverse_, temperature_;
+  Place axes_, dtype_, fast_, reverse_, temperature_, ignore_index_;
 };
 
 }  // namespace

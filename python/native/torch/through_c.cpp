@@ -42,7 +42,8 @@ class ThroughC final : public Access {
            constant("aoti_torch_dtype_bfloat16", code_of(DType::bfloat16)) &&
            constant("aoti_torch_dtype_float32", code_of(DType::float32)) &&
            constant("aoti_torch_dtype_float64", code_of(DType::float64)) &&
-           constant("aoti_torch_dtype_bool", code_of(DType::boolean));
+           constant("aoti_torch_dtype_bool", code_of(DType::boolean)) &&
+           constant("aoti_torch_dtype_int64", code_of(DType::int64));
   }
 
   std::optional<Tensor> describe(nb::handle tensor, Use use) const override {
@@ -122,7 +123,7 @@ class ThroughC final : public Access {
   Getter<void*>*const_data_, *mutable_data_;
   int32_t cpu_;
   int32_t cuda_;
-  int32_t codes_[5];  // by DType
+  int32_t codes_[6];  // by DType
 };
 
 }  // namespace

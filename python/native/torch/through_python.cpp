@@ -11,6 +11,7 @@ namespace {
 
 std::optional<DType> dtype_of(const dlpack::Tensor& tensor) {
   if (tensor.type_code == dlpack::kBool) return DType::boolean;
+  if (tensor.type_code == dlpack::kInt && tensor.type_bits == 64) return DType::int64;
   if (tensor.type_code == dlpack::kBfloat && tensor.type_bits == 16) return DType::bfloat16;
   if (tensor.type_code == dlpack::kFloat) {
     if (tensor.type_bits == 16) return DType::float16;

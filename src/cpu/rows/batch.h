@@ -12,16 +12,8 @@
 
 namespace logaddexp::cpu::rows {
 
+using core::offset_in;
 using math::ceil_div;
-
-// Of the element with that number.
-inline int64_t offset_in(const core::Loops& loops, size_t operand, int64_t number) {
-  int64_t offset = 0;
-  for (size_t i = 0; i + 1 < loops.rank; number /= loops.axes[i++].extent) {
-    offset += number % loops.axes[i].extent * loops.axes[i].stride[operand];
-  }
-  return offset + number * loops.axes[loops.rank - 1].stride[operand];
-}
 
 // Neighbours along one axis. Each is called a lane.
 struct Batch {

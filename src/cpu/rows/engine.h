@@ -1,6 +1,7 @@
 // The CPU's entry points for the operations on rows. Their rows have work.
 #pragma once
 
+#include "core/lists.h"
 #include "core/product.h"
 #include "cpu/runtime/context.h"
 #include "ops/all.h"
@@ -16,6 +17,11 @@ void run(ops::LogCumSumExpBackward, const core::Rows& rows, const Context& conte
 
 void run(ops::LogMatMulExp, const core::Product& product, const Context& context);
 void run(ops::LogMatMulExpBackward, const core::Product& given, const Context& context);
+
+void run(ops::SelectiveLogSoftmax, const core::Lists& rows, const Context& context);
+void run(ops::SelectiveLogSoftmaxBackward, const core::Lists& rows, const Context& context);
+void run(ops::SoftmaxKl, const core::Lists& rows, const Context& context);
+void run(ops::SoftmaxKlBackward, const core::Lists& rows, const Context& context);
 
 // For every operation that has the formulas of ops/rows/map-inl.h.
 template <class Plan>

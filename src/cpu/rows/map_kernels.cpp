@@ -6,7 +6,6 @@
 #include "cpu/simd/highway.h"
 // Only after that.
 #include <cstring>
-#include <new>
 
 #include "cpu/rows/lanes-inl.h"
 #include "cpu/rows/map_kernels.h"
@@ -241,12 +240,6 @@ HWY_FLATTEN bool map(const Block& shared, PerRow rows, void* first, double* seco
   }
   std::copy_n(last, block.extents.size() - packs.whole(), out + packs.whole());
   return has_mark;
-}
-
-template <class F>
-void construct(const MapSetting& setting, FormulaBytes& bytes) {
-  static_assert(sizeof(F) <= sizeof bytes && std::is_trivially_destructible_v<F>);
-  new (bytes.data()) F(setting);
 }
 
 template <class F, class T>

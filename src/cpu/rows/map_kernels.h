@@ -2,7 +2,9 @@
 #pragma once
 
 #include <array>
+#include <new>
 #include <span>
+#include <type_traits>
 
 #include "cpu/rows/kernels.h"
 #include "ops/rows/map.h"
@@ -27,6 +29,12 @@ enum Member : int64_t { kShift, kRowInput, kIsSure, kFirstTotal, kMostMembers = 
 
 // Room for any formula.
 using FormulaBytes = std::array<double, 40>;
+
+template <class F>
+void construct(const MapSetting& setting, FormulaBytes& bytes) {
+  static_assert(sizeof(F) <= sizeof bytes && std::is_trivially_destructible_v<F>);
+  new (bytes.data()) F(setting);
+}
 
 // Only the kernels for float64 are sure to exist.
 struct MapStage {

@@ -135,7 +135,11 @@ struct SplitPowers : MapFormula<Arithmetic, kBound> {
 
   template <class V>
   LOGADDEXP_INLINE Split<V> power(V x, V shift) const {
-    Split<V> half = half_gaps.of(x, shift);
+    return power_of_half(half_gaps.of(x, shift));
+  }
+
+  template <class V>
+  LOGADDEXP_INLINE Split<V> power_of_half(Split<V> half) const {
     Split<V> root = Arithmetic::power_of_gap(half, this->setting.radix);
     V scale = if_less(half.high, V(-400), V(0), V(0x1p300));
     root = {root.high * scale, root.low * scale};

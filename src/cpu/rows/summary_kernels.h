@@ -1,0 +1,72 @@
+// What each instruction set provides for an operation of ops/rows/summary-inl.h.
+#pragma once
+
+#include <span>
+
+#include "cpu/rows/list_row.h"
+#include "cpu/rows/map_kernels.h"
+#include "ops/rows/summary.h"
+
+namespace logaddexp::cpu::rows {
+
+// Term i of a block joins sum i % kSums, and those are added as a tree. The order is the same for
+// any width of vectors, so the totals are too.
+inline constexpr int64_t kSums = 32;
+inline constexpr int64_t kDepthOfBlock = kLongestRun / kSums + 5;
+
+// Where the kernel should prefetch from, an element for each of its own.
+struct Ahead {
+  const char* first;
+  int64_t bytes;
+};
+
+// Consecutive terms of a row and of its other row: floats or doubles, as the kernel takes them.
+// They are padded with -inf to a multiple of kSums.
+struct Stretch {
+  const void* values[2];
+  Ahead ahead[2];
+  int64_t size;
+};
+
+struct Total {
+  double high;
+  double low;
+};
+
+struct SummaryStage {
+  Stage stage;
+  bool takes_floats;
+  void (*construct)(const MapSetting&, FormulaBytes&);
+  // By whether a term may equal its shift.
+  void (*add[2])(const void* formula, const Stretch&, const double* shifts, Total*);
+  // Saves the summary in `members`. With a row, it also writes that, and returns whether it is
+  // sure.
+  bool (*finish)(const void* formula, const Total*, const double* shifts, double* members,
+                 const ListRow* row, bool is_final);
+};
+
+struct GradientStage {
+  bool takes_floats;
+  void (*construct)(const MapSetting&, FormulaBytes&);
+  bool (*prepare)(const void* formula, const double* members, const ops::row::Cotangents&,
+                  double* factors);
+  // The gradients have the stretch's type and padding.
+  void (*map)(const void* formula, const Stretch&, const double* factors, void* const* gradients);
+  double (*map_one)(const void* formula, double x, double own, const double* factors);
+};
+
+struct SummaryKernels {
+  // NaN aside.
+  ByType<double(const void* values, int64_t size)> largest;
+  // These two take the 16-bit types, and round ties to even.
+  ByType<void(const void* from, float* to, int64_t size)> to_floats;
+  ByType<void(const float* from, void* to, int64_t size)> from_floats;
+
+  std::span<const SummaryStage> (*stages)(const core::Signature& op, bool is_wide,
+                                          bool has_row_output);
+  std::span<const GradientStage> (*gradient_stages)(const core::Signature& op, bool is_wide);
+};
+
+const SummaryKernels& summary_kernels_of(Isa isa);
+
+}  // namespace logaddexp::cpu::rows
