@@ -84,7 +84,7 @@ def selective_log_softmax(
         The log-probabilities, in the index's shape; or those and the entropies.
 
     >>> selective_log_softmax(np.float32([[-100, -113], [0, 0]]), [0, -100])
-    array([-2.2603269e-06,  0.0000000e+00], dtype=float32)
+    array([-2.260327e-06,  0.000000e+00], dtype=float32)
     """
     fast, temperature = is_fast(mode), temperature_of(temperature)
     ignore_index = _indices.ignore_index_of(ignore_index)

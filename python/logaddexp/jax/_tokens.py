@@ -106,7 +106,7 @@ def selective_log_softmax(
         The log-probabilities, in the index's shape; or those and the entropies.
 
     >>> selective_log_softmax(jnp.array([[-100.0, -113], [0, 0]]), jnp.array([0, -100]))
-    Array([-2.2603269e-06,  0.0000000e+00], dtype=float32)
+    Array([-2.260327e-06,  0.000000e+00], dtype=float32)
     """
     x, ignore_index = array("logits", logits), _indices.ignore_index_of(ignore_index)
     axis, indices = _axis(axis, x), array("index", index)

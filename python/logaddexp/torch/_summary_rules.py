@@ -35,7 +35,7 @@ def define(
     def result_backward(
         op: RowOperator, tensors: Tensors, options: Any, wanted: Any, *cotangents: Any
     ) -> Any:
-        inputs, named = op.named(tensors, options)
+        inputs, named = op.named(tensors[:2], options)
         inputs |= zip(record.cotangents, cotangents, strict=False)
         inputs["summary"] = tensors[2] if len(tensors) > 2 else None
         named |= zip((f"want_{n}" for n in gradients.outputs), wanted, strict=False)

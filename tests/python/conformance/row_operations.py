@@ -39,6 +39,40 @@ def softmax(row, temperature=1):
     return list(map(mp.exp, log_softmax(row, temperature)))
 
 
+def entropy(row, temperature=1):
+    return [-mp.fsum(mp.exp(log) * log for log in log_softmax(row, temperature) if log != -inf)]
+
+
+def kl(p, q, temperature=1):
+    if any(map(math.isnan, [*p, *q])):
+        return mp.nan
+    pairs = zip(log_softmax(p, temperature), log_softmax(q, temperature), strict=True)
+    return mp.fsum(mp.exp(a) * (a - b) for a, b in pairs if a != -inf)
+
+
+def selective(library, x, axis, **options):
+    """At the first, the last and again the first place of each row."""
+    places = np.array([0, x.shape[axis] - 1, 0]).reshape(-1, *[1] * (x.ndim - 1 - axis % x.ndim))
+    shape = [3 if own == axis % x.ndim else n for own, n in enumerate(x.shape)]
+    index = np.broadcast_to(places, shape).copy()
+    index = x.new_tensor([]).long().new_tensor(index) if hasattr(x, "new_tensor") else index
+    return library.selective_log_softmax(x, index, axis, **options)
+
+
+def of_each_row(function):
+    """For one that drops the axis, and has a single mode."""
+
+    def call(library, x, axis, mode="accurate", **options):
+        return function(library, x, axis, **options)[(slice(None),) * (axis % x.ndim) + (None,)]
+
+    return call
+
+
+def from_uniform(library, x, axis, **options):
+    zeros = x.new_zeros(x.shape) if hasattr(x, "new_zeros") else np.zeros_like(x)
+    return library.softmax_kl(x, zeros, axis, **options)
+
+
 def product(library, x, axis, **options):
     """With a column of ones."""
     rows, shape = x.swapaxes(axis, -1), (x.shape[axis], 1)
@@ -53,6 +87,7 @@ class RowOperation:
     of_row: Callable  # (list of floats, **options) to a list
     options: frozenset = frozenset()  # that it takes, beside `mode`
     only_numpy: bool = False
+    has_mode: bool = True
 
     def __str__(self):
         return self.name
@@ -76,6 +111,7 @@ def in_base_2(method, **fixed):
 
 
 SUMS, NORMALISERS = frozenset({"where", "dtype"}), frozenset({"where", "dtype", "temperature"})
+TOKENS = frozenset({"dtype", "temperature"})
 ROW_OPERATIONS = [
     RowOperation("logsumexp", named("logsumexp", keepdims=True), lambda row: [total(row)], SUMS),
     RowOperation(
@@ -88,6 +124,22 @@ ROW_OPERATIONS = [
     RowOperation("logmatmulexp", product, lambda row: [total(row) + 1]),
     RowOperation("log_softmax", named("log_softmax"), log_softmax, NORMALISERS),
     RowOperation("softmax", named("softmax"), softmax, NORMALISERS),
+    RowOperation(
+        "selective_log_softmax",
+        selective,
+        lambda row, **options: [log_softmax(row, **options)[i] for i in (0, -1, 0)],
+        TOKENS,
+    ),
+    RowOperation(
+        "softmax_entropy", of_each_row(named("softmax_entropy")), entropy, TOKENS, has_mode=False
+    ),
+    RowOperation(
+        "softmax_kl",
+        of_each_row(from_uniform),
+        lambda row, **options: [kl(row, [0] * len(row), **options)],
+        TOKENS,
+        has_mode=False,
+    ),
     RowOperation(
         "logaddexp2.reduce",
         in_base_2("reduce", keepdims=True),

@@ -52,6 +52,9 @@ def check(op, found, exact, dtype, mode="accurate"):
             continue
         if op.name == "logmatmulexp" and is_wide:
             assert abs(result - value) <= 2**-40 * abs(value)
+        elif op.name == "softmax_kl":
+            bound = (2**-80 if is_wide else 2**-38) * (1 + value)
+            assert result >= 0 and abs(result - value) <= ulp(value, dtype) / 2 + bound
         else:  # the C++ tests hold `fast` to each operation's own bound
             assert mode == "fast", (result, value)
             unit = 2**-53 if is_wide else 2**-24
@@ -123,7 +126,8 @@ def test_fast_never_retries(op, front, length):
         (3 if "weighted" in op.name else 1) * (base**z).sum(1, keepdims=True)
     ) / math.log(base)
     fast, accurate = (front.run(op.call, x.T.copy(), 0, mode=mode) for mode in ("fast", "accurate"))
-    assert np.array_equal(fast, accurate) == (op.name == "logmatmulexp")
+    has_one_first_stage = op.name in ("logmatmulexp", "selective_log_softmax") or not op.has_mode
+    assert np.array_equal(fast, accurate) == has_one_first_stage
     np.testing.assert_allclose(fast, accurate, 1e-14, 1e-15)
 
 
@@ -136,7 +140,7 @@ def test_an_empty_batch(op, front):
 def test_a_bad_axis_or_mode(op, front):
     with pytest.raises((IndexError, ValueError)):
         front.run(op.call, np.ones((2, 3)), 2)
-    if not op.only_numpy:
+    if op.has_mode and not op.only_numpy:
         with pytest.raises(ValueError, match="unknown mode 'quick'"):
             front.run(op.call, np.ones((2, 3)), 1, mode="quick")
 

@@ -24,6 +24,11 @@ class Model(torch.nn.Module):
             front.logmatmulexp(x, y.t()),
             front.log_softmax(x, 1, temperature=0.7),
             front.softmax(x, 0, where=y > 0),
+            *front.selective_log_softmax(
+                x, torch.where(y[:, 0] > 0, -100, 2), temperature=0.7, return_entropy=True
+            ),
+            front.softmax_entropy(x, 0),
+            front.softmax_kl(x, y),
         )
 
 

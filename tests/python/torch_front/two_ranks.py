@@ -6,6 +6,7 @@ import sys
 
 import torch
 from mpmath import mp
+from tokens_on_two_ranks import check_tokens
 from torch import distributed
 from torch.distributed.tensor import (
     DTensor,
@@ -220,5 +221,7 @@ if __name__ == "__main__":
         "gloo", f"file://{sys.argv[2]}", rank=int(sys.argv[1]), world_size=2
     )
     torch.manual_seed(0)
-    check_all(init_device_mesh("cpu", (2,)))
+    mesh = init_device_mesh("cpu", (2,))
+    check_all(mesh)
+    check_tokens(mesh, Traffic)
     distributed.destroy_process_group()

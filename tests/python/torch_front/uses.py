@@ -17,6 +17,24 @@ BUILT_IN = {
     "logaddexp2": torch.logaddexp2,
     "logsubexp": lambda x, y: x + torch.log1p(-torch.exp(y - x)),
 }
+
+
+def with_tokens(m, x, y):
+    index = torch.arange(x.shape[0], device=x.device)[:, None].expand(-1, 2) % 4
+    logs, entropy = m.selective_log_softmax(x * y, index, temperature=0.7, return_entropy=True)
+    loss = m.cross_entropy(x, index[:, 0])
+    return x * logs[:, :1] * logs[:, 1:] * entropy[:, None] * m.softmax_entropy(x, 0) * loss
+
+
+def with_built_in_tokens(x, y):
+    def entropy(logs, dim):
+        return -(logs.exp() * logs).sum(dim, True)
+
+    index = torch.arange(x.shape[0], device=x.device)[:, None] % 4
+    logs, loss = (x * y / 0.7).log_softmax(1), -x.log_softmax(1).gather(1, index).mean()
+    return x * logs.gather(1, index) ** 2 * entropy(logs, 1) * entropy(x.log_softmax(0), 0) * loss
+
+
 # The operations on rows, as such functions: ours, which take the package first, and the built-in.
 ROWS = {
     "sum": (
@@ -48,6 +66,13 @@ ROWS = {
             m.log_softmax(x * y, (0, 1), where=x > 0) * m.log_softmax(x, 1, temperature=3)
         ),
         lambda x, y: (x * y - (x * y).exp().sum().log()) * (x / 3).log_softmax(1),
+    ),
+    "tokens": (with_tokens, with_built_in_tokens),
+    "kl": (
+        lambda m, x, y: x * m.softmax_kl(x * y, x, 0, temperature=2),
+        lambda x, y: (
+            x * ((p := (x * y / 2).softmax(0)) * (p.log() - (x / 2).log_softmax(0))).sum(0)
+        ),
     ),
 }
 
