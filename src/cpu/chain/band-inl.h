@@ -1,0 +1,139 @@
+// A transition matrix without the parts that are -inf. Its columns are cut into panels of a few
+// vectors, and each panel keeps only the rows in which it has a possible move.
+#if defined(LOGADDEXP_CPU_CHAIN_BAND_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef LOGADDEXP_CPU_CHAIN_BAND_INL_H
+#undef LOGADDEXP_CPU_CHAIN_BAND_INL_H
+#else
+#define LOGADDEXP_CPU_CHAIN_BAND_INL_H
+#endif
+
+#include <bit>
+#include <cstdint>
+#include <vector>
+
+#include "cpu/chain/scores-inl.h"
+
+LOGADDEXP_BEGIN_TARGET();
+namespace logaddexp::cpu::chain::LOGADDEXP_TARGET {
+
+// As many sums as keep the multipliers busy.
+constexpr int kMostVectors = 8;
+
+struct Panel {
+  int64_t width() const { return vectors * kLanes; }
+
+  int64_t column;  // the first
+  int64_t vectors;
+  int64_t rows;
+  int64_t first_row;  // where its rows' numbers start in Band::rows()
+  int64_t first;      // where its entries start, row after row
+};
+
+class Band {
+ public:
+  // Returns false if it holds that matrix already.
+  bool read(const Sequence& sequence, const Grid& matrix) {
+    if (matrix.data == source_) return false;
+    source_ = matrix.data;
+    panels_.clear();
+    rows_.clear();
+    size_ = 0;
+    const int64_t states = sequence.chain.states;
+    int64_t left = ceil_div(states, kLanes);
+    for (int64_t slabs = ceil_div(left, kMostVectors), column = 0; slabs > 0; --slabs) {
+      const int64_t vectors = ceil_div(left, slabs);
+      read_slab(sequence, matrix, column, vectors);
+      column += vectors * kLanes;
+      left -= vectors;
+    }
+    largest_ = largest_of(scores(), size_);
+    return true;
+  }
+
+  const std::vector<Panel>& panels() const { return panels_; }
+  const int32_t* rows(const Panel& panel) const { return rows_.data() + panel.first_row; }
+  const double* scores() const { return scores_.data(); }
+  int64_t size() const { return size_; }
+  double largest() const { return largest_; }
+
+  // For each column j, folds the rows in order: sum = step(vector[i], entries[i][j], sum). Then it
+  // calls finish(j, sum) for each vector of columns. The entries are laid out like the scores.
+  template <class Step, class Finish>
+  HWY_INLINE void fold(const double* vector, const double* entries, double initial, const Step& step,
+                       const Finish& finish) const {
+    for (const Panel& panel : panels_) fold_panel<1>(panel, vector, entries, initial, step, finish);
+  }
+
+ private:
+  template <int kVectors, class Step, class Finish>
+  HWY_INLINE void fold_panel(const Panel& panel, const double* vector, const double* entries,
+                             double initial, const Step& step, const Finish& finish) const {
+    if constexpr (kVectors < kMostVectors) {
+      if (panel.vectors != kVectors)
+        return fold_panel<kVectors + 1>(panel, vector, entries, initial, step, finish);
+    }
+    V sums[kVectors];
+#pragma GCC unroll 8
+    for (V& sum : sums) sum = V(initial);
+    const double* entry = entries + panel.first;
+    for (const int32_t *row = rows(panel), *end = row + panel.rows; row != end; ++row) {
+      V value(vector[*row]);
+#pragma GCC unroll 8
+      for (V& sum : sums) {
+        sum = step(value, load<V>(entry), sum);
+        entry += kLanes;
+      }
+    }
+    const int64_t column = panel.column;
+#pragma GCC unroll 8
+    for (int i = 0; i < kVectors; ++i) finish(column + i * kLanes, sums[i]);
+  }
+
+  // These columns become one panel if at least half of that is used, or else a panel each vector.
+  void read_slab(const Sequence& sequence, const Grid& matrix, int64_t column, int64_t vectors) {
+    const int64_t states = sequence.chain.states;
+    const int64_t width = vectors * kLanes;
+    double* const slab = slab_.reserve(states * width);
+    for (int64_t i = 1; i <= states; ++i) store(V(-kInfinity), slab + i * width - kLanes);
+    sequence.mover.read(matrix.from(0, column), states, std::min(width, states - column), slab,
+                        width);
+    used_.resize(states);
+    int64_t used = 0;
+    int64_t spanned = 0;
+    for (int64_t i = 0; i < states; ++i) {
+      unsigned bits = 0;
+      for (int64_t v = 0; v < vectors; ++v)
+        bits |= unsigned{!all_equal(load<V>(slab + i * width + v * kLanes), V(-kInfinity))} << v;
+      used_[i] = bits;
+      used += std::popcount(bits);
+      spanned += bits != 0 ? vectors : 0;
+    }
+    scores_.reserve(size_ + std::min(2 * used, spanned) * kLanes, size_);
+    const int64_t each = 2 * used >= spanned ? vectors : 1;
+    for (int64_t v = 0; v < vectors; v += each) {
+      Panel panel{column + v * kLanes, each, 0, std::ssize(rows_), size_};
+      for (int64_t i = 0; i < states; ++i) {
+        if ((used_[i] >> v & ((1U << each) - 1)) == 0) continue;
+        rows_.push_back(static_cast<int32_t>(i));
+        for (int64_t j = v * kLanes; j < (v + each) * kLanes; j += kLanes, size_ += kLanes)
+          store(load<V>(slab + i * width + j), scores_.data() + size_);
+        ++panel.rows;
+      }
+      panels_.push_back(panel);
+    }
+  }
+
+  const char* source_ = nullptr;
+  std::vector<Panel> panels_;
+  std::vector<int32_t> rows_;
+  Buffer scores_;
+  int64_t size_ = 0;
+  double largest_ = 0;
+  Buffer slab_;
+  std::vector<unsigned> used_;  // for each row of the slab, a bit for each vector that is not -inf
+};
+
+}  // namespace logaddexp::cpu::chain::LOGADDEXP_TARGET
+LOGADDEXP_END_TARGET();
+
+#endif

@@ -1,0 +1,54 @@
+// A strided matrix within a tensor, and the moves between it and doubles.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "core/dtype.h"
+#include "cpu/simd/isa.h"
+#include "math/format.h"
+
+namespace logaddexp::cpu::chain {
+
+struct Grid {
+  Grid from(int64_t row, int64_t column) const {
+    return {data + (row * row_stride + column * column_stride) * bytes, dtype, bytes, row_stride,
+            column_stride};
+  }
+  Grid transposed() const { return {data, dtype, bytes, column_stride, row_stride}; }
+
+  double at(int64_t row, int64_t column) const {
+    return core::visit(dtype, [&]<class T>(T) -> double {
+      return math::widen(reinterpret_cast<const T*>(data)[row * row_stride + column * column_stride]);
+    });
+  }
+
+  // These two round to nearest.
+  void set(int64_t row, int64_t column, double value) const;
+  void fill(int64_t rows, int64_t columns, double value) const;
+
+  char* data;
+  DType dtype;
+  int64_t bytes;
+  int64_t row_stride;
+  int64_t column_stride;
+};
+
+// A thread's means of moving whole blocks.
+class Mover {
+ public:
+  explicit Mover(Isa isa) : isa_(isa) {}
+
+  void read(const Grid& from, int64_t rows, int64_t columns, double* to, int64_t to_row);
+
+  // From consecutive rows, rounded to nearest.
+  void write(const double* from, int64_t rows, int64_t columns, const Grid& to);
+
+ private:
+  void* staging(int64_t size);
+
+  Isa isa_;
+  std::vector<double> staging_;
+};
+
+}  // namespace logaddexp::cpu::chain
