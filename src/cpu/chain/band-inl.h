@@ -16,8 +16,21 @@
 LOGADDEXP_BEGIN_TARGET();
 namespace logaddexp::cpu::chain::LOGADDEXP_TARGET {
 
-// As many sums as keep the multipliers busy.
-constexpr int kMostVectors = 8;
+// Calls body.operator()<count>(), for a count from 1 to kMost.
+template <int kMost, int kCount = 1, class Body>
+HWY_INLINE void with_constant(int64_t count, const Body& body) {
+  if constexpr (kCount < kMost) {
+    if (count != kCount) return with_constant<kMost, kCount + 1>(count, body);
+  }
+  body.template operator()<kCount>();
+}
+
+// Calls body(i) for each i below kCount. Arrays that it indexes can stay in registers.
+template <int kCount, class Body>
+HWY_INLINE void unrolled(const Body& body) {
+#pragma GCC unroll 8
+  for (int i = 0; i < kCount; ++i) body(i);
+}
 
 struct Panel {
   int64_t width() const { return vectors * kLanes; }
@@ -29,6 +42,7 @@ struct Panel {
   int64_t first;      // where its entries start, row after row
 };
 
+template <int kMostVectors>
 class Band {
  public:
   // Returns false if it holds that matrix already.
@@ -56,39 +70,36 @@ class Band {
   int64_t size() const { return size_; }
   double largest() const { return largest_; }
 
-  // For each column j, folds the rows in order: sum = step(vector[i], entries[i][j], sum). Then it
-  // calls finish(j, sum) for each vector of columns. The entries are laid out like the scores.
-  template <class Step, class Finish>
-  HWY_INLINE void fold(const double* vector, const double* entries, double initial, const Step& step,
-                       const Finish& finish) const {
-    for (const Panel& panel : panels_) fold_panel<1>(panel, vector, entries, initial, step, finish);
+  // Calls visit.operator()<kVectors>(panel) on each panel, so that its sums can stay in registers.
+  template <class Visit>
+  HWY_INLINE void each_panel(const Visit& visit) const {
+    for (const Panel& panel : panels_)
+      with_constant<kMostVectors>(panel.vectors, [&]<int kVectors>() HWY_ATTR {
+        visit.template operator()<kVectors>(panel);
+      });
+  }
+
+  // Calls visit(panel, column) for each vector of columns.
+  template <class Visit>
+  HWY_INLINE void each_vector(const Visit& visit) const {
+    for (const Panel& panel : panels_) {
+      const int64_t end = panel.column + panel.width();
+      for (int64_t column = panel.column; column < end; column += kLanes) visit(panel, column);
+    }
+  }
+
+  // Calls visit(row, entry) for each of the panel's rows, with the place of its entry in this column.
+  template <class Visit>
+  HWY_INLINE void each_row(const Panel& panel, int64_t column, const Visit& visit) const {
+    const int64_t width = panel.width();
+    int64_t entry = panel.first + column - panel.column;
+    for (const int32_t *row = rows(panel), *end = row + panel.rows; row != end; ++row) {
+      visit(*row, entry);
+      entry += width;
+    }
   }
 
  private:
-  template <int kVectors, class Step, class Finish>
-  HWY_INLINE void fold_panel(const Panel& panel, const double* vector, const double* entries,
-                             double initial, const Step& step, const Finish& finish) const {
-    if constexpr (kVectors < kMostVectors) {
-      if (panel.vectors != kVectors)
-        return fold_panel<kVectors + 1>(panel, vector, entries, initial, step, finish);
-    }
-    V sums[kVectors];
-#pragma GCC unroll 8
-    for (V& sum : sums) sum = V(initial);
-    const double* entry = entries + panel.first;
-    for (const int32_t *row = rows(panel), *end = row + panel.rows; row != end; ++row) {
-      V value(vector[*row]);
-#pragma GCC unroll 8
-      for (V& sum : sums) {
-        sum = step(value, load<V>(entry), sum);
-        entry += kLanes;
-      }
-    }
-    const int64_t column = panel.column;
-#pragma GCC unroll 8
-    for (int i = 0; i < kVectors; ++i) finish(column + i * kLanes, sums[i]);
-  }
-
   // These columns become one panel if at least half of that is used, or else a panel each vector.
   void read_slab(const Sequence& sequence, const Grid& matrix, int64_t column, int64_t vectors) {
     const int64_t states = sequence.chain.states;

@@ -12,7 +12,7 @@ class Buffer {
  public:
   // Makes room for `size` doubles. The first `kept` keep their values.
   double* reserve(int64_t size, int64_t kept = 0) {
-    if (size <= capacity_) return data();
+    if (size <= capacity_ && memory_) return data();
     capacity_ = std::max(size, 2 * kept);
     Memory larger(new (kAlignment) double[capacity_]);
     std::copy_n(data(), kept, larger.get());

@@ -16,19 +16,32 @@ class Worker {
  public:
   Worker(const Chain& chain, Isa isa) : chain_(chain), mover_(isa), solver_(make_solver(chain, isa)) {}
 
-  void solve(int64_t number, Totals& totals, std::vector<Totals::Term>* waiting) {
-    const Sequence sequence(chain_, number, mover_, totals, waiting);
-    sequence.clear();
-    // A cotangent of 0 gives gradients of 0, whatever the scores are.
-    if (sequence.cotangent == 0) return sequence.write_no_path();
-    if (!solver_->solve(sequence)) solve_exactly(sequence);
+  // `waiting` is null, or has a list for each of them.
+  void solve(int64_t first, int64_t count, Totals& totals, std::vector<Totals::Term>* waiting) {
+    group_.clear();
+    for (int64_t i = 0; i < count; ++i) {
+      const Sequence& sequence = group_.emplace_back(chain_, first + i, mover_, totals,
+                                                     waiting != nullptr ? waiting + i : nullptr);
+      sequence.clear();
+      if (sequence.cotangent != 0) continue;
+      sequence.write_no_path();  // its gradients are 0, whatever the scores are
+      group_.pop_back();
+    }
+    if (!group_.empty()) solver_->solve(group_);
   }
 
  private:
   const Chain& chain_;
   Mover mover_;
   std::unique_ptr<Solver> solver_;
+  std::vector<Sequence> group_;
 };
+
+int64_t group_size(const Chain& chain, int threads) {
+  const Dims& strides = chain.tensors[Chain::kTransitions].strides.batch;
+  if (chain.varies || std::ranges::any_of(strides, [](int64_t stride) { return stride != 0; })) return 1;
+  return std::clamp<int64_t>(chain.sequences / threads, 1, kLargestGroup);
+}
 
 int threads_for(const Chain& chain, const Context& context) {
   const auto states = static_cast<double>(chain.states);
@@ -37,11 +50,11 @@ int threads_for(const Chain& chain, const Context& context) {
   return static_cast<int>(std::clamp<int64_t>(chain.sequences, 1, threads));
 }
 
-// So many sequences that their waiting terms take about 16 MiB, but at least one for each thread.
-int64_t sequences_at_once(const Chain& chain, int threads) {
+// So many sequences that their waiting terms take about 16 MiB, but a multiple of `least`.
+int64_t sequences_at_once(const Chain& chain, int64_t least) {
   const int64_t matrices = chain.varies ? std::max<int64_t>(chain.steps - 1, 1) : 1;
   const int64_t fit = (int64_t{1} << 20) / chain.states / (chain.states + 2) / matrices;
-  return std::min(std::max<int64_t>(fit / threads, 1) * threads, chain.sequences);
+  return std::min(std::max<int64_t>(fit / least, 1) * least, chain.sequences);
 }
 
 }  // namespace
@@ -50,8 +63,9 @@ void run(const Chain& chain, const Context& context) {
   const core::DefaultFloatEnvironment environment;
   const int threads = threads_for(chain, context);
   const auto totals = std::make_unique<Totals>(chain);
+  const int64_t group = group_size(chain, threads);
   const bool must_wait = threads > 1 && totals->has_any();
-  const int64_t round = must_wait ? sequences_at_once(chain, threads) : chain.sequences;
+  const int64_t round = must_wait ? sequences_at_once(chain, threads * group) : chain.sequences;
   std::vector<std::vector<Totals::Term>> waiting(must_wait ? round : 0);
   std::vector<std::unique_ptr<Worker>> workers(threads);
   for (int64_t first = 0; first < chain.sequences; first += round) {
@@ -59,9 +73,9 @@ void run(const Chain& chain, const Context& context) {
     std::atomic<int64_t> next = 0;
     share_out(context.pool, threads, threads, [&](int64_t thread, int64_t /*end*/) {
       const core::DefaultFloatEnvironment own_environment;
-      for (int64_t i = next++; i < count; i = next++) {
+      for (int64_t i = next.fetch_add(group); i < count; i = next.fetch_add(group)) {
         if (!workers[thread]) workers[thread] = std::make_unique<Worker>(chain, context.isa);
-        workers[thread]->solve(first + i, *totals, must_wait ? &waiting[i] : nullptr);
+        workers[thread]->solve(first + i, std::min(group, count - i), *totals, must_wait ? &waiting[i] : nullptr);
       }
     });
     for (std::vector<Totals::Term>& terms : waiting) {
@@ -69,7 +83,8 @@ void run(const Chain& chain, const Context& context) {
       terms.clear();
     }
   }
-  totals->write();
+  Mover mover(context.isa);
+  totals->write(mover);
 }
 
 }  // namespace logaddexp::cpu::chain

@@ -106,13 +106,14 @@ class ExactPass {
     probabilities_.resize(states_);
     if (sequence_.wants(Chain::kCounts)) counts_.resize(states_ * states_);
     terms_.share_out(1, [&](int64_t i, double part) { probabilities_[i] = part; });
-    sequence_.report_edge(Chain::kAtEnd, probabilities_.data());
+    std::vector<double> last = probabilities_;
     write_marginals(sequence_.length - 1);
     replay.backward(*this);
     sequence_.report_edge(Chain::kAtStart, probabilities_.data());
+    sequence_.report_edge(Chain::kAtEnd, last.data());
   }
 
-  bool advance(int64_t first, int64_t end, int64_t place) {
+  void advance(int64_t first, int64_t end, int64_t place) {
     for (int64_t move = first; move < end; ++move) {
       Scores next(states_);
       for (int64_t j = 0; j < states_; ++j) {
@@ -122,7 +123,6 @@ class ExactPass {
       std::swap(alpha_, next);
       if (place != kNoPlace) tape_[place + move - first] = std::move(next);
     }
-    return true;
   }
 
   void retreat(int64_t first, int64_t end, int64_t place) {
@@ -158,8 +158,8 @@ class ExactPass {
     }
     write_marginals(move);
     if (counts_.empty() || (move != 0 && !sequence_.chain.varies)) return;
-    for (int64_t j = 0; j < states_; ++j)
-      sequence_.report_counts(move, 0, j, &counts_[j * states_], states_);
+    for (double& each : counts_) each = times_or_zero(each, sequence_.cotangent);
+    sequence_.report_counts(move, 0, 0, {counts_.data(), states_, states_, states_});
     std::ranges::fill(counts_, 0);
   }
 

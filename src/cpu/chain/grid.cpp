@@ -7,14 +7,6 @@
 #include "math/element.h"
 
 namespace logaddexp::cpu::chain {
-namespace {
-
-bool is_consecutive(const Grid& grid, int64_t rows, int64_t columns) {
-  return (columns == 1 || grid.column_stride == 1) && (rows == 1 || grid.row_stride == columns);
-}
-
-}  // namespace
-
 void Grid::set(int64_t row, int64_t column, double value) const {
   math::with_type(dtype, [&]<class T>(T) {
     reinterpret_cast<T*>(data)[row * row_stride + column * column_stride] =
@@ -51,12 +43,16 @@ void Mover::read(const Grid& from, int64_t rows, int64_t columns, double* to, in
   widen(first, from_row, to, to_row, rows, columns);
 }
 
-void Mover::write(const double* from, int64_t rows, int64_t columns, const Grid& to) {
+void Mover::write(const Block& from, const Grid& to) {
   const auto narrow = rows::kernels_of(isa_).narrow[static_cast<size_t>(to.dtype)];
-  if (is_consecutive(to, rows, columns)) return narrow(from, to.data, rows * columns);
-  void* const dense = staging(rows * columns);
-  narrow(from, dense, rows * columns);
-  copy(isa_, to.bytes, {dense, columns, 1, to.data, to.row_stride, to.column_stride, rows, columns});
+  const int64_t size = (from.rows - 1) * from.pitch + from.columns;
+  if ((from.columns == 1 || to.column_stride == 1) &&
+      (from.rows == 1 || (to.row_stride == from.columns && from.pitch == from.columns)))
+    return narrow(from.first, to.data, size);
+  void* const dense = staging(size);
+  narrow(from.first, dense, size);
+  copy(isa_, to.bytes,
+       {dense, from.pitch, 1, to.data, to.row_stride, to.column_stride, from.rows, from.columns});
 }
 
 void* Mover::staging(int64_t size) {

@@ -34,6 +34,14 @@ struct Grid {
   int64_t column_stride;
 };
 
+// Rows of consecutive doubles.
+struct Block {
+  const double* first;
+  int64_t rows;
+  int64_t columns;
+  int64_t pitch;  // from row to row. The elements between rows can be read
+};
+
 // A thread's means of moving whole blocks.
 class Mover {
  public:
@@ -41,8 +49,8 @@ class Mover {
 
   void read(const Grid& from, int64_t rows, int64_t columns, double* to, int64_t to_row);
 
-  // From consecutive rows, rounded to nearest.
-  void write(const double* from, int64_t rows, int64_t columns, const Grid& to);
+  // Rounds to nearest.
+  void write(const Block& from, const Grid& to);
 
  private:
   void* staging(int64_t size);

@@ -12,6 +12,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <span>
 
 #include "cpu/chain/band-inl.h"
 
@@ -24,10 +25,80 @@ struct Record {
   Powers sums;   // likewise
 };
 
+// Up to four rows by three vectors of a matrix product. With its factors that takes all of AVX2's
+// registers.
+constexpr int kTileRows = 4;
+
+template <int kRows, int kVectors>
+struct Tile {
+  HWY_INLINE Tile() {
+    each([&](int r, int v) HWY_ATTR { sums[r][v] = V(0); });
+  }
+
+  // Adds the outer product of rows[r][at] and the vectors.
+  HWY_INLINE void add(const double* const* rows, int64_t at, const double* vectors) {
+    each([&](int r, int v) HWY_ATTR {
+      sums[r][v] = mul_add(V(rows[r][at]), load<V>(vectors + v * kLanes), sums[r][v]);
+    });
+  }
+
+  template <class Body>
+  static HWY_INLINE void each(const Body& body) {
+    unrolled<kRows>([&](int r) HWY_ATTR { unrolled<kVectors>([&](int v) HWY_ATTR { body(r, v); }); });
+  }
+
+  V sums[kRows][kVectors];
+};
+
+// Calls visit.operator()<kVectors>(column) on parts of the panel that are as wide as a tile.
+template <class Visit>
+HWY_INLINE void each_tile(const Panel& panel, const Visit& visit) {
+  for (int64_t left = panel.vectors, vectors = 0; left > 0; left -= vectors) {
+    vectors = left == 4 ? 2 : std::min<int64_t>(left, 3);
+    with_constant<3>(vectors, [&]<int kVectors>() HWY_ATTR {
+      visit.template operator()<kVectors>(panel.column + (panel.vectors - left) * kLanes);
+    });
+  }
+}
+
+// The vectors that several sequences multiply by one matrix, and room for the products.
+struct Products {
+  void add(const double* vector, double* product) {
+    vectors[size] = vector;
+    products[size++] = product;
+  }
+
+  const double* vectors[kTileRows];
+  double* products[kTileRows];
+  int size = 0;
+};
+
 // The powers of a matrix, in the layout of its band.
 class Transitions {
  public:
-  const Band& band() const { return band_; }
+  double largest() const { return band_.largest(); }
+
+  // Calls finish(j, sum) for each vector of the product's columns.
+  template <class Finish>
+  HWY_INLINE void multiply(const double* vector, const Finish& finish) const {
+    band_.each_panel([&]<int kVectors>(const Panel& panel) HWY_ATTR {
+      multiply_tile<1, kVectors>(panel, panel.column, &vector,
+                                 [&](int, int64_t j, V sum) HWY_ATTR { finish(j, sum); });
+    });
+  }
+
+  // The same sums, but each entry of the matrix is loaded once for all the vectors.
+  HWY_NOINLINE HWY_FLATTEN void multiply(const Products& all) const {
+    with_constant<kTileRows, 2>(all.size, [&]<int kRows>() HWY_ATTR {
+      for (const Panel& panel : band_.panels()) {
+        each_tile(panel, [&]<int kVectors>(int64_t column) HWY_ATTR {
+          multiply_tile<kRows, kVectors>(
+              panel, column, all.vectors,
+              [&](int r, int64_t j, V sum) HWY_ATTR { store(sum, all.products[r] + j); });
+        });
+      }
+    });
+  }
 
  protected:
   bool read(const Sequence& sequence, const Grid& matrix) {
@@ -38,37 +109,21 @@ class Transitions {
     return true;
   }
 
-  // Calls visit(row, entry) for each row of the panel's vector that starts at this column.
-  template <class Visit>
-  HWY_INLINE void each_row(const Panel& panel, int64_t column, const Visit& visit) const {
-    const int64_t width = panel.width();
-    int64_t entry = panel.first + column - panel.column;
-    for (const int32_t *row = band_.rows(panel), *end = row + panel.rows; row != end; ++row) {
-      visit(*row, entry);
-      entry += width;
-    }
-  }
-
-  // Calls visit(panel, column) for each vector of columns.
-  template <class Visit>
-  HWY_INLINE void each_vector(const Visit& visit) const {
-    for (const Panel& panel : band_.panels()) {
-      const int64_t end = panel.column + panel.width();
-      for (int64_t column = panel.column; column < end; column += kLanes) visit(panel, column);
-    }
-  }
-
-  template <class Finish>
-  HWY_INLINE void multiply(const double* vector, const Finish& finish) const {
-    const auto step = [](V a, V b, V sum) HWY_ATTR { return mul_add(a, b, sum); };
-    band_.fold(vector, aligned_.data(), 0, step, finish);
-  }
-
-  Band band_;
+  Band<8> band_;  // one vector's product needs that many sums to keep the multipliers busy
   Powers powers_{};
   Buffer aligned_;  // each power, aligned to the largest of those that enter the same state
 
  private:
+  template <int kRows, int kVectors, class Finish>
+  HWY_INLINE void multiply_tile(const Panel& panel, int64_t column, const double* const* vectors,
+                                const Finish& finish) const {
+    const double* const entries = aligned_.data();
+    Tile<kRows, kVectors> tile;
+    band_.each_row(panel, column,
+                   [&](int64_t i, int64_t at) HWY_ATTR { tile.add(vectors, i, entries + at); });
+    tile.each([&](int r, int v) HWY_ATTR { finish(r, column + v * kLanes, tile.sums[r][v]); });
+  }
+
   Buffer buffer_;
 };
 
@@ -79,14 +134,14 @@ class Forward : public Transitions {
     if (!Transitions::read(sequence, sequence.transitions(move))) return;
     width_ = padded(sequence.chain.states);
     double* const tops = tops_.reserve(width_);
-    each_vector([&](const Panel& panel, int64_t j) HWY_ATTR {
+    band_.each_vector([&](const Panel& panel, int64_t j) HWY_ATTR {
       V top(-kInfinity);
-      each_row(panel, j, [&](int64_t, int64_t at) HWY_ATTR {
+      band_.each_row(panel, j, [&](int64_t, int64_t at) HWY_ATTR {
         top = greater(top, powers_.at(at).exponent);
       });
       store(top, tops + j);
       top = greater(top, V(kLowestExponent));
-      each_row(panel, j, [&](int64_t, int64_t at) HWY_ATTR {
+      band_.each_row(panel, j, [&](int64_t, int64_t at) HWY_ATTR {
         store(aligned(powers_.at(at), top), aligned_.data() + at);
       });
     });
@@ -95,18 +150,26 @@ class Forward : public Transitions {
   // For each state, the largest exponent of a move into it.
   const double* tops() const { return tops_.data(); }
 
-  HWY_INLINE bool shared(Powers alpha, Powers emissions, Record record, Powers next) const {
+  // A shared move starts with this, which returns the exponent of its record's mantissas.
+  HWY_INLINE V align(Powers alpha, Record record) const {
     const int64_t width = width_;
-    const double* const tops = tops_.data();
     V top(kLowestExponent);
     for (int64_t i = 0; i < width; i += kLanes) top = greater(top, alpha.at(i).exponent);
     top = V(largest_lane(top));
     for (int64_t i = 0; i < width; i += kLanes)
       store(aligned(alpha.at(i), top), record.alpha.mantissas + i);
+    return top;
+  }
+
+  // It ends with this, and returns whether it stands. each_sum(finish) hands over the product.
+  template <class EachSum>
+  HWY_INLINE bool shared(V top, Powers emissions, Record record, Powers next,
+                         const EachSum& each_sum) const {
+    const double* const tops = tops_.data();
     V least(kLeastSum);
-    multiply(record.alpha.mantissas, [&](int64_t j, V sum) HWY_ATTR {
+    each_sum([&](int64_t j, V sum) HWY_ATTR {
       V own = load<V>(tops + j);
-      sum = sum + if_equal_or_zero(own, V(-kInfinity), V(1));  // nothing ever enters that state
+      sum = greater(sum, if_equal_or_zero(own, V(-kInfinity), V(1)));  // nothing enters that state
       least = lesser(least, sum);
       store(sum, record.sums.mantissas + j);
       next.set(j, product_of<V>({sum, top + own}, emissions.at(j)));
@@ -116,14 +179,14 @@ class Forward : public Transitions {
 
   HWY_INLINE void separate(Powers alpha, Powers emissions, Record record, Powers next) const {
     const Powers powers = powers_;
-    each_vector([&](const Panel& panel, int64_t j) HWY_ATTR {
+    band_.each_vector([&](const Panel& panel, int64_t j) HWY_ATTR {
       V top(-kInfinity);
-      each_row(panel, j, [&](int64_t i, int64_t at) HWY_ATTR {
+      band_.each_row(panel, j, [&](int64_t i, int64_t at) HWY_ATTR {
         top = greater(top, V(alpha.exponents[i]) + powers.at(at).exponent);
       });
       V exponent = greater(top, V(kLowestExponent));
       V sum(0);
-      each_row(panel, j, [&](int64_t i, int64_t at) HWY_ATTR {
+      band_.each_row(panel, j, [&](int64_t i, int64_t at) HWY_ATTR {
         Power<V> move = powers.at(at);
         Power<V> from{V(alpha.mantissas[i]), V(alpha.exponents[i]) + move.exponent};
         sum = mul_add(aligned(from, exponent), move.mantissa, sum);
@@ -146,29 +209,29 @@ class Backward : public Transitions {
   // `forward` holds the same matrix.
   void read(const Sequence& sequence, int64_t move, const Forward& forward) {
     if (!Transitions::read(sequence, sequence.transitions(move).transposed())) return;
-    each_vector([&](const Panel& panel, int64_t i) HWY_ATTR {
-      each_row(panel, i, [&](int64_t j, int64_t at) HWY_ATTR {
+    band_.each_vector([&](const Panel& panel, int64_t i) HWY_ATTR {
+      band_.each_row(panel, i, [&](int64_t j, int64_t at) HWY_ATTR {
         V top(std::max(forward.tops()[j], kLowestExponent));
         store(aligned(powers_.at(at), top), aligned_.data() + at);
       });
     });
-    if (sequence.wants(Chain::kCounts)) std::fill_n(counts_.reserve(band_.size()), band_.size(), 0);
   }
 
-  // Its counts wait for count_shared().
-  HWY_INLINE void shared(Record record, const double* ratios, double* probabilities) const {
-    multiply(ratios, [&](int64_t i, V sum) HWY_ATTR {
-      store(unless_tiny(sum * load<V>(record.alpha.mantissas + i)), probabilities + i);
-    });
+  // Counts are laid out like the band.
+  int64_t size() const { return band_.size(); }
+
+  // Ends a shared move, given the product of its ratios. Its counts wait for count_shared().
+  static HWY_INLINE void shared(Record record, int64_t i, V sum, double* probabilities) {
+    store(unless_tiny(sum * load<V>(record.alpha.mantissas + i)), probabilities + i);
   }
 
-  HWY_INLINE void separate(Record record, const double* ratios, double* probabilities) const {
+  // The counts may be null.
+  HWY_INLINE void separate(Record record, const double* ratios, double* probabilities, double* counts) const {
     const Powers powers = powers_;
-    double* const counts = counts_.data();
-    each_vector([&](const Panel& panel, int64_t i) HWY_ATTR {
+    band_.each_vector([&](const Panel& panel, int64_t i) HWY_ATTR {
       Power<V> alpha = record.alpha.at(i);
       V sum(0);
-      each_row(panel, i, [&](int64_t j, int64_t at) HWY_ATTR {
+      band_.each_row(panel, i, [&](int64_t j, int64_t at) HWY_ATTR {
         V term = aligned(product_of(alpha, powers.at(at)), V(record.sums.exponents[j]));
         sum = mul_add(term, V(ratios[j]), sum);
         if (counts != nullptr) store(mul_add(term, V(ratios[j]), load<V>(counts + at)), counts + at);
@@ -179,83 +242,50 @@ class Backward : public Transitions {
 
   // The counts of several shared moves are one matrix product. Those moves' aligned mantissas and
   // ratios lie at the same offsets.
-  struct Moves {
-    const double* mantissas;
-    const double* ratios;
-    const int64_t* offsets;
-    int64_t size;
-  };
-  void count_shared(const Moves& moves) const {
+  HWY_NOINLINE HWY_FLATTEN void count_shared(const double* mantissas, const double* ratios,
+                                             std::span<const int64_t> offsets, double* counts) const {
     for (const Panel& panel : band_.panels()) {
-      for (int64_t v = 0, left = panel.vectors; left > 0; left = panel.vectors - v) {
-        if (left == 1) {
-          v += count_tiles<1>(panel, v, moves);
-        } else {
-          v += left == 2 || left == 4 ? count_tiles<2>(panel, v, moves)
-                                      : count_tiles<3>(panel, v, moves);
+      each_tile(panel, [&]<int kVectors>(int64_t column) HWY_ATTR {
+        for (int64_t first = 0; first < panel.rows; first += kTileRows) {
+          const double* rows[kTileRows];
+          unrolled<kTileRows>([&](int r) HWY_ATTR {
+            rows[r] = ratios + band_.rows(panel)[std::min(first + r, panel.rows - 1)];
+          });
+          Tile<kTileRows, kVectors> tile;
+          for (const int64_t offset : offsets) tile.add(rows, offset, mantissas + offset + column);
+          const int64_t corner = panel.first + first * panel.width() + column - panel.column;
+          tile.each([&](int r, int v) HWY_ATTR {
+            if (first + r >= panel.rows) return;
+            const int64_t at = corner + r * panel.width() + v * kLanes;
+            store(mul_add(tile.sums[r][v], load<V>(aligned_.data() + at), load<V>(counts + at)),
+                  counts + at);
+          });
         }
-      }
+      });
     }
   }
 
-  // Leaves zeros behind.
-  void report_counts(const Sequence& sequence, int64_t move) const {
-    double* const counts = counts_.data();
+  // It overwrites them.
+  void report_counts(const Sequence& sequence, int64_t move, double* counts) const {
+    V cotangent(sequence.cotangent);
+    for (int64_t at = 0; at < size(); at += kLanes)
+      store(times_or_zero(load<V>(counts + at), cotangent), counts + at);
     for (const Panel& panel : band_.panels()) {
+      const int32_t* const rows = band_.rows(panel);
       const int64_t columns = std::min(panel.width(), sequence.chain.states - panel.column);
-      for (int64_t row = 0; row < panel.rows; ++row) {
-        sequence.report_counts(move, panel.column, band_.rows(panel)[row],
-                        counts + panel.first + row * panel.width(), columns);
+      for (int64_t first = 0, end = 1; first < panel.rows; first = end++) {
+        while (end < panel.rows && rows[end] == rows[end - 1] + 1) ++end;
+        sequence.report_counts(
+            move, rows[first], panel.column,
+            {counts + panel.first + first * panel.width(), end - first, columns, panel.width()});
       }
     }
-    std::fill_n(counts, band_.size(), 0);
   }
 
  private:
   static HWY_INLINE V unless_tiny(V probability) {
     return if_less_or_zero(V(kLeastProbability), probability, probability);
   }
-
-  // Returns the vectors that it has done. A tile and its factors take AVX2's 16 registers.
-  template <int kVectors>
-  int64_t count_tiles(const Panel& panel, int64_t vector, const Moves& moves) const {
-    constexpr int kRows = 4;
-    const double* const mantissas = moves.mantissas + panel.column + vector * kLanes;
-    for (int64_t first = 0; first < panel.rows; first += kRows) {
-      const double* ratios[kRows];
-      V sums[kRows][kVectors];
-#pragma GCC unroll 4
-      for (int r = 0; r < kRows; ++r) {
-        ratios[r] = moves.ratios + band_.rows(panel)[std::min(first + r, panel.rows - 1)];
-#pragma GCC unroll 3
-        for (V& sum : sums[r]) sum = V(0);
-      }
-      for (int64_t n = 0; n < moves.size; ++n) {
-        const int64_t offset = moves.offsets[n];
-#pragma GCC unroll 4
-        for (int r = 0; r < kRows; ++r) {
-#pragma GCC unroll 3
-          for (int v = 0; v < kVectors; ++v) {
-            sums[r][v] = mul_add(load<V>(mantissas + offset + v * kLanes), V(ratios[r][offset]),
-                                 sums[r][v]);
-          }
-        }
-      }
-#pragma GCC unroll 4
-      for (int r = 0; r < kRows; ++r) {
-        if (first + r >= panel.rows) break;
-#pragma GCC unroll 3
-        for (int v = 0; v < kVectors; ++v) {
-          const int64_t at = panel.first + (first + r) * panel.width() + (vector + v) * kLanes;
-          double* const count = counts_.data() + at;
-          store(mul_add(sums[r][v], load<V>(aligned_.data() + at), load<V>(count)), count);
-        }
-      }
-    }
-    return kVectors;
-  }
-
-  Buffer counts_;  // null unless they are wanted
 };
 
 }  // namespace logaddexp::cpu::chain::LOGADDEXP_TARGET

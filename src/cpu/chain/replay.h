@@ -15,8 +15,8 @@ inline int64_t segment_for(int64_t doubles) {
 }
 
 // A Pass has these members:
-//   advance(first, end, place)  takes those moves, and returns false to give up. It records them on
-//                               its tape from `place` on, unless that is kNoPlace
+//   advance(first, end, place)  takes those moves. It records them on its tape from `place` on,
+//                               unless that is kNoPlace
 //   retreat(first, end, place)  goes back over moves that it has recorded
 //   push(), pop()               save the recursion's state on a stack, and restore it
 inline constexpr int64_t kNoPlace = -1;
@@ -33,13 +33,11 @@ class Replay {
   int64_t places() const { return goes_back_ ? std::min(moves_, segment_) : 0; }
 
   template <class Pass>
-  bool forward(Pass& pass) const {
+  void forward(Pass& pass) const {
     for (int64_t first = 0; first < moves_; first += kBlock) {
       if (goes_back_ && first < last_ && first % segment_ == 0) pass.push();
-      if (!pass.advance(first, end_of(first), first < last_ ? kNoPlace : first - last_))
-        return false;
+      pass.advance(first, end_of(first), first < last_ ? kNoPlace : first - last_);
     }
-    return true;
   }
 
   template <class Pass>

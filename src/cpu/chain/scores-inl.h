@@ -24,6 +24,7 @@ using math::all_equal;
 using math::greater;
 using math::if_equal;
 using math::if_equal_or_zero;
+using math::if_less;
 using math::if_less_or_zero;
 using math::lesser;
 using math::mul_add;
@@ -89,14 +90,14 @@ HWY_FLATTEN inline void exponentiate(const double* scores, int64_t size, Powers 
 // next row's scores, and past the last row they hold -inf.
 class ScoreRows {
  public:
-  // False if any score is NaN or above the limit.
-  bool read(const Sequence& sequence, const Grid& from, int64_t rows, double limit) {
+  // Returns largest_of() them.
+  double read(const Sequence& sequence, const Grid& from, int64_t rows) {
     const int64_t states = sequence.chain.states;
     size_ = padded((rows - 1) * states + padded(states));
     double* const to = scores_.reserve(size_);
     sequence.mover.read(from, rows, states, to, states);
     std::fill(to + rows * states, to + size_, -kInfinity);
-    return largest_of(to, size_) <= limit;
+    return largest_of(to, size_);
   }
 
   const double* scores() const { return scores_.data(); }

@@ -1,10 +1,13 @@
 #include "cpu/chain/sequence.h"
 
 #include <cmath>
+#include <span>
 
-#include "math/split-inl.h"
+#include "ops/chain/formulas-inl.h"
 
 namespace logaddexp::cpu::chain {
+
+using namespace ops::chain::single_lane;
 
 Sequence::Sequence(const Chain& of, int64_t number, Mover& by, Totals& totals,
                    std::vector<Totals::Term>* waiting)
@@ -12,21 +15,13 @@ Sequence::Sequence(const Chain& of, int64_t number, Mover& by, Totals& totals,
   for (size_t i = 0; i < Chain::kOperands; ++i) {
     if (!chain.has(i)) continue;
     const Chain::Tensor& tensor = chain.tensors[i];
-    strides_[i] = totals.has(i) ? &totals.strides(i) : &tensor.strides;
-    const int64_t offset = strides_[i]->offset_of(chain.batch, number);
-    data_[i] = totals.has(i) ? reinterpret_cast<char*>(totals.data(i) + offset)
-                             : tensor.data + offset * core::size_of(tensor.dtype);
+    Place& place = places_[i];
+    place = totals.has(i) ? Place{reinterpret_cast<char*>(totals.data(i)), DType::float64,
+                                  sizeof(double), &totals.strides(i)}
+                          : Place{tensor.data, tensor.dtype, core::size_of(tensor.dtype), &tensor.strides};
+    place.data += place.strides->offset_of(chain.batch, number) * place.bytes;
   }
   if (chain.has(Chain::kGrad)) cotangent = grid_of(Chain::kGrad, 0).at(0, 0);
-}
-
-Grid Sequence::grid_of(Chain::Operand operand, int64_t move) const {
-  const Chain::Tensor& tensor = chain.tensors[operand];
-  const Chain::Strides& strides = tensor.strides;
-  const int64_t bytes = core::size_of(tensor.dtype);
-  const bool is_matrix = operand == Chain::kTransitions || operand == Chain::kCounts;
-  return {data_[operand] + move * strides.step * bytes, tensor.dtype, bytes,
-          is_matrix ? strides.from : strides.step, strides.state};
 }
 
 Grid Sequence::edge(Chain::Operand operand) const {
@@ -44,34 +39,28 @@ void Sequence::write_total(double high, double low) const {
   if (!wants(Chain::kTotal)) return;
   const Grid total = grid_of(Chain::kTotal, 0);
   if (!std::isfinite(high) || !std::isfinite(high + low)) return total.set(0, 0, high * HUGE_VAL);
-  const auto sum = math::single_lane::two_sum(high, low);
-  total.set(0, 0, total.dtype == DType::float64 ? sum.high : math::single_lane::to_odd(sum));
+  const auto sum = two_sum(high, low);
+  total.set(0, 0, total.dtype == DType::float64 ? sum.high : to_odd(sum));
 }
 
-void Sequence::report(Chain::Operand operand, int64_t offset, int64_t stride, const double* values,
-                      int64_t size) const {
-  const auto each = [&, factor = cotangent](const auto& take) {
-    for (int64_t i = 0; i < size; ++i) {
-      if (values[i] != 0) take(offset + i * stride, factor * values[i]);
+void Sequence::report(Chain::Operand operand, const Grid& to, const Block& values) const {
+  if (!totals_.has(operand)) return mover.write(values, to);
+  for (int64_t row = 0; row < values.rows; ++row) {
+    double* const totals = reinterpret_cast<double*>(to.data) + row * to.row_stride;
+    const double* const terms = values.first + row * values.pitch;
+    const int64_t stride = to.column_stride;
+    if (waiting_ != nullptr) {
+      for (int64_t i = 0; i < values.columns; ++i) waiting_->push_back({totals + i * stride, terms[i]});
+    } else {
+      for (int64_t i = 0; i < values.columns; ++i) totals[i * stride] += terms[i];
     }
-  };
-  if (!totals_.has(operand)) {
-    const Grid flat{data_[operand], chain.tensors[operand].dtype, 0, 0, 1};
-    return each([&](int64_t at, double value) { flat.set(0, at, value); });
   }
-  auto* const totals = reinterpret_cast<double*>(data_[operand]);
-  if (waiting_ == nullptr) return each([&](int64_t at, double value) { totals[at] += value; });
-  each([&](int64_t at, double value) { waiting_->push_back({totals + at, value}); });
 }
 
-void Sequence::report_counts(int64_t move, int64_t from, int64_t to, const double* counts,
-                             int64_t size) const {
-  const Chain::Strides& own = *strides_[Chain::kCounts];
-  report(Chain::kCounts, move * own.step + from * own.from + to * own.state, own.from, counts, size);
-}
-
-void Sequence::report_edge(Chain::Operand operand, const double* probabilities) const {
-  if (wants(operand)) report(operand, 0, strides_[operand]->state, probabilities, chain.states);
+void Sequence::report_edge(Chain::Operand operand, double* probabilities) const {
+  if (!wants(operand)) return;
+  for (double& each : std::span(probabilities, chain.states)) each = marginal_of(each, cotangent);
+  report(operand, grid_of(operand, 0), {probabilities, 1, chain.states, chain.states});
 }
 
 void Sequence::clear() const {
@@ -99,12 +88,12 @@ void Sequence::write_all(double total, double probability) const {
   if (wants(Chain::kMarginals)) grid_of(Chain::kMarginals, 0).fill(length, states, probability);
   if (probability == 0) return;
   const std::vector<double> row(states, probability);
-  report_edge(Chain::kAtStart, row.data());
-  report_edge(Chain::kAtEnd, row.data());
-  if (!wants(Chain::kCounts) || length == 1) return;
-  for (int64_t move = 0; move < matrices(length); ++move) {
-    for (int64_t to = 0; to < states; ++to) report_counts(move, 0, to, row.data(), states);
+  for (const Chain::Operand operand : {Chain::kAtStart, Chain::kAtEnd}) {
+    if (wants(operand)) report(operand, grid_of(operand, 0), {row.data(), 1, states, 0});
   }
+  if (!wants(Chain::kCounts) || length == 1) return;
+  for (int64_t move = 0; move < matrices(length); ++move)
+    report_counts(move, 0, 0, {row.data(), states, states, 0});
 }
 
 }  // namespace logaddexp::cpu::chain

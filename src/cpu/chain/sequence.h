@@ -36,21 +36,26 @@ class Sequence {
   void write_total(double high, double low = 0) const;
 
   void write_state(int64_t step, int64_t state) const {
-    reinterpret_cast<int64_t*>(data_[Chain::kPath])[step * chain.tensors[Chain::kPath].strides.step] =
+    const Place& path = places_[Chain::kPath];
+    reinterpret_cast<int64_t*>(path.data)[step * path.strides->step] =
         state;
   }
 
-  // Consecutive rows, which have been multiplied by the cotangent.
+  // These two take values that have been multiplied by the cotangent.
   void write_marginals(int64_t first, int64_t count, const double* rows) const {
-    mover.write(rows, count, chain.states, grid_of(Chain::kMarginals, 0).from(first, 0));
+    mover.write({rows, count, chain.states, chain.states},
+                grid_of(Chain::kMarginals, 0).from(first, 0));
   }
 
-  // The counts of the moves into one state, from `size` states in a row. Each entry is reported once
-  // at most, and the others are 0.
-  void report_counts(int64_t move, int64_t from, int64_t to, const double* counts, int64_t size) const;
+  // The block has a row for each state that is entered, from `to` on, and a column for each that is
+  // left. An entry is reported once at most, and the others are 0.
+  void report_counts(int64_t move, int64_t to, int64_t from, const Block& counts) const {
+    report(Chain::kCounts, grid_of(Chain::kCounts, move).transposed().from(to, from), counts);
+  }
 
-  // The probabilities of the first or the last step, which are the derivatives of the start or end.
-  void report_edge(Chain::Operand operand, const double* probabilities) const;
+  // The probabilities of the first or the last step are the derivatives of the start or the end. It
+  // overwrites them.
+  void report_edge(Chain::Operand operand, double* probabilities) const;
 
   // Writes what lies past the length, and zeros for what will not be reported.
   void clear() const;
@@ -65,15 +70,27 @@ class Sequence {
   double cotangent = 1;
 
  private:
-  Grid grid_of(Chain::Operand operand, int64_t move) const;
+  Grid grid_of(Chain::Operand operand, int64_t move) const {
+    const auto& [data, dtype, bytes, strides] = places_[operand];
+    const bool is_matrix = operand == Chain::kTransitions || operand == Chain::kCounts;
+    return {data + move * strides->step * bytes, dtype, bytes,
+            is_matrix ? strides->from : strides->step, strides->state};
+  }
+
   int64_t matrices(int64_t steps) const { return chain.varies ? steps - 1 : 1; }
-  void report(Chain::Operand operand, int64_t offset, int64_t stride, const double* values, int64_t size) const;
+  void report(Chain::Operand operand, const Grid& to, const Block& values) const;
   void write_all(double total, double probability) const;
 
   Totals& totals_;
   std::vector<Totals::Term>* waiting_;
-  std::array<char*, Chain::kOperands> data_{};  // of the totals, for an operand that has them
-  std::array<const Chain::Strides*, Chain::kOperands> strides_{};
+  // Of the totals, for an operand that has them.
+  struct Place {
+    char* data = nullptr;
+    DType dtype = DType::float64;
+    int64_t bytes = 0;
+    const Chain::Strides* strides = nullptr;
+  };
+  std::array<Place, Chain::kOperands> places_;
 };
 
 }  // namespace logaddexp::cpu::chain

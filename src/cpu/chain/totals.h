@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/chain.h"
+#include "cpu/chain/grid.h"
 
 namespace logaddexp::cpu::chain {
 
@@ -22,11 +23,11 @@ class Totals {
   bool has(size_t operand) const { return !totals_[operand].empty(); }
   bool has_any() const;
 
-  // The totals are dense, in the operand's shape.
+  // The totals are dense, in the operand's shape. Matrices are transposed, as they are reported.
   double* data(size_t operand) { return totals_[operand].data(); }
   const core::Chain::Strides& strides(size_t operand) const { return strides_[operand]; }
 
-  void write() const;
+  void write(Mover& mover) const;
 
  private:
   const core::Chain& chain_;

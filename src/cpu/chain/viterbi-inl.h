@@ -1,5 +1,4 @@
-// The best path. The forward pass keeps each state's best score, and no pointers: the backward pass
-// finds the best move again, for the one state that needs it.
+// The best path, from a pointer for each state and step to the best state before it.
 //
 // Error. The leader's score is subtracted before each block, so that sums do not grow with the
 // length. Each step rounds twice and each block once, and rounding is monotonic. So if no partial
@@ -14,6 +13,9 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <memory>
+#include <numeric>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -26,85 +28,14 @@ namespace logaddexp::cpu::chain::LOGADDEXP_TARGET {
 
 class ViterbiSolver final : public Solver {
  public:
-  explicit ViterbiSolver(const Chain& chain) : states_(chain.states), width_(padded(states_)) {}
-
-  bool solve(const Sequence& sequence) override {
-    sequence_ = &sequence;
-    const Replay replay(sequence.length - 1, segment_for(width_), true);
-    spare_ = replay.places();
-    tape_.reserve((spare_ + kBlock) * width_);
-    saved_.clear();
-    double* const best = best_.reserve(width_);
-    std::fill_n(best, width_, 0);
-    if (!add(sequence.edge(Chain::kStart)) || !add(sequence.emissions()) || !replay.forward(*this) ||
-        !add(sequence.edge(Chain::kEnd)))
-      return false;
-    state_ = std::max_element(best, best + states_) - best;
-    if (best[state_] == -kInfinity) {
-      sequence.write_no_path();
-      return true;
-    }
-    score_ = {0, 0};
-    lowest_ = 0;
-    take(sequence.edge(Chain::kEnd).at(0, state_));
-    take(sequence.emissions().at(sequence.length - 1, state_));
-    sequence.write_state(sequence.length - 1, state_);
-    replay.backward(*this);
-    take(sequence.edge(Chain::kStart).at(0, state_));
-    sequence.write_total(score_.high, score_.low);
-    return lowest_ >= -kLimit;
+  explicit ViterbiSolver(const Chain& chain) : states_(chain.states), width_(padded(states_)), numbers_(states_) {
+    std::iota(numbers_.begin(), numbers_.end(), 0);
   }
 
-  HWY_FLATTEN bool advance(int64_t first, int64_t end, int64_t place) {
-    const Sequence& sequence = *sequence_;
-    if (!rows_.read(sequence, sequence.emissions().from(first + 1, 0), end - first, kLimit))
-      return false;
-    const double* emissions = rows_.scores();
-    double* const best = best_.data();
-    double* row = tape_.data() + (place == kNoPlace ? spare_ : place) * width_;
-    V leader(std::max(largest_of(best, width_), kHopeless));
-    for (int64_t j = 0; j < width_; j += kLanes) store(load<V>(best + j) - leader, row + j);
-    for (int64_t move = first; move < end; ++move, emissions += states_, row += width_) {
-      if ((move == first || sequence.chain.varies) && !read(move)) return false;
-      double* const next = move + 1 == end ? best : row + width_;
-      band_.fold(
-          row, moves_.data(), -kInfinity,
-          [](V from, V score, V most) HWY_ATTR { return greater(most, from + score); },
-          [&](int64_t j, V most) HWY_ATTR {
-            store(most + bounded(load<V>(emissions + j)), next + j);
-          });
+  void solve(std::span<const Sequence> group) override {
+    for (const Sequence& sequence : group) {
+      if (!advance(sequence) || !retreat(sequence)) solve_exactly(sequence);
     }
-    return true;
-  }
-
-  void retreat(int64_t first, int64_t end, int64_t place) {
-    const Sequence& sequence = *sequence_;
-    const Grid emissions = sequence.emissions();
-    for (int64_t move = end - 1; move >= first; --move) {
-      if (move == end - 1 || sequence.chain.varies) read(move);
-      const double* const best = tape_.data() + (place + move - first) * width_;
-      const Panel& panel = band_.panels()[panel_of_[state_ / kLanes]];
-      const int32_t* const rows = band_.rows(panel);
-      const double* const scores = moves_.data() + panel.first + state_ - panel.column;
-      const int64_t width = panel.width();
-      double most = -kInfinity;
-      int64_t chosen = 0;
-      for (int64_t i = 0; i < panel.rows; ++i) {
-        const double score = best[rows[i]] + scores[i * width];
-        chosen += (i - chosen) & -int64_t{score > most};  // no branch could be predicted
-        most = greater(score, most);
-      }
-      state_ = rows[chosen];
-      take(scores[chosen * width]);
-      take(emissions.at(move, state_));
-      sequence.write_state(move, state_);
-    }
-  }
-
-  void push() { saved_.insert(saved_.end(), best_.data(), best_.data() + width_); }
-  void pop() {
-    std::copy(saved_.end() - width_, saved_.end(), best_.data());
-    saved_.resize(saved_.size() - width_);
   }
 
  private:
@@ -119,46 +50,125 @@ class ViterbiSolver final : public Solver {
     return if_equal(score, V(-kInfinity), score, greater(score, V(kHopeless)));
   }
 
+  bool advance(const Sequence& sequence) {
+    const int64_t moves = sequence.length - 1;
+    if (moves > room_) {
+      room_ = moves;
+      pointers_.reset();
+      pointers_.reset(new int32_t[moves * states_]);
+    }
+    std::fill_n(best_.reserve(width_), width_, 0);
+    if (!add(sequence, sequence.edge(Chain::kStart)) || !add(sequence, sequence.emissions()))
+      return false;
+    for (int64_t first = 0; first < moves; first += kBlock) {
+      if (!advance_block(sequence, first, std::min(kBlock, moves - first))) return false;
+    }
+    return add(sequence, sequence.edge(Chain::kEnd));
+  }
+
+  HWY_FLATTEN bool advance_block(const Sequence& sequence, int64_t first, int64_t count) {
+    if (rows_.read(sequence, sequence.emissions().from(first + 1, 0), count) > kLimit) return false;
+    const int64_t states = states_;
+    const bool varies = sequence.chain.varies;
+    double* best = best_.data();
+    double* next = next_.reserve(width_);
+    V leader(std::max(largest_of(best, width_), kHopeless));
+    for (int64_t j = 0; j < width_; j += kLanes) store(load<V>(best + j) - leader, best + j);
+    const double* const emissions = rows_.scores();
+    double* const chosen = chosen_.reserve(rows_.size());  // laid out like the emissions
+    for (int64_t row = 0; row < count; ++row, std::swap(best, next)) {
+      if ((row == 0 || varies) && !read(sequence, first + row)) return false;
+      band_.each_panel([&]<int kVectors>(const Panel& panel) HWY_ATTR {
+        choose<kVectors>(panel, best, [&](int64_t j, V most, V from) HWY_ATTR {
+          store(most + bounded(load<V>(emissions + row * states + j)), next + j);
+          store(from, chosen + row * states + j);
+        });
+      });
+    }
+    if (best != best_.data()) std::swap(best_, next_);
+    int32_t* const pointers = &pointers_[first * states];
+    for (int64_t i = 0; i < count * states; ++i) pointers[i] = static_cast<int32_t>(chosen[i]);
+    return true;
+  }
+
+  // Calls finish(j, the best score of a move into j, the lowest state that it can come from).
+  template <int kVectors, class Finish>
+  HWY_INLINE void choose(const Panel& panel, const double* best, const Finish& finish) const {
+    const double* const moves = moves_.data();
+    const double* const numbers = numbers_.data();
+    V most[kVectors];
+    V from[kVectors];
+    unrolled<kVectors>([&](int v) HWY_ATTR {
+      most[v] = V(-kInfinity);
+      from[v] = V(0);
+    });
+    band_.each_row(panel, panel.column, [&](int64_t i, int64_t at) HWY_ATTR {
+      V before(best[i]);
+      V number(numbers[i]);
+      unrolled<kVectors>([&](int v) HWY_ATTR {
+        V score = before + load<V>(moves + at + v * kLanes);
+        from[v] = if_less(most[v], score, number, from[v]);
+        most[v] = greater(score, most[v]);
+      });
+    });
+    const int64_t column = panel.column;
+    unrolled<kVectors>([&](int v) HWY_ATTR { finish(column + v * kLanes, most[v], from[v]); });
+  }
+
+  bool retreat(const Sequence& sequence) const {
+    int64_t state = std::max_element(best_.data(), best_.data() + states_) - best_.data();
+    if (best_.data()[state] == -kInfinity) {
+      sequence.write_no_path();
+      return true;
+    }
+    Split<double> total{0, 0};
+    double lowest = 0;
+    const auto take = [&](double score) HWY_ATTR {
+      total = plus(total, score);
+      lowest = lesser(lowest, score);
+    };
+    const Grid emissions = sequence.emissions();
+    take(sequence.edge(Chain::kEnd).at(0, state));
+    for (int64_t step = sequence.length - 1;; --step) {
+      sequence.write_state(step, state);
+      take(emissions.at(step, state));
+      if (step == 0) break;
+      const int64_t entered = std::exchange(state, pointers_[(step - 1) * states_ + state]);
+      take(sequence.transitions(step - 1).at(state, entered));
+    }
+    take(sequence.edge(Chain::kStart).at(0, state));
+    sequence.write_total(total.high, total.low);
+    return lowest >= -kLimit;
+  }
+
   // Adds a row of scores to the best ones.
-  bool add(const Grid& scores) {
-    if (!rows_.read(*sequence_, scores, 1, kLimit)) return false;
+  bool add(const Sequence& sequence, const Grid& scores) {
+    if (rows_.read(sequence, scores, 1) > kLimit) return false;
     for (int64_t j = 0; j < width_; j += kLanes)
       store(load<V>(best_.data() + j) + bounded(load<V>(rows_.scores() + j)), best_.data() + j);
     return true;
   }
 
-  HWY_NOINLINE bool read(int64_t move) {
-    if (band_.read(*sequence_, sequence_->transitions(move))) {
+  HWY_NOINLINE bool read(const Sequence& sequence, int64_t move) {
+    if (band_.read(sequence, sequence.transitions(move))) {
       double* const moves = moves_.reserve(band_.size());
       for (int64_t i = 0; i < band_.size(); i += kLanes)
         store(bounded(load<V>(band_.scores() + i)), moves + i);
-      panel_of_.clear();
-      for (size_t i = 0; i < band_.panels().size(); ++i)
-        panel_of_.insert(panel_of_.end(), band_.panels()[i].vectors, i);
     }
     return band_.largest() <= kLimit;
   }
 
-  // A score on the path.
-  HWY_INLINE void take(double score) {
-    score_ = plus(score_, score);
-    lowest_ = lesser(lowest_, score);
-  }
-
   const int64_t states_;
-  const int64_t width_;  // of a row of states, in whole vectors
-  const Sequence* sequence_ = nullptr;
+  const int64_t width_;          // of a row of states, in whole vectors
+  std::vector<double> numbers_;  // of the states, since loading one is faster than converting it
   ScoreRows rows_;
-  Band band_;
-  Buffer moves_;                  // the band's scores, bounded
-  std::vector<size_t> panel_of_;  // each vector of states
+  Band<4> band_;  // each vector takes two registers
+  Buffer moves_;  // the band's scores, bounded
   Buffer best_;
-  Buffer tape_;
-  int64_t spare_ = 0;  // the place of a block that needs no record
-  std::vector<double> saved_;
-  int64_t state_ = 0;  // of the path, at the step that the backward pass has reached
-  Split<double> score_{};
-  double lowest_ = 0;
+  Buffer next_;
+  Buffer chosen_;
+  std::unique_ptr<int32_t[]> pointers_;
+  int64_t room_ = 0;  // in moves
 };
 
 }  // namespace logaddexp::cpu::chain::LOGADDEXP_TARGET
