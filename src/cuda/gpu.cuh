@@ -27,7 +27,8 @@ inline void check(cudaError_t status, const char* action) {
 // A kernel is an object that each thread calls. Blocks have its kThreads, and at least four of them
 // fit a multiprocessor's registers.
 template <class Kernel>
-__global__ void __launch_bounds__(Kernel::kThreads, 4) entry(const __grid_constant__ Kernel kernel) {
+__global__ void __launch_bounds__(Kernel::kThreads, 4)
+    entry(const __grid_constant__ Kernel kernel) {
   kernel();
 }
 

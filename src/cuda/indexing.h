@@ -82,7 +82,8 @@ struct Axes {
   }
 
   // Likewise, for one operand.
-  LOGADDEXP_INLINE Index offset_of(size_t operand, Index number, uint32_t first, uint32_t end) const {
+  LOGADDEXP_INLINE Index offset_of(size_t operand, Index number, uint32_t first,
+                                   uint32_t end) const {
     Index offset = 0;
     LOGADDEXP_NO_UNROLL
     for (; first + 1 < end; ++first) {

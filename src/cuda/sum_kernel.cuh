@@ -18,8 +18,12 @@ struct SumGrid {
   SumGrid(int64_t sum_count, int64_t term_count, bool runs_along)
       : sums(sum_count),
         terms(term_count),
-        team(Team::of(std::max(ceil_div(terms, kLeastTermsEach), runs_along ? std::min<int64_t>(terms, 8) : 1), sums, runs_along)),
-        slices(std::max<int64_t>(std::min(kEnoughBlocks / team.blocks_for(sums), terms / (team.size() * kLeastTermsEach)), 1)) {}
+        team(Team::of(std::max(ceil_div(terms, kLeastTermsEach),
+                               runs_along ? std::min<int64_t>(terms, 8) : 1),
+                      sums, runs_along)),
+        slices(std::max<int64_t>(std::min(kEnoughBlocks / team.blocks_for(sums),
+                                          terms / (team.size() * kLeastTermsEach)),
+                                 1)) {}
 
   int64_t sums;
   int64_t terms;
@@ -60,7 +64,8 @@ struct SumKernel {
     const auto start = terms.start(sum);
     const int64_t step = grid.slices * grid.team.size();
     State total = terms.zero();
-    for (int64_t n = blockIdx.y * grid.team.size() + grid.team.lane(); n < grid.terms; n += Terms::kBatch * step) {
+    for (int64_t n = blockIdx.y * grid.team.size() + grid.team.lane(); n < grid.terms;
+         n += Terms::kBatch * step) {
       decltype(terms.fetch(start, n)) fetched[Terms::kBatch];
 #pragma unroll
       for (int i = 0; i < Terms::kBatch; ++i) {
@@ -92,7 +97,8 @@ template <class Terms>
 void launch_sums(const Terms& terms, SumGrid grid, Gpu& gpu) {
   using State = typename Terms::State;
   State* const of_slices = grid.slices > 1 ? gpu.allocate<State>(grid.slices * grid.sums) : nullptr;
-  gpu.launch(SumKernel<Terms>{terms, grid, of_slices, false}, grid.team.blocks_for(grid.sums), grid.slices);
+  gpu.launch(SumKernel<Terms>{terms, grid, of_slices, false}, grid.team.blocks_for(grid.sums),
+             grid.slices);
   if (grid.slices == 1) return;
   grid.team = Team::of(grid.slices, grid.sums, true);
   gpu.launch(SumKernel<Terms>{terms, grid, of_slices, true}, grid.team.blocks_for(grid.sums));

@@ -1,5 +1,6 @@
 // The threads of a block that share one row or one sum. Its size is a value, so that one kernel
-// serves rows of every length. Every thread of the block calls from(), reduce() and scan() together.
+// serves rows of every length. Every thread of the block calls from(), reduce() and scan()
+// together.
 #pragma once
 
 #include <cub/util_ptx.cuh>
@@ -47,7 +48,8 @@ class Team {
 
   // The number of this team, counting those of the blocks before it.
   LOGADDEXP_INLINE int64_t number(int64_t block) const {
-    return block * per_block() + ((step_bits_ == 0 ? threadIdx.x >> size_bits_ : threadIdx.x) & (per_block() - 1));
+    return block * per_block() +
+           ((step_bits_ == 0 ? threadIdx.x >> size_bits_ : threadIdx.x) & (per_block() - 1));
   }
 
   // The value of another lane. Its number and this one's are alike from the bit `limit` up.
@@ -66,7 +68,8 @@ class Team {
   template <class T, class Join>
   LOGADDEXP_INLINE T reduce(T value, const Join& join) const {
     LOGADDEXP_NO_UNROLL
-    for (uint32_t bit = 1; bit < size(); bit *= 2) value = join(value, from(value, lane() ^ bit, 2 * bit));
+    for (uint32_t bit = 1; bit < size(); bit *= 2)
+      value = join(value, from(value, lane() ^ bit, 2 * bit));
     return value;
   }
 
@@ -77,7 +80,8 @@ class Team {
 
   // Joins `start` and then the lanes' values, in their order or its reverse (Sklansky's network).
   template <class T, class Join>
-  LOGADDEXP_INLINE Scanned<T> scan(const T& start, T value, const Join& join, bool is_reversed = false) const {
+  LOGADDEXP_INLINE Scanned<T> scan(const T& start, T value, const Join& join,
+                                   bool is_reversed = false) const {
     const uint32_t flip = is_reversed ? size() - 1 : 0;
     const uint32_t place = lane() ^ flip;
     LOGADDEXP_NO_UNROLL

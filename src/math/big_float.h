@@ -120,7 +120,8 @@ struct BigFloat {
     if (a.is_zero()) return result;
     const int zeros = a.exponent - result.exponent;
     const uint64_t next = divide_limb(0, divisor, remainder);
-    result.mantissa.set_bits_of_bottom(next >> 1 >> (63 - zeros) | uint64_t{(next << zeros | remainder) != 0});
+    result.mantissa.set_bits_of_bottom(next >> 1 >> (63 - zeros) |
+                                       uint64_t{(next << zeros | remainder) != 0});
     return result;
   }
 

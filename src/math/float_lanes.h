@@ -106,7 +106,8 @@ struct Single : FloatPowers {
 //   w                           1.05 G + 17
 //   the two sums of low parts   1.05 G + 20
 //
-// A factor adds 7 G: 1 for its own rounding, 5 for those of the low part, and 1 for what that omits.
+// A factor adds 7 G: 1 for its own rounding, 5 for those of the low part, and 1 for what that
+// omits.
 struct Paired : FloatPowers {
   using Number = FloatPair;
   static constexpr double kError = 116 * kU * kU;
@@ -168,7 +169,8 @@ struct PairedLogarithm {
     const float lost = less_multiple<Base::e>(-head, n) + small.high;  // exact
     const float tail = small.low + low_part_of_r<Base::e>(n, step.excess);
     value = {head, lost + mul_add(z * z, horner<FloatStepFit::kLog>(z), tail)};
-    error = mul_add(z * z, 5.2F * kU, mul_add(magnitude(head), 6 * kU * kU, n == 0 ? 0 : 24 * kU * kU));
+    error =
+        mul_add(z * z, 5.2F * kU, mul_add(magnitude(head), 6 * kU * kU, n == 0 ? 0 : 24 * kU * kU));
     inverse = step.p;
     is_sound = magnitude(z) < 0.00149F;
   }

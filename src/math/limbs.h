@@ -8,7 +8,8 @@
 namespace logaddexp::math {
 
 // One step of a long division, by a number under 2^56.
-LOGADDEXP_INLINE constexpr uint64_t divide_limb(uint64_t limb, uint64_t divisor, uint64_t& remainder) {
+LOGADDEXP_INLINE constexpr uint64_t divide_limb(uint64_t limb, uint64_t divisor,
+                                                uint64_t& remainder) {
 #ifdef __CUDA_ARCH__  // where a division of 128 bits goes bit by bit
   uint64_t quotient = 0;
   LOGADDEXP_NO_UNROLL

@@ -19,14 +19,16 @@ struct PairedStage {
   LOGADDEXP_INLINE void start(float x, float y) {
     constexpr float kDown = (Op::kIsSum ? 1 : -1) / Paired::kScale;
     constexpr float kLeast = 1.01 * (Paired::kError + PairedLogarithm::kErrorPerRest);
-    constexpr float kPerGap = 1.01 * (kIsNatural ? Paired::kErrorPerGap : Paired::kErrorPerScaledGap);
+    constexpr float kPerGap =
+        1.01 * (kIsNatural ? Paired::kErrorPerGap : Paired::kErrorPerScaledGap);
     constexpr FloatPair kLn2{Ln2<float>::kHigh, Ln2<float>::kLow};
     constexpr FloatPair kLog2OfE = float_pair_of(Ln2<double>::kInverse);
 
     larger = Op::kIsSum ? larger_of(x, y) : x;
     const float top = lesser(greater(larger_of(x, y), -0x1.fffffep127F), 0x1.fffffep127F);
     const float bottom = magnitude(x - y) < kFloatInfinity ? lesser(x, y) : -kFloatInfinity;
-    const FloatPair scaled = kIsNatural ? Paired::power(bottom, top) : Paired::power(bottom, top, kLn2);
+    const FloatPair scaled =
+        kIsNatural ? Paired::power(bottom, top) : Paired::power(bottom, top, kLn2);
     const FloatPair t{scaled.high * kDown, scaled.low * kDown};
     const PairedLogarithm log(t);
 

@@ -88,7 +88,8 @@ class Band {
     }
   }
 
-  // Calls visit(row, entry) for each of the panel's rows, with the place of its entry in this column.
+  // Calls visit(row, entry) for each of the panel's rows, with the place of its entry in this
+  // column.
   template <class Visit>
   HWY_INLINE void each_row(const Panel& panel, int64_t column, const Visit& visit) const {
     const int64_t width = panel.width();

@@ -14,7 +14,8 @@ namespace {
 
 class Worker {
  public:
-  Worker(const Chain& chain, Isa isa) : chain_(chain), mover_(isa), solver_(make_solver(chain, isa)) {}
+  Worker(const Chain& chain, Isa isa)
+      : chain_(chain), mover_(isa), solver_(make_solver(chain, isa)) {}
 
   // `waiting` is null, or has a list for each of them.
   void solve(int64_t first, int64_t count, Totals& totals, std::vector<Totals::Term>* waiting) {
@@ -39,14 +40,16 @@ class Worker {
 
 int64_t group_size(const Chain& chain, int threads) {
   const Dims& strides = chain.tensors[Chain::kTransitions].strides.batch;
-  if (chain.varies || std::ranges::any_of(strides, [](int64_t stride) { return stride != 0; })) return 1;
+  if (chain.varies || std::ranges::any_of(strides, [](int64_t stride) { return stride != 0; }))
+    return 1;
   return std::clamp<int64_t>(chain.sequences / threads, 1, kLargestGroup);
 }
 
 int threads_for(const Chain& chain, const Context& context) {
   const auto states = static_cast<double>(chain.states);
   const double work = static_cast<double>(chain.steps_in_all) * (16 + states * (4 + states / 8));
-  const int threads = context.threads_for(static_cast<int64_t>(std::min(work, 0x1p62)), kLeastShare);
+  const int threads =
+      context.threads_for(static_cast<int64_t>(std::min(work, 0x1p62)), kLeastShare);
   return static_cast<int>(std::clamp<int64_t>(chain.sequences, 1, threads));
 }
 
@@ -75,7 +78,8 @@ void run(const Chain& chain, const Context& context) {
       const core::DefaultFloatEnvironment own_environment;
       for (int64_t i = next.fetch_add(group); i < count; i = next.fetch_add(group)) {
         if (!workers[thread]) workers[thread] = std::make_unique<Worker>(chain, context.isa);
-        workers[thread]->solve(first + i, std::min(group, count - i), *totals, must_wait ? &waiting[i] : nullptr);
+        workers[thread]->solve(first + i, std::min(group, count - i), *totals,
+                               must_wait ? &waiting[i] : nullptr);
       }
     });
     for (std::vector<Totals::Term>& terms : waiting) {

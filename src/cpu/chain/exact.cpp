@@ -83,7 +83,9 @@ class Terms {
 class ExactPass {
  public:
   explicit ExactPass(const Sequence& sequence)
-      : sequence_(sequence), states_(sequence.chain.states), decodes_(sequence.wants(Chain::kPath)) {}
+      : sequence_(sequence),
+        states_(sequence.chain.states),
+        decodes_(sequence.wants(Chain::kPath)) {}
 
   void solve() {
     const Grid start = sequence_.edge(Chain::kStart);
@@ -193,7 +195,8 @@ bool has_nan(const Grid& grid, int64_t rows, int64_t columns) {
 
 bool has_nan(const Sequence& sequence) {
   const int64_t states = sequence.chain.states;
-  for (int64_t move = 0; move < sequence.length - 1 && (move == 0 || sequence.chain.varies); ++move) {
+  for (int64_t move = 0; move < sequence.length - 1 && (move == 0 || sequence.chain.varies);
+       ++move) {
     if (has_nan(sequence.transitions(move), states, states)) return true;
   }
   return has_nan(sequence.emissions(), sequence.length, states) ||

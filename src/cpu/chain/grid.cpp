@@ -22,7 +22,8 @@ void Grid::fill(int64_t rows, int64_t columns, double value) const {
       if (column_stride == 1) {
         std::fill_n(first, columns, element);
       } else {
-        for (int64_t column = 0; column < columns; ++column) first[column * column_stride] = element;
+        for (int64_t column = 0; column < columns; ++column)
+          first[column * column_stride] = element;
       }
     }
   });

@@ -19,7 +19,8 @@ struct Grid {
 
   double at(int64_t row, int64_t column) const {
     return core::visit(dtype, [&]<class T>(T) -> double {
-      return math::widen(reinterpret_cast<const T*>(data)[row * row_stride + column * column_stride]);
+      return math::widen(
+          reinterpret_cast<const T*>(data)[row * row_stride + column * column_stride]);
     });
   }
 

@@ -44,7 +44,8 @@ struct Tile {
 
   template <class Body>
   static HWY_INLINE void each(const Body& body) {
-    unrolled<kRows>([&](int r) HWY_ATTR { unrolled<kVectors>([&](int v) HWY_ATTR { body(r, v); }); });
+    unrolled<kRows>([&](int r)
+                        HWY_ATTR { unrolled<kVectors>([&](int v) HWY_ATTR { body(r, v); }); });
   }
 
   V sums[kRows][kVectors];
@@ -92,9 +93,9 @@ class Transitions {
     with_constant<kTileRows, 2>(all.size, [&]<int kRows>() HWY_ATTR {
       for (const Panel& panel : band_.panels()) {
         each_tile(panel, [&]<int kVectors>(int64_t column) HWY_ATTR {
-          multiply_tile<kRows, kVectors>(
-              panel, column, all.vectors,
-              [&](int r, int64_t j, V sum) HWY_ATTR { store(sum, all.products[r] + j); });
+          multiply_tile<kRows, kVectors>(panel, column, all.vectors,
+                                         [&](int r, int64_t j, V sum)
+                                             HWY_ATTR { store(sum, all.products[r] + j); });
         });
       }
     });
@@ -226,7 +227,8 @@ class Backward : public Transitions {
   }
 
   // The counts may be null.
-  HWY_INLINE void separate(Record record, const double* ratios, double* probabilities, double* counts) const {
+  HWY_INLINE void separate(Record record, const double* ratios, double* probabilities,
+                           double* counts) const {
     const Powers powers = powers_;
     band_.each_vector([&](const Panel& panel, int64_t i) HWY_ATTR {
       Power<V> alpha = record.alpha.at(i);
@@ -234,7 +236,8 @@ class Backward : public Transitions {
       band_.each_row(panel, i, [&](int64_t j, int64_t at) HWY_ATTR {
         V term = aligned(product_of(alpha, powers.at(at)), V(record.sums.exponents[j]));
         sum = mul_add(term, V(ratios[j]), sum);
-        if (counts != nullptr) store(mul_add(term, V(ratios[j]), load<V>(counts + at)), counts + at);
+        if (counts != nullptr)
+          store(mul_add(term, V(ratios[j]), load<V>(counts + at)), counts + at);
       });
       store(unless_tiny(sum), probabilities + i);
     });
@@ -243,7 +246,8 @@ class Backward : public Transitions {
   // The counts of several shared moves are one matrix product. Those moves' aligned mantissas and
   // ratios lie at the same offsets.
   HWY_NOINLINE HWY_FLATTEN void count_shared(const double* mantissas, const double* ratios,
-                                             std::span<const int64_t> offsets, double* counts) const {
+                                             std::span<const int64_t> offsets,
+                                             double* counts) const {
     for (const Panel& panel : band_.panels()) {
       each_tile(panel, [&]<int kVectors>(int64_t column) HWY_ATTR {
         for (int64_t first = 0; first < panel.rows; first += kTileRows) {

@@ -39,7 +39,8 @@ constexpr int64_t padded(int64_t size) { return ceil_div(size, kLanes) * kLanes;
 template <class Body>
 HWY_INLINE void each_pack(int64_t size, const Body& body) {
   int64_t i = 0;
-  for (; i + kLanesOf<Several> <= size; i += kLanesOf<Several>) body.template operator()<Several>(i);
+  for (; i + kLanesOf<Several> <= size; i += kLanesOf<Several>)
+    body.template operator()<Several>(i);
   for (; i < size; i += kLanes) body.template operator()<V>(i);
 }
 

@@ -16,9 +16,10 @@ Sequence::Sequence(const Chain& of, int64_t number, Mover& by, Totals& totals,
     if (!chain.has(i)) continue;
     const Chain::Tensor& tensor = chain.tensors[i];
     Place& place = places_[i];
-    place = totals.has(i) ? Place{reinterpret_cast<char*>(totals.data(i)), DType::float64,
-                                  sizeof(double), &totals.strides(i)}
-                          : Place{tensor.data, tensor.dtype, core::size_of(tensor.dtype), &tensor.strides};
+    place = totals.has(i)
+                ? Place{reinterpret_cast<char*>(totals.data(i)), DType::float64, sizeof(double),
+                        &totals.strides(i)}
+                : Place{tensor.data, tensor.dtype, core::size_of(tensor.dtype), &tensor.strides};
     place.data += place.strides->offset_of(chain.batch, number) * place.bytes;
   }
   if (chain.has(Chain::kGrad)) cotangent = grid_of(Chain::kGrad, 0).at(0, 0);
@@ -50,7 +51,8 @@ void Sequence::report(Chain::Operand operand, const Grid& to, const Block& value
     const double* const terms = values.first + row * values.pitch;
     const int64_t stride = to.column_stride;
     if (waiting_ != nullptr) {
-      for (int64_t i = 0; i < values.columns; ++i) waiting_->push_back({totals + i * stride, terms[i]});
+      for (int64_t i = 0; i < values.columns; ++i)
+        waiting_->push_back({totals + i * stride, terms[i]});
     } else {
       for (int64_t i = 0; i < values.columns; ++i) totals[i * stride] += terms[i];
     }

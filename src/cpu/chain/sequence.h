@@ -37,8 +37,7 @@ class Sequence {
 
   void write_state(int64_t step, int64_t state) const {
     const Place& path = places_[Chain::kPath];
-    reinterpret_cast<int64_t*>(path.data)[step * path.strides->step] =
-        state;
+    reinterpret_cast<int64_t*>(path.data)[step * path.strides->step] = state;
   }
 
   // These two take values that have been multiplied by the cotangent.

@@ -38,7 +38,8 @@ class TotalSolver final : public Solver {
       if (track.is_lost) solve_exactly(*track.sequence);
       if (!goes_back || track.is_settled()) continue;
       track.report_edges();
-      if (!varies_ && track.counts != nullptr) backward_.report_counts(*track.sequence, 0, track.counts);
+      if (!varies_ && track.counts != nullptr)
+        backward_.report_counts(*track.sequence, 0, track.counts);
     }
   }
 
@@ -63,9 +64,10 @@ class TotalSolver final : public Solver {
         const Powers emissions = track.emissions + (move - first) * states_;
         const bool is_shared =
             track.tries_shared(move) &&
-            forward_.shared(*top++, emissions, record, track.next, [&](const auto& finish) HWY_ATTR {
-              each_sum(forward_, products, record.sums.mantissas, finish);
-            });
+            forward_.shared(*top++, emissions, record, track.next,
+                            [&](const auto& finish) HWY_ATTR {
+                              each_sum(forward_, products, record.sums.mantissas, finish);
+                            });
         if (!is_shared) forward_.separate(track.alpha, emissions, record, track.next);
         track.end_move(move, own, is_shared);
       }
@@ -136,7 +138,8 @@ class TotalSolver final : public Solver {
     }
   }
 
-  // Adds the counts of the shared moves among these, of which the first is at that row of its block.
+  // Adds the counts of the shared moves among these, of which the first is at that row of its
+  // block.
   HWY_NOINLINE void count(int64_t first, int64_t end, int64_t row, int64_t place) {
     for (Track& track : tracks_) {
       if (first >= track.moves || track.counts == nullptr) continue;

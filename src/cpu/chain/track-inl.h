@@ -173,7 +173,8 @@ class Track {
     V cotangent(sequence->cotangent);
     // Each row overwrites the spare lanes of the one before.
     for (int64_t row = 0, width = width_; row < count; ++row, from += width, to += states_) {
-      for (int64_t j = 0; j < width; j += kLanes) store(marginal_of(load<V>(from + j), cotangent), to + j);
+      for (int64_t j = 0; j < width; j += kLanes)
+        store(marginal_of(load<V>(from + j), cotangent), to + j);
     }
     sequence->write_marginals(first, count, ratios_.data());
   }
@@ -187,7 +188,7 @@ class Track {
   ScoreRows rows_;
   Buffer alphas_[2];
   std::vector<double> saved_;
-  Buffer tape_;       // the four members of the records lie apart, so that unused ones stay untouched
+  Buffer tape_;  // the four members of the records lie apart, so that unused ones stay untouched
   int64_t part_ = 0;  // the size of each
   std::vector<int> is_shared_;
   Buffer last_;

@@ -28,7 +28,8 @@ namespace logaddexp::cpu::chain::LOGADDEXP_TARGET {
 
 class ViterbiSolver final : public Solver {
  public:
-  explicit ViterbiSolver(const Chain& chain) : states_(chain.states), width_(padded(states_)), numbers_(states_) {
+  explicit ViterbiSolver(const Chain& chain)
+      : states_(chain.states), width_(padded(states_)), numbers_(states_) {
     std::iota(numbers_.begin(), numbers_.end(), 0);
   }
 

@@ -11,9 +11,13 @@
 #include "cpu/rows/matrices.h"
 #include "cpu/rows/product_float64.h"
 #include "cpu/rows/thin_product.h"
+#include "ops/logmatmulexp/formulas-inl.h"
 
 namespace logaddexp::cpu::rows {
 namespace {
+
+using ops::row::single_lane::result_holds_operands;
+using ops::row::single_lane::rise_above;
 
 class Rounding {
  public:

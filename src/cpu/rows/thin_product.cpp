@@ -11,6 +11,8 @@ namespace logaddexp::cpu::rows {
 namespace {
 
 using core::Product;
+using ops::row::single_lane::result_holds_operands;
+using ops::row::single_lane::rise_above;
 
 bool has_two_terms(const Row& row) {
   int terms = 0;
@@ -59,20 +61,6 @@ void add_operands(const Product& product, const Context& context) {
 }
 
 }  // namespace
-
-bool result_holds_operands(const Product& product) {
-  const DType type = product.dtype[Product::kEntries];
-  const auto is_held = [&](DType operand) {
-    return operand == type || core::size_of(operand) < core::size_of(type);
-  };
-  return is_held(product.dtype[Product::kA]) && is_held(product.dtype[Product::kB]);
-}
-
-void rise_above(double largest, bool has_others, double& first, double& second) {
-  if (!std::isfinite(first)) return;
-  first = has_others ? std::max(first, std::nextafter(largest, HUGE_VAL)) : largest + 0.0;
-  if (!has_others) second = first;
-}
 
 bool is_thin(const Product& product) {
   const int64_t n = product.axes[Product::kN].extent;

@@ -86,7 +86,8 @@ void reduce(const core::Plan& pass, Gpu& gpu) {
   for (size_t i = 0; i < loops.rank; ++i) {
     if (loops.axes[i].stride[*pass.reduced] != 0) sums *= loops.axes[i].extent;
   }
-  const SumGrid grid(sums, pass.has_terms ? loops.size / sums : 0, loops.axes[0].stride[*pass.reduced] == 0);
+  const SumGrid grid(sums, pass.has_terms ? loops.size / sums : 0,
+                     loops.axes[0].stride[*pass.reduced] == 0);
   launch_sums(GradientTerms<Work>(pass), grid, gpu);
 }
 

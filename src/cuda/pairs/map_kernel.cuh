@@ -17,7 +17,8 @@ inline size_t cross_axis(const core::Loops& loops) {
   for (size_t axis = 1; axis < loops.rank; ++axis) {
     if (std::min(loops.axes[0].extent, loops.axes[axis].extent) < kLeastExtent) continue;
     for (size_t i = 0; i < loops.operands; ++i) {
-      if (std::abs(loops.axes[0].stride[i]) > 1 && std::abs(loops.axes[axis].stride[i]) == 1) return axis;
+      if (std::abs(loops.axes[0].stride[i]) > 1 && std::abs(loops.axes[axis].stride[i]) == 1)
+        return axis;
     }
   }
   return 0;
@@ -29,7 +30,8 @@ class MapKernel {
  public:
   static constexpr uint32_t kThreads = 256;
 
-  explicit MapKernel(const core::Plan& plan) : operands_(plan), size_(static_cast<int32_t>(plan.loops.size)) {
+  explicit MapKernel(const core::Plan& plan)
+      : operands_(plan), size_(static_cast<int32_t>(plan.loops.size)) {
     const core::Loops& loops = plan.loops;
     const size_t cross = cross_axis(loops);
     for (size_t axis = 0; axis < loops.rank; ++axis)
@@ -43,7 +45,8 @@ class MapKernel {
       has_one_stride_[i] = core::has_one_stride(loops.axes.data(), loops.rank, i);
       // A short first packet puts the later ones on 16-byte boundaries of an output.
       if (i >= Work::kInputs && operands_.at[i] != nullptr)
-        lead_in_ = static_cast<int32_t>(reinterpret_cast<uintptr_t>(operands_.at[i]) / sizeof(T) % kSize);
+        lead_in_ =
+            static_cast<int32_t>(reinterpret_cast<uintptr_t>(operands_.at[i]) / sizeof(T) % kSize);
     }
   }
 
@@ -63,7 +66,8 @@ class MapKernel {
     if (hard != 0 || !is_whole) return finish_slowly(packets, hard, first, count);
 #pragma unroll
     for (size_t i = Work::kInputs; i < Work::kOperands; ++i) {
-      if (operands_.at[i] != nullptr) move_packet(operands_.at[i] + place.offset[i], &packets.of[i]);
+      if (operands_.at[i] != nullptr)
+        move_packet(operands_.at[i] + place.offset[i], &packets.of[i]);
     }
   }
 
@@ -83,7 +87,8 @@ class MapKernel {
   };
 
   LOGADDEXP_INLINE Share in_order() const {
-    const int32_t start = static_cast<int32_t>(blockIdx.x * kThreads + threadIdx.x) * kSize - lead_in_;
+    const int32_t start =
+        static_cast<int32_t>(blockIdx.x * kThreads + threadIdx.x) * kSize - lead_in_;
     return {max(start, 0), min(start + kSize, size_) - max(start, 0)};
   }
 
@@ -92,26 +97,31 @@ class MapKernel {
     const auto thread = static_cast<int32_t>(threadIdx.x);
     const int32_t band = tiles_in_line_.quotient(block);
     const int32_t line = band * kTileLines + thread / 2 % kTileLines;
-    const int32_t column = (block - band * tiles_in_line_.value()) * kTileColumns + (thread / (2 * kTileLines) * 2 + thread % 2) * kSize;
+    const int32_t column = (block - band * tiles_in_line_.value()) * kTileColumns +
+                           (thread / (2 * kTileLines) * 2 + thread % 2) * kSize;
     const int32_t columns = axes_.extent[0].value();
     if (line >= lines_) return {0, 0};
     return {line * columns + column, min(kSize, columns - column)};
   }
 
   // Returns whether each output can be stored in one instruction.
-  LOGADDEXP_INLINE bool load_inputs(Packets<Work>& packets, const Offsets& place, int32_t first, int count) const {
+  LOGADDEXP_INLINE bool load_inputs(Packets<Work>& packets, const Offsets& place, int32_t first,
+                                    int count) const {
     // Across the end of a row, only some operands go on by one stride.
     const bool in_one_row = count <= place.left_in_row;
     bool are_whole[2] = {in_one_row, true};
 #pragma unroll
     for (size_t i = 0; i < Work::kOperands; ++i) {
       if (i >= Work::kInputs && operands_.at[i] == nullptr) continue;
-      are_whole[i >= Work::kInputs] &= (in_one_row || has_one_stride_[i]) && is_whole_packet(operands_.at[i] + place.offset[i], axes_.stride[0][i], count);
+      are_whole[i >= Work::kInputs] &=
+          (in_one_row || has_one_stride_[i]) &&
+          is_whole_packet(operands_.at[i] + place.offset[i], axes_.stride[0][i], count);
     }
     // With no branch between them, the loads are all in flight before the first is unpacked.
     if (are_whole[0]) {
 #pragma unroll
-      for (size_t i = 0; i < Work::kInputs; ++i) move_packet(&packets.of[i], operands_.at[i] + place.offset[i]);
+      for (size_t i = 0; i < Work::kInputs; ++i)
+        move_packet(&packets.of[i], operands_.at[i] + place.offset[i]);
       return are_whole[1];
     }
 #pragma unroll
@@ -136,7 +146,8 @@ class MapKernel {
   }
 
   // It comes out of line and last, so the later stages cost the usual path no register.
-  LOGADDEXP_RARE void finish_slowly(Packets<Work> packets, uint32_t hard, int32_t first, int count) const {
+  LOGADDEXP_RARE void finish_slowly(Packets<Work> packets, uint32_t hard, int32_t first,
+                                    int count) const {
     Work::settle(packets, hard);
     Offsets place{};
     LOGADDEXP_NO_UNROLL
@@ -169,17 +180,22 @@ void map(const core::Plan& plan, Gpu& gpu) {
     return gpu.launch(kernel, kernel.blocks());
   }
   const auto reach = [](const core::Axis& axis) {
-    return (axis.extent - 1) * std::abs(std::ranges::max(axis.stride, {}, [](int64_t stride) { return std::abs(stride); }));
+    return (axis.extent - 1) * std::abs(std::ranges::max(axis.stride, {}, [](int64_t stride) {
+             return std::abs(stride);
+           }));
   };
   const auto half = std::make_unique<core::Plan>(plan);
-  core::Axis& axis = *std::ranges::max_element(half->loops.axes.begin(), half->loops.axes.begin() + loops.rank, {}, reach);
+  core::Axis& axis = *std::ranges::max_element(half->loops.axes.begin(),
+                                               half->loops.axes.begin() + loops.rank, {}, reach);
   const int64_t whole = axis.extent;
   for (const int64_t extent : {whole / 2, whole - whole / 2}) {
     axis.extent = extent;
     half->loops.size = loops.size / whole * extent;
     map<Work>(*half, gpu);
     for (size_t i = 0; i < Work::kOperands; ++i) {
-      if (plan.data[i] != nullptr) half->data[i] = static_cast<typename Work::Element*>(plan.data[i]) + extent * axis.stride[i];
+      if (plan.data[i] != nullptr)
+        half->data[i] =
+            static_cast<typename Work::Element*>(plan.data[i]) + extent * axis.stride[i];
     }
   }
 }

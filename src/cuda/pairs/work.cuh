@@ -43,7 +43,8 @@ struct Forward {
   LOGADDEXP_INLINE static arithmetic::Attempt<T> first_stage(T x, T y) {
     using namespace arithmetic;
     if constexpr (kIsPaired) {
-      return attempt<T>(evaluate<typename Formulas<Op>::template Completed<T, PairedStage<Op>, float>>(x, y));
+      return attempt<T>(
+          evaluate<typename Formulas<Op>::template Completed<T, PairedStage<Op>, float>>(x, y));
     } else {
       return arithmetic::first_stage<Op, T, kMode>(x, y);
     }

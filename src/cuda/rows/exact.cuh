@@ -29,19 +29,26 @@ class Row {
 
   LOGADDEXP_RARE double weight(int64_t i) const {
     const char* const where = layout_.data[kWhere];
-    if (where != nullptr && where[layout_.offset_of_row(kWhere, number_) + layout_.offset_in_row(kWhere, i)] == 0) return 0;
+    if (where != nullptr &&
+        where[layout_.offset_of_row(kWhere, number_) + layout_.offset_in_row(kWhere, i)] == 0)
+      return 0;
     return layout_.is_weighted ? read(kOther, i) : 1;
   }
 
   LOGADDEXP_INLINE math::Precision precision() const { return precision_of(layout_.dtype[kFirst]); }
   LOGADDEXP_INLINE bool is_marked(int64_t i) const { return std::isnan(read(kFirst, i)); }
-  LOGADDEXP_INLINE void write(int64_t i, double value, Slot slot = kFirst) const { rows::write(layout_, slot, number_, i, value); }
+  LOGADDEXP_INLINE void write(int64_t i, double value, Slot slot = kFirst) const {
+    rows::write(layout_, slot, number_, i, value);
+  }
 
  private:
-  LOGADDEXP_INLINE double read(Slot slot, int64_t i) const { return rows::read(layout_, slot, number_, i); }
+  LOGADDEXP_INLINE double read(Slot slot, int64_t i) const {
+    return rows::read(layout_, slot, number_, i);
+  }
 
   LOGADDEXP_INLINE Split<double> term(int64_t i) const {
-    return layout_.has_addends ? two_sum(read(kValue, i), read(kOther, i)) : Split<double>{read(kValue, i), 0};
+    return layout_.has_addends ? two_sum(read(kValue, i), read(kOther, i))
+                               : Split<double>{read(kValue, i), 0};
   }
 
   const Layout& layout_;
@@ -70,8 +77,9 @@ inline constexpr int64_t kMostExactBlocks = 512;
 
 template <class Settle>
 void run_exactly(Journey& journey, const Settle& settle, int64_t most_blocks = kMostExactBlocks) {
-  journey.gpu.launch(ExactKernel<Settle>{settle, journey.retries.next_stage(), Layout(journey.rows)},
-                     std::min(journey.rows.across.size, most_blocks));
+  journey.gpu.launch(
+      ExactKernel<Settle>{settle, journey.retries.next_stage(), Layout(journey.rows)},
+      std::min(journey.rows.across.size, most_blocks));
 }
 
 }  // namespace logaddexp::cuda::rows

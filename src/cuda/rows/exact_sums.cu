@@ -10,7 +10,8 @@ template <int kLimbs>
 LOGADDEXP_RARE void join_all(BigSum<kLimbs>& sum) {
   const Team team = Row::workers<kLimbs>();
   LOGADDEXP_NO_UNROLL
-  for (uint32_t bit = 1; bit < team.size(); bit *= 2) sum.join(team.from(sum, team.lane() ^ bit, team.size()));
+  for (uint32_t bit = 1; bit < team.size(); bit *= 2)
+    sum.join(team.from(sum, team.lane() ^ bit, team.size()));
   sum = team.from(sum, 0, team.size());
 }
 
@@ -32,7 +33,8 @@ LOGADDEXP_INLINE void sort(WeightedValue* terms, int64_t size) {
         if (j >= size) continue;
         const WeightedValue a = terms[i];
         const WeightedValue b = terms[j];
-        if (a.value != b.value ? a.value > b.value : magnitude(a.weight) >= magnitude(b.weight)) continue;
+        if (a.value != b.value ? a.value > b.value : magnitude(a.weight) >= magnitude(b.weight))
+          continue;
         terms[i] = b;
         terms[j] = a;
       }
@@ -76,7 +78,8 @@ struct SettleSum {
 
   // Special terms decide the result by themselves. The largest is there for a gradient's sake.
   template <int kLimbs>
-  LOGADDEXP_INLINE static void add_terms(BigSum<kLimbs>& sum, const Row& row, const Survey& survey) {
+  LOGADDEXP_INLINE static void add_terms(BigSum<kLimbs>& sum, const Row& row,
+                                         const Survey& survey) {
     const Team team = Row::workers<kLimbs>();
     for (int64_t i = team.lane(); i < row.length(); i += team.size()) {
       const double value = row.value(i);
@@ -92,7 +95,8 @@ struct SettleSum {
   // A merged weight is exact or else far larger than all those still to come. Returns false if one
   // was not exact.
   template <int kLimbs>
-  LOGADDEXP_INLINE static bool add_merged(BigSum<kLimbs>& sum, const WeightedValue* terms, int64_t size) {
+  LOGADDEXP_INLINE static bool add_merged(BigSum<kLimbs>& sum, const WeightedValue* terms,
+                                          int64_t size) {
     using Number = BigFloat<kLimbs>;
     const Team team = Row::workers<kLimbs>();
     double largest = -kInfinity;
@@ -117,7 +121,10 @@ struct SettleSum {
     if (largest != top) sum.add(largest, of_largest);
     join_all(sum);
     if (largest == top) sum.add(largest, of_largest);
-    sum = team.from(sum, team.reduce(largest == top ? team.lane() : 0, [](uint32_t a, uint32_t b) { return max(a, b); }), team.size());
+    sum = team.from(sum,
+                    team.reduce(largest == top ? team.lane() : 0,
+                                [](uint32_t a, uint32_t b) { return max(a, b); }),
+                    team.size());
     return __syncthreads_or(!is_exact) == 0;
   }
 
@@ -201,7 +208,8 @@ struct SettleScan {
     const Team team = Row::workers<kLimbs>();
     LOGADDEXP_NO_UNROLL
     for (uint32_t distance = 1; distance < team.size(); distance *= 2) {
-      const BigSum<kLimbs> earlier = team.from(sum, (team.lane() - distance) & (team.size() - 1), team.size());
+      const BigSum<kLimbs> earlier =
+          team.from(sum, (team.lane() - distance) & (team.size() - 1), team.size());
       if (team.lane() >= distance) sum.join(earlier);
     }
     sum = team.from(sum, (team.lane() - 1) & (team.size() - 1), team.size());
@@ -215,12 +223,16 @@ void add_up_exactly(Journey& journey, Normalisers normalisers) {
   constexpr int64_t kTermsToSort = 1 << 20;  // at once, unless one row has more
   const core::Rows& rows = journey.rows;
   const int64_t length = std::max<int64_t>(rows.along.size, 1);
-  const int64_t blocks = std::clamp<int64_t>(rows.weights ? kTermsToSort / length : kMostExactBlocks, 1, std::min(rows.across.size, kMostExactBlocks));
+  const int64_t blocks =
+      std::clamp<int64_t>(rows.weights ? kTermsToSort / length : kMostExactBlocks, 1,
+                          std::min(rows.across.size, kMostExactBlocks));
   const bool is_tolerant = rows.addends && rows.dtype[rows.result] == DType::float64;
-  run_exactly(journey,
-              SettleSum{normalisers, rows.weights ? journey.gpu.allocate<WeightedValue>(blocks * length) : nullptr,
-                        is_tolerant ? kProductTolerance : 0, rows.has(rows.result + 1)},
-              blocks);
+  run_exactly(
+      journey,
+      SettleSum{normalisers,
+                rows.weights ? journey.gpu.allocate<WeightedValue>(blocks * length) : nullptr,
+                is_tolerant ? kProductTolerance : 0, rows.has(rows.result + 1)},
+      blocks);
 }
 
 void scan_exactly(Journey& journey) { run_exactly(journey, SettleScan()); }

@@ -33,12 +33,16 @@ LOGADDEXP_INLINE float rounded_product(FloatPair a, FloatPair b) {
 
 struct Temperature {
   explicit Temperature(const core::Rows& rows)
-      : inverse(1 / rows.call->options.temperature), factor(float_pair_of(inverse)), is_exact(is_power_of_two(rows.call->options.temperature)) {}
+      : inverse(1 / rows.call->options.temperature),
+        factor(float_pair_of(inverse)),
+        is_exact(is_power_of_two(rows.call->options.temperature)) {}
 
   // Whether float lanes can take the call.
   static bool suits(const core::Rows& rows) {
     const double temperature = rows.call->options.temperature;
-    return !rows.has_float64 && (!rows.term_input || rows.dtype[*rows.term_input] != DType::float64) && temperature >= 0x1p-8 && temperature <= 0x1p20;
+    return !rows.has_float64 &&
+           (!rows.term_input || rows.dtype[*rows.term_input] != DType::float64) &&
+           temperature >= 0x1p-8 && temperature <= 0x1p20;
   }
 
   double inverse;
@@ -61,7 +65,8 @@ LOGADDEXP_INLINE void map_each(const Own& own, const Function& function) {
 // Replaces each value by what spread_of(x) rounds to, or by `masked` if it is -inf. Returns whether
 // all are certain.
 template <class SpreadOf>
-LOGADDEXP_INLINE bool settle_each(Stock<float> values, DType type, float masked, const SpreadOf& spread_of) {
+LOGADDEXP_INLINE bool settle_each(Stock<float> values, DType type, float masked,
+                                  const SpreadOf& spread_of) {
   bool is_certain = true;
   LOGADDEXP_NO_UNROLL
   for (int j = 0; j < values.fours(); ++j) {
@@ -94,8 +99,10 @@ struct InFloatLanes {
 
   // A move of the shift takes a power in doubles, to 8 of their units and 3 for each of its gap.
   InFloatLanes(const core::Rows& rows, const Tiling& tiling, bool is_scaled = false)
-      : least_error(1.001 * (Arithmetic::kError + Arithmetic::kErrorOfSum) + 8 * kUnit<double> * static_cast<double>(merges_in(tiling))),
-        error_per_gap(1.01 * (is_scaled ? Arithmetic::kErrorPerScaledGap : Arithmetic::kErrorPerGap)),
+      : least_error(1.001 * (Arithmetic::kError + Arithmetic::kErrorOfSum) +
+                    8 * kUnit<double> * static_cast<double>(merges_in(tiling))),
+        error_per_gap(1.01 *
+                      (is_scaled ? Arithmetic::kErrorPerScaledGap : Arithmetic::kErrorPerGap)),
         log_length(std::log(static_cast<double>(rows.along.size + 1))),
         dropped(static_cast<double>(rows.along.size) * Arithmetic::kDropped) {}
 
@@ -134,7 +141,9 @@ struct InFloatLanes {
   // Of a sum of powers. Weighted by their shares, its gaps come to at most log(length / sum).
   LOGADDEXP_INLINE double error_of(double sum) const {
     const double gap = neg_mul_add(exponent_of_binade(binade_of(sum)), LnOf2::kHigh, log_length);
-    return mul_add(sum, mul_add(lesser(gap, double{-Arithmetic::kLowestGap}), error_per_gap, least_error), dropped);
+    return mul_add(
+        sum, mul_add(lesser(gap, double{-Arithmetic::kLowestGap}), error_per_gap, least_error),
+        dropped);
   }
 
   double least_error;
@@ -154,7 +163,8 @@ struct LeadAndRestInFloats : InFloatLanes<Stage, Arithmetic, 1, false> {
   LOGADDEXP_INLINE static double gap(double from, double to) { return from - to; }
 
   LOGADDEXP_INLINE typename Base::OfTerms totals_of(float x, float /*other*/, float shift) const {
-    return {x == shift ? 1.0F : 0.0F, {zero_if_equal(x, shift, static_cast<const Stage&>(*this).power(x, shift))}};
+    return {x == shift ? 1.0F : 0.0F,
+            {zero_if_equal(x, shift, static_cast<const Stage&>(*this).power(x, shift))}};
   }
 
   LOGADDEXP_INLINE Totals lowered(const Totals& totals, double from, double to) const {
@@ -162,7 +172,9 @@ struct LeadAndRestInFloats : InFloatLanes<Stage, Arithmetic, 1, false> {
     return {0, {mul_add(totals.rough, double{Arithmetic::kScale}, totals.at[0]) * factor}};
   }
 
-  LOGADDEXP_INLINE static double rest_of(const Totals& totals) { return totals.at[0] * (1.0 / Arithmetic::kScale); }
+  LOGADDEXP_INLINE static double rest_of(const Totals& totals) {
+    return totals.at[0] * (1.0 / Arithmetic::kScale);
+  }
 
   struct Estimate {
     double value;

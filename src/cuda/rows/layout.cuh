@@ -26,8 +26,11 @@ inline constexpr size_t kStrideOfRowNumber = core::kMaxRowOperands;
 // leave that to their weights or addends.
 inline bool runs_along(const core::Rows& rows) {
   const core::Axis& across = rows.across.axes[0];
-  const size_t lead = across.stride[core::kValues] != 0 ? core::kValues : rows.weights.value_or(rows.addends.value_or(core::kValues));
-  return across.stride[lead] == 0 || std::abs(rows.along.axes[0].stride[lead]) <= std::abs(across.stride[lead]);
+  const size_t lead = across.stride[core::kValues] != 0
+                          ? core::kValues
+                          : rows.weights.value_or(rows.addends.value_or(core::kValues));
+  return across.stride[lead] == 0 ||
+         std::abs(rows.along.axes[0].stride[lead]) <= std::abs(across.stride[lead]);
 }
 
 struct Layout {
@@ -78,13 +81,15 @@ struct Layout {
 
 // For an element here and there. tile.cuh moves them in bulk.
 LOGADDEXP_RARE double read(const Layout& layout, Slot slot, int64_t row, int64_t i = 0) {
-  return math::read(layout.data[slot], layout.dtype[slot], layout.offset_of_row(slot, row) + layout.offset_in_row(slot, i));
+  return math::read(layout.data[slot], layout.dtype[slot],
+                    layout.offset_of_row(slot, row) + layout.offset_in_row(slot, i));
 }
 
 // Unless the output is absent.
 LOGADDEXP_RARE void write(const Layout& layout, Slot slot, int64_t row, int64_t i, double value) {
   if (layout.data[slot] == nullptr) return;
-  math::write(layout.data[slot], layout.dtype[slot], layout.offset_of_row(slot, row) + layout.offset_in_row(slot, i), value);
+  math::write(layout.data[slot], layout.dtype[slot],
+              layout.offset_of_row(slot, row) + layout.offset_in_row(slot, i), value);
 }
 
 }  // namespace logaddexp::cuda::rows

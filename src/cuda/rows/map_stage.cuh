@@ -17,8 +17,9 @@ struct InDoubleLanes {
   };
 
   InDoubleLanes(const core::Rows& rows, const Tiling& tiling)
-      : formula(MapSetting(rows, setting_of(Formula::kStage, Base::e, false, rows.dtype[rows.result],
-                                            {rows.along.size, Own::kMost, merges_in(tiling), 0}))) {}
+      : formula(
+            MapSetting(rows, setting_of(Formula::kStage, Base::e, false, rows.dtype[rows.result],
+                                        {rows.along.size, Own::kMost, merges_in(tiling), 0}))) {}
 
   LOGADDEXP_INLINE static void prepare() {}
   LOGADDEXP_INLINE static double value(double x, double other) { return Formula::value(x, other); }
@@ -28,7 +29,8 @@ struct InDoubleLanes {
     Number sums[Formula::kTotals] = {};
     LOGADDEXP_NO_UNROLL
     for (int i = 0; i < own.values.size(); ++i)
-      formula.add(sums, Term<double, Number>{own.values[i], own.others[i], shift, formula.power(own.values[i], shift)});
+      formula.add(sums, Term<double, Number>{own.values[i], own.others[i], shift,
+                                             formula.power(own.values[i], shift)});
     Totals totals;
     for (size_t k = 0; k < Formula::kTotals; ++k) totals.at[k] = renormalised(as_split(sums[k]));
     return totals;
@@ -39,21 +41,27 @@ struct InDoubleLanes {
     return a;
   }
 
-  LOGADDEXP_INLINE Summary summarise(const Totals& totals, double shift, const Layout& layout, int64_t row, bool& is_sure) const {
+  LOGADDEXP_INLINE Summary summarise(const Totals& totals, double shift, const Layout& layout,
+                                     int64_t row, bool& is_sure) const {
     double sure = 1;
-    const Summary summary = formula.summarise(totals.at, shift, layout.data[kRowInput] == nullptr ? 0 : read(layout, kRowInput, row), sure);
+    const Summary summary = formula.summarise(
+        totals.at, shift, layout.data[kRowInput] == nullptr ? 0 : read(layout, kRowInput, row),
+        sure);
     is_sure = sure != 0;
     return summary;
   }
 
-  LOGADDEXP_INLINE bool map(const Own& own, double shift, const Summary& summary, DType type) const {
+  LOGADDEXP_INLINE bool map(const Own& own, double shift, const Summary& summary,
+                            DType type) const {
     bool is_certain = true;
     LOGADDEXP_NO_UNROLL
     for (int i = 0; i < own.values.size(); ++i) {
       Term<double> term{own.values[i], own.others[i], shift, 0};
       if constexpr (Formula::kKeepsPowers) term.power = high_part(formula.power(term.x, shift));
       const Outputs<double> both = formula.map(term, summary);
-      const Outcome<double> result = Formula::kBrackets ? rounded(Bracket<double>{both.first, both.second}, type) : Outcome<double>{both.first, true};
+      const Outcome<double> result = Formula::kBrackets
+                                         ? rounded(Bracket<double>{both.first, both.second}, type)
+                                         : Outcome<double>{both.first, true};
       own.values[i] = result.value;
       is_certain &= result.is_certain;
     }
@@ -75,7 +83,8 @@ void run_in_double_lanes(Journey& journey) {
   const auto run_each = [&]<class... Formula>(Stages<Formula...>) {
     (run_stage<InDoubleLanes<Formula, kHasOthers>>(journey), ...);
   };
-  journey.rows.has_float64 ? run_each(typename MapFormulas<Op>::Wide()) : run_each(typename MapFormulas<Op>::Narrow());
+  journey.rows.has_float64 ? run_each(typename MapFormulas<Op>::Wide())
+                           : run_each(typename MapFormulas<Op>::Narrow());
 }
 
 }  // namespace logaddexp::cuda::rows

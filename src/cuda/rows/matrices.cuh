@@ -36,14 +36,16 @@ struct LinePowers {
     return has_flaw;
   }
 
-  LOGADDEXP_INLINE Summary summarise(int has_flaw, double shift, const Layout&, int64_t line, bool&) const {
+  LOGADDEXP_INLINE Summary summarise(int has_flaw, double shift, const Layout&, int64_t line,
+                                     bool&) const {
     shifts[line] = has_flaw != 0 ? kNaN : shift;
     return {};
   }
 
   LOGADDEXP_INLINE static bool map(const Own& own, double shift, Summary, DType) {
     LOGADDEXP_NO_UNROLL
-    for (int i = 0; i < own.values.size(); ++i) own.values[i] = greater(share<true>(own.values[i], shift), 0.0);
+    for (int i = 0; i < own.values.size(); ++i)
+      own.values[i] = greater(share<true>(own.values[i], shift), 0.0);
     return true;
   }
 
@@ -53,8 +55,12 @@ struct LinePowers {
 
 // Lines of doubles, numbered through the whole batch.
 struct Matrix {
-  LOGADDEXP_INLINE double& at(int64_t line, int64_t i) const { return data[line * line_stride + i * stride]; }
-  LOGADDEXP_INLINE Matrix from(int64_t line) const { return {data + line * line_stride, line_stride, stride}; }
+  LOGADDEXP_INLINE double& at(int64_t line, int64_t i) const {
+    return data[line * line_stride + i * stride];
+  }
+  LOGADDEXP_INLINE Matrix from(int64_t line) const {
+    return {data + line * line_stride, line_stride, stride};
+  }
   LOGADDEXP_INLINE Matrix transposed() const { return {data, stride, line_stride}; }
 
   double* data;
@@ -65,7 +71,9 @@ struct Matrix {
 // The powers of both operands.
 struct Factors {
   Factors(const Product& product, Gpu& gpu)
-      : n(product.axes[Product::kN].extent), k(product.axes[Product::kK].extent), m(product.axes[Product::kM].extent) {
+      : n(product.axes[Product::kN].extent),
+        k(product.axes[Product::kK].extent),
+        m(product.axes[Product::kM].extent) {
     const auto numbered = std::make_unique<core::Loops>(product.batches);
     take_powers(product, Product::kA, product.axes[Product::kN], *numbered, gpu);
     take_powers(product, Product::kB, product.axes[Product::kM], *numbered, gpu);
@@ -81,26 +89,34 @@ struct Factors {
 
  private:
   // A matrix that is broadcast is taken once.
-  void take_powers(const Product& product, size_t operand, const core::Axis& of_lines, core::Loops& numbered, Gpu& gpu) {
+  void take_powers(const Product& product, size_t operand, const core::Axis& of_lines,
+                   core::Loops& numbered, Gpu& gpu) {
     const auto lines = std::make_unique<core::Rows>();
     lines->row_input = product.row_input;
     lines->has_float64 = product.has_float64;
     lines->result = 1;
-    lines->along = {.size = k, .rank = 1, .axes = {{{k, {product.axes[Product::kK].stride[operand]}}}}};
-    core::Loops& across = lines->across = {.size = of_lines.extent, .rank = 1, .axes = {{{of_lines.extent, {of_lines.stride[operand]}}}}};
+    lines->along = {
+        .size = k, .rank = 1, .axes = {{{k, {product.axes[Product::kK].stride[operand]}}}}};
+    core::Loops& across =
+        lines->across = {.size = of_lines.extent,
+                         .rank = 1,
+                         .axes = {{{of_lines.extent, {of_lines.stride[operand]}}}}};
     for (size_t i = 0; i < numbered.rank; ++i) {
       core::Axis& batch = numbered.axes[i];
       if (batch.stride[operand] == 0) continue;
-      across.axes[across.rank++] = {batch.extent, {std::exchange(batch.stride[operand], across.size)}};
+      across.axes[across.rank++] = {batch.extent,
+                                    {std::exchange(batch.stride[operand], across.size)}};
       across.size *= batch.extent;
     }
     const bool is_along = runs_along(*lines);
     shifts[operand] = gpu.allocate<double>(across.size * (k + 1));
-    const Matrix& to = powers[operand] = {shifts[operand] + across.size, is_along ? k : 1, is_along ? 1 : across.size};
+    const Matrix& to = powers[operand] = {shifts[operand] + across.size, is_along ? k : 1,
+                                          is_along ? 1 : across.size};
     lines->data = {product.origin[operand], reinterpret_cast<char*>(to.data)};
     lines->dtype = {product.dtype[operand], DType::float64};
     lines->along.axes[0].stride[1] = to.stride;
-    for (int64_t i = 0, stride = to.line_stride; i < static_cast<int64_t>(across.rank); stride *= across.axes[i++].extent)
+    for (int64_t i = 0, stride = to.line_stride; i < static_cast<int64_t>(across.rank);
+         stride *= across.axes[i++].extent)
       across.axes[i].stride[1] = stride;
     Journey journey(*lines, is_along, true, gpu);
     run_stage<LinePowers>(journey, shifts[operand]);
@@ -145,7 +161,8 @@ struct MultiplyKernel {
       double own[4][2] = {};
 #pragma unroll
       for (int d = 0; d < kDepth; ++d) {
-        for (int i = 0; i < 8; ++i) own[i / 2][i % 2] = mul_add(xs[d][row + i / 2], ys[d][column + i % 2], own[i / 2][i % 2]);
+        for (int i = 0; i < 8; ++i)
+          own[i / 2][i % 2] = mul_add(xs[d][row + i / 2], ys[d][column + i % 2], own[i / 2][i % 2]);
       }
       for (int i = 0; i < 8; ++i) sums[i / 2][i % 2] += own[i / 2][i % 2];
     }
@@ -155,14 +172,17 @@ struct MultiplyKernel {
     for (int i = 0; i < 8; ++i) {
       const int64_t own_row = first_row + row + i / 2;
       const int64_t own_column = first_column + column + i % 2;
-      if (own_row < rows && own_column < columns) job.write(factors, member, own_row, own_column, all[i]);
+      if (own_row < rows && own_column < columns)
+        job.write(factors, member, own_row, own_column, all[i]);
     }
   }
 
   // Neighbouring threads go the way of memory. Beyond the matrix there are zeros.
-  LOGADDEXP_INLINE void copy(const Matrix& from, int64_t lines, int64_t first, double (&to)[kDepth][kTile + 2]) const {
+  LOGADDEXP_INLINE void copy(const Matrix& from, int64_t lines, int64_t first,
+                             double (&to)[kDepth][kTile + 2]) const {
 #pragma unroll
-    for (uint32_t at = threadIdx.x, round = 0; round < kDepth * kTile / kThreads; at += kThreads, ++round) {
+    for (uint32_t at = threadIdx.x, round = 0; round < kDepth * kTile / kThreads;
+         at += kThreads, ++round) {
       const uint32_t line = from.stride == 1 ? at / kDepth : at % kTile;
       const uint32_t d = from.stride == 1 ? at % kDepth : at / kTile;
       to[d][line] = line < lines && first + d < depth ? from.at(line, first + d) : 0;
@@ -179,10 +199,12 @@ struct MultiplyKernel {
 };
 
 template <class Job>
-void multiply(const Job& job, const Factors& factors, int64_t batch, int64_t rows, int64_t columns, int64_t depth, Gpu& gpu) {
+void multiply(const Job& job, const Factors& factors, int64_t batch, int64_t rows, int64_t columns,
+              int64_t depth, Gpu& gpu) {
   const int64_t row_tiles = ceil_div(rows, MultiplyKernel<Job>::kTile);
   const int64_t column_tiles = ceil_div(columns, MultiplyKernel<Job>::kTile);
-  gpu.launch(MultiplyKernel<Job>{job, rows, columns, depth, static_cast<uint32_t>(row_tiles), static_cast<uint32_t>(column_tiles), factors},
+  gpu.launch(MultiplyKernel<Job>{job, rows, columns, depth, static_cast<uint32_t>(row_tiles),
+                                 static_cast<uint32_t>(column_tiles), factors},
              batch * row_tiles * column_tiles);
 }
 

@@ -27,12 +27,17 @@ bool suits_tiles(const Product& product) {
 // An operand with the shape of a matrix in the product.
 struct Elements {
   Elements(const Product& product, size_t place, Product::Index rows, Product::Index columns)
-      : data(product.origin[place]), dtype(product.dtype[place]), operand(place),
-        row_stride(product.axes[rows].stride[place]), column_stride(product.axes[columns].stride[place]) {}
+      : data(product.origin[place]),
+        dtype(product.dtype[place]),
+        operand(place),
+        row_stride(product.axes[rows].stride[place]),
+        column_stride(product.axes[columns].stride[place]) {}
 
   LOGADDEXP_INLINE int64_t offset(const Member& member, int64_t i, int64_t j) const {
     const int64_t* const batch = member.place.offset;
-    return (operand == Product::kEntries ? batch[Product::kEntries] : operand == Product::kGradA ? batch[Product::kGradA] : batch[Product::kGradB]) +
+    return (operand == Product::kEntries ? batch[Product::kEntries]
+            : operand == Product::kGradA ? batch[Product::kGradA]
+                                         : batch[Product::kGradB]) +
            i * row_stride + j * column_stride;
   }
 
@@ -50,14 +55,21 @@ LOGADDEXP_INLINE Matrix powers_of(const Factors& factors, const Member& member) 
 
 // A job for A B.
 struct OnEntries {
-  LOGADDEXP_INLINE static Matrix x(const Factors& factors, const Member& member) { return powers_of<Product::kA>(factors, member); }
-  LOGADDEXP_INLINE static Matrix y(const Factors& factors, const Member& member) { return powers_of<Product::kB>(factors, member); }
-
-  LOGADDEXP_INLINE static double shift_of(const Factors& factors, const Member& member, int64_t i, int64_t j) {
-    return factors.shifts[Product::kA][member.place.offset[Product::kA] + i] + factors.shifts[Product::kB][member.place.offset[Product::kB] + j];
+  LOGADDEXP_INLINE static Matrix x(const Factors& factors, const Member& member) {
+    return powers_of<Product::kA>(factors, member);
+  }
+  LOGADDEXP_INLINE static Matrix y(const Factors& factors, const Member& member) {
+    return powers_of<Product::kB>(factors, member);
   }
 
-  LOGADDEXP_INLINE static int64_t number_of(const Factors& factors, const Member& member, int64_t i, int64_t j) {
+  LOGADDEXP_INLINE static double shift_of(const Factors& factors, const Member& member, int64_t i,
+                                          int64_t j) {
+    return factors.shifts[Product::kA][member.place.offset[Product::kA] + i] +
+           factors.shifts[Product::kB][member.place.offset[Product::kB] + j];
+  }
+
+  LOGADDEXP_INLINE static int64_t number_of(const Factors& factors, const Member& member, int64_t i,
+                                            int64_t j) {
     return (member.number * factors.n + i) * factors.m + j;
   }
 
@@ -65,7 +77,8 @@ struct OnEntries {
 };
 
 struct WriteEntries : OnEntries {
-  LOGADDEXP_INLINE void write(const Factors& factors, const Member& member, int64_t i, int64_t j, double total) const {
+  LOGADDEXP_INLINE void write(const Factors& factors, const Member& member, int64_t i, int64_t j,
+                              double total) const {
     const double shift = shift_of(factors, member, i, j);
     const Sum<double> sum{shift, 0, as_split(total), total};
     Outcome<double> entry{shift, shift == -kInfinity};
@@ -88,9 +101,11 @@ struct WriteEntries : OnEntries {
 
 // A quotient that cannot be trusted is NaN, which marks the gradients that it goes into.
 struct WriteQuotients : OnEntries {
-  LOGADDEXP_INLINE void write(const Factors& factors, const Member& member, int64_t i, int64_t j, double total) const {
+  LOGADDEXP_INLINE void write(const Factors& factors, const Member& member, int64_t i, int64_t j,
+                              double total) const {
     const double grad = math::read(entries.data, entries.dtype, entries.offset(member, i, j));
-    const bool is_sound = total > kLeastSum && magnitude(shift_of(factors, member, i, j)) < kInfinity &&
+    const bool is_sound = total > kLeastSum &&
+                          magnitude(shift_of(factors, member, i, j)) < kInfinity &&
                           magnitude(grad) > kLeastSum && magnitude(grad) < 1 / kLeastSum;
     quotients[number_of(factors, member, i, j)] = grad == 0 ? 0 : is_sound ? grad / total : kNaN;
     if (grad != 0 && !is_sound) *has_marks = 1;
@@ -108,12 +123,17 @@ struct WriteGradient {
   }
 
   LOGADDEXP_INLINE Matrix y(const Factors& factors, const Member& member) const {
-    return (is_of_a ? powers_of<Product::kB>(factors, member) : powers_of<Product::kA>(factors, member)).transposed();
+    return (is_of_a ? powers_of<Product::kB>(factors, member)
+                    : powers_of<Product::kA>(factors, member))
+        .transposed();
   }
 
-  LOGADDEXP_INLINE void write(const Factors& factors, const Member& member, int64_t line, int64_t i, double total) const {
-    const Matrix powers = is_of_a ? powers_of<Product::kA>(factors, member) : powers_of<Product::kB>(factors, member);
-    math::write(gradient.data, gradient.dtype, gradient.offset(member, line, i), total * powers.at(line, i));
+  LOGADDEXP_INLINE void write(const Factors& factors, const Member& member, int64_t line, int64_t i,
+                              double total) const {
+    const Matrix powers =
+        is_of_a ? powers_of<Product::kA>(factors, member) : powers_of<Product::kB>(factors, member);
+    math::write(gradient.data, gradient.dtype, gradient.offset(member, line, i),
+                total * powers.at(line, i));
   }
 
   Elements gradient;
@@ -127,21 +147,30 @@ const int* multiply_gradients(const Product& product, Gpu& gpu) {
   const int64_t batch = product.batches.size;
   auto* const quotients = gpu.allocate<double>(product.across.size);
   int* const has_marks = gpu.allocate_zeros<int>(1);
-  multiply(WriteQuotients{{{product, Product::kEntries, Product::kN, Product::kM}}, quotients, has_marks}, factors, batch, factors.n, factors.m, factors.k, gpu);
+  multiply(
+      WriteQuotients{
+          {{product, Product::kEntries, Product::kN, Product::kM}}, quotients, has_marks},
+      factors, batch, factors.n, factors.m, factors.k, gpu);
   if (product.has(Product::kGradA))
-    multiply(WriteGradient{{product, Product::kGradA, Product::kN, Product::kK}, quotients, true}, factors, batch, factors.n, factors.k, factors.m, gpu);
+    multiply(WriteGradient{{product, Product::kGradA, Product::kN, Product::kK}, quotients, true},
+             factors, batch, factors.n, factors.k, factors.m, gpu);
   if (product.has(Product::kGradB))
-    multiply(WriteGradient{{product, Product::kGradB, Product::kM, Product::kK}, quotients, false}, factors, batch, factors.m, factors.k, factors.n, gpu);
+    multiply(WriteGradient{{product, Product::kGradB, Product::kM, Product::kK}, quotients, false},
+             factors, batch, factors.m, factors.k, factors.n, gpu);
   return has_marks;
 }
 
 // The sum of an entry's powers, over the largest of them. A term a + b is never rounded before it
 // is compared with the largest, since a mask such as -1e30 in either would hide the other.
 struct EntrySum {
-  LOGADDEXP_INLINE double share_of(Split<double> half) const { return share<true>(gap_between(half, top), 0.0); }
+  LOGADDEXP_INLINE double share_of(Split<double> half) const {
+    return share<true>(gap_between(half, top), 0.0);
+  }
 
-  LOGADDEXP_INLINE friend double gradient_of(const EntrySum& entry, const FetchedTerm& term, bool /*is_second*/) {
-    return times_or_zero(quotient(entry.share_of(half_term(term.value, term.other)), entry.sum), term.grad);
+  LOGADDEXP_INLINE friend double gradient_of(const EntrySum& entry, const FetchedTerm& term,
+                                             bool /*is_second*/) {
+    return times_or_zero(quotient(entry.share_of(half_term(term.value, term.other)), entry.sum),
+                         term.grad);
   }
 
   Split<double> top;  // half of the largest term
@@ -161,8 +190,12 @@ struct EntryTerms : TermsOfRows {
     return {top, mul_add(low.sum, State{top}.share_of(low.top), stays ? a.sum : b.sum)};
   }
 
-  LOGADDEXP_INLINE bool is_wanted(int64_t /*entry*/) const { return has_marks == nullptr || *has_marks != 0; }
-  LOGADDEXP_INLINE static State term(const FetchedTerm& own) { return {half_term(own.value, own.other), 1}; }
+  LOGADDEXP_INLINE bool is_wanted(int64_t /*entry*/) const {
+    return has_marks == nullptr || *has_marks != 0;
+  }
+  LOGADDEXP_INLINE static State term(const FetchedTerm& own) {
+    return {half_term(own.value, own.other), 1};
+  }
   LOGADDEXP_INLINE void write(int64_t entry, const State& sum) const { sums[entry] = sum; }
 
   EntrySum* sums;
@@ -188,9 +221,14 @@ void run(ops::LogMatMulExp /*op*/, const Product& product, Gpu& gpu) {
   if (is_tiled) {
     const Factors factors(product, gpu);
     const DType type = product.dtype[Product::kEntries];
-    const int64_t roundings = MultiplyKernel<WriteEntries>::roundings(factors.k) + 5;  // with two powers
-    const Setting setting = for_product(setting_of(Stage::fine, Base::e, false, type, {factors.k, roundings, 0, 0}), type);
-    multiply(WriteEntries{{{product, Product::kEntries, Product::kN, Product::kM}}, setting, static_cast<double>(roundings), journey.retries.next_stage()},
+    const int64_t roundings =
+        MultiplyKernel<WriteEntries>::roundings(factors.k) + 5;  // with two powers
+    const Setting setting = for_product(
+        setting_of(Stage::fine, Base::e, false, type, {factors.k, roundings, 0, 0}), type);
+    multiply(WriteEntries{{{product, Product::kEntries, Product::kN, Product::kM}},
+                          setting,
+                          static_cast<double>(roundings),
+                          journey.retries.next_stage()},
              factors, product.batches.size, factors.n, factors.m, factors.k, gpu);
   }
   add_up(journey);
@@ -200,8 +238,9 @@ void run(ops::LogMatMulExpBackward /*op*/, const Product& product, Gpu& gpu) {
   const auto is_summed = [&](size_t gradient) {
     return product.has(gradient) && product.batches.size > 1 && repeats(product.batches, gradient);
   };
-  const bool is_tiled = suits_tiles(product) && !is_summed(Product::kGradA) && !is_summed(Product::kGradB) &&
-                        std::max(product.axes[Product::kN].extent, product.axes[Product::kM].extent) <= kDeepest;
+  const bool is_tiled =
+      suits_tiles(product) && !is_summed(Product::kGradA) && !is_summed(Product::kGradB) &&
+      std::max(product.axes[Product::kN].extent, product.axes[Product::kM].extent) <= kDeepest;
   const int* const has_marks = is_tiled ? multiply_gradients(product, gpu) : nullptr;
   auto* const sums = gpu.allocate<EntrySum>(product.across.size);
   launch_sums(EntryTerms{{Layout(product)}, sums, has_marks}, grid_of(product), gpu);

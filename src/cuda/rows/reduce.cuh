@@ -22,10 +22,14 @@
 namespace logaddexp::cuda::rows {
 
 template <class Stage>
-concept Lowers = requires { &Stage::lowered; };
+concept Lowers = requires {
+  &Stage::lowered;
+};
 
 template <class Stage>
-concept Maps = requires { typename Stage::Summary; };
+concept Maps = requires {
+  typename Stage::Summary;
+};
 
 enum Phase : uint32_t { kFindShift = 1, kAddUp = 2, kJoinParts = 4, kFinish = 8 };
 
@@ -65,14 +69,16 @@ struct ReduceKernel {
     Totals totals{};
 
     if (!Lowers<Stage> && (phases & kFindShift) != 0) {
-      for_each_tile(row, part, true, [&](const Own& own, Share) { shift = greater(own.largest(stage), shift); });
+      for_each_tile(row, part, true,
+                    [&](const Own& own, Share) { shift = greater(own.largest(stage), shift); });
       shift = team.largest(shift);
       if (phases == kFindShift) {
         if (is_leader) of_parts.shifts[first_part + part] = shift;
         return;
       }
     } else if ((phases & kJoinParts) != 0 || (!Lowers<Stage> && phases == kAddUp)) {
-      for_each_part(row, [&](int64_t at) { shift = greater(static_cast<Lane>(of_parts.shifts[at]), shift); });
+      for_each_part(
+          row, [&](int64_t at) { shift = greater(static_cast<Lane>(of_parts.shifts[at]), shift); });
       shift = team.largest(shift);
     }
 
@@ -116,7 +122,8 @@ struct ReduceKernel {
     if constexpr (Maps<Stage>) {
       bool is_sure = true;
       if (list.wants(row, part)) {
-        const typename Stage::Summary summary = stage.summarise(totals, shift, layout, row, is_sure);
+        const typename Stage::Summary summary =
+            stage.summarise(totals, shift, layout, row, is_sure);
         for_each_tile(row, part, !tiling.has_one_tile(), [&](const Own& own, Share share) {
           is_sure &= stage.map(own, shift, summary, layout.dtype[kFirst]);
           if (share.size != 0) store(layout, kFirst, share, own.values);
@@ -129,7 +136,8 @@ struct ReduceKernel {
   }
 
   template <class Visit>
-  LOGADDEXP_INLINE void for_each_tile(int64_t row, int64_t part, bool must_load, const Visit& visit) const {
+  LOGADDEXP_INLINE void for_each_tile(int64_t row, int64_t part, bool must_load,
+                                      const Visit& visit) const {
     const int64_t end = tiling.start_of(part + 1);
     LOGADDEXP_NO_UNROLL
     for (int64_t column = tiling.start_of(part); column < end; column += tiling.span()) {
@@ -143,7 +151,8 @@ struct ReduceKernel {
   template <class Visit>
   LOGADDEXP_INLINE void for_each_part(int64_t row, const Visit& visit) const {
     LOGADDEXP_NO_UNROLL
-    for (int64_t part = tiling.team.lane(); row >= 0 && part < tiling.parts.count; part += tiling.team.size())
+    for (int64_t part = tiling.team.lane(); row >= 0 && part < tiling.parts.count;
+         part += tiling.team.size())
       visit(row * tiling.parts.count + part);
   }
 
@@ -158,8 +167,12 @@ struct ReduceKernel {
 // One call's way through its stages.
 struct Journey {
   Journey(const core::Rows& given, const Cuts& cut, bool maps, Gpu& device)
-      : rows(given), parts(cut), gpu(device), retries(rows.across.size, maps ? parts.count : 1, gpu),
-        shifts(parts.count > 1 ? gpu.allocate<double>(rows.across.size * (parts.count + 1)) : nullptr) {}
+      : rows(given),
+        parts(cut),
+        gpu(device),
+        retries(rows.across.size, maps ? parts.count : 1, gpu),
+        shifts(parts.count > 1 ? gpu.allocate<double>(rows.across.size * (parts.count + 1))
+                               : nullptr) {}
 
   // The parts depend on the length alone, so a batch does not change the order of a sum.
   Journey(const core::Rows& given, bool is_along, bool maps, Gpu& device)
@@ -190,10 +203,16 @@ class StageLaunches {
   template <class... Extra>
   StageLaunches(Journey& journey, const Worklist& list, const Extra&... extra)
       : gpu_(journey.gpu),
-        kernel_{Stage(journey.rows, journey.tiling_of<Stage>(), extra...), journey.tiling_of<Stage>(), 0, list, {}, Layout(journey.rows)} {
+        kernel_{Stage(journey.rows, journey.tiling_of<Stage>(), extra...),
+                journey.tiling_of<Stage>(),
+                0,
+                list,
+                {},
+                Layout(journey.rows)} {
     const int64_t all_parts = list.all * journey.parts.count;
     if (journey.parts.count > 1)
-      kernel_.of_parts = {journey.shifts, gpu_.allocate<typename Stage::Totals>(all_parts), journey.shifts + all_parts};
+      kernel_.of_parts = {journey.shifts, gpu_.allocate<typename Stage::Totals>(all_parts),
+                          journey.shifts + all_parts};
   }
 
   OfParts<typename Stage::Totals> add_up_parts() {
@@ -205,7 +224,8 @@ class StageLaunches {
   void run() {
     if (kernel_.tiling.parts.count == 1) return launch(kFindShift | kAddUp | kFinish);
     add_up_parts();
-    const Team of_tiles = std::exchange(kernel_.tiling.team, Team::of(kernel_.tiling.parts.count, 1, true));
+    const Team of_tiles =
+        std::exchange(kernel_.tiling.team, Team::of(kernel_.tiling.parts.count, 1, true));
     launch(Maps<Stage> ? kJoinParts : kJoinParts | kFinish);
     kernel_.tiling.team = of_tiles;
     if (Maps<Stage>) launch(kFinish);

@@ -14,23 +14,31 @@ struct Worklist {
   using Count = unsigned long long;  // as atomicAdd has it
 
   __host__ __device__ bool is_first() const { return stage == 0; }
-  LOGADDEXP_INLINE int64_t size() const { return is_first() ? all : static_cast<int64_t>(counts[stage - 1]); }
+  LOGADDEXP_INLINE int64_t size() const {
+    return is_first() ? all : static_cast<int64_t>(counts[stage - 1]);
+  }
 
   // Negative beyond the end.
-  LOGADDEXP_INLINE int64_t row(int64_t i, int64_t size) const { return i >= size ? -1 : is_first() ? i : rows[i]; }
+  LOGADDEXP_INLINE int64_t row(int64_t i, int64_t size) const {
+    return i >= size ? -1 : is_first() ? i : rows[i];
+  }
 
   // Whether the stage before left a result of this part uncertain.
   LOGADDEXP_INLINE bool wants(int64_t row, int64_t part) const {
-    return row >= 0 && (is_first() || stamps == nullptr || stamps[row * (parts + 1) + part] >= stage);
+    return row >= 0 &&
+           (is_first() || stamps == nullptr || stamps[row * (parts + 1) + part] >= stage);
   }
 
   // One thread calls this for the row.
-  LOGADDEXP_INLINE void hand_on(int64_t row) const { next_rows[atomicAdd(&counts[stage], Count{1})] = row; }
+  LOGADDEXP_INLINE void hand_on(int64_t row) const {
+    next_rows[atomicAdd(&counts[stage], Count{1})] = row;
+  }
 
   // Every thread of the block calls this.
   LOGADDEXP_INLINE void hand_on_if(bool is_uncertain, Team team, int64_t row, int64_t part) const {
     if (__syncthreads_or(is_uncertain) == 0) return;
-    if (team.reduce(int{is_uncertain}, [](int a, int b) { return a | b; }) == 0 || team.lane() != 0) return;
+    if (team.reduce(int{is_uncertain}, [](int a, int b) { return a | b; }) == 0 || team.lane() != 0)
+      return;
     if (stamps != nullptr) {
       stamps[row * (parts + 1) + part] = stage + 1;
       if (atomicExch(&stamps[row * (parts + 1) + parts], stage + 1) > stage) return;
@@ -41,7 +49,8 @@ struct Worklist {
   // A later stage's blocks loop over the list.
   int64_t blocks(Team team, int64_t parts_at_once) const {
     constexpr int64_t kEnough = 2048;
-    return std::min(team.blocks_for(all), is_first() ? INT32_MAX : std::max<int64_t>(kEnough / parts_at_once, 1));
+    return std::min(team.blocks_for(all),
+                    is_first() ? INT32_MAX : std::max<int64_t>(kEnough / parts_at_once, 1));
   }
 
   int64_t all;

@@ -32,16 +32,19 @@ LOGADDEXP_INLINE float rounded(const Spread& spread) {
     // An odd float is on the same side of every midpoint as the numbers just above its magnitude.
     const auto odd = [&](float low) { return to_bits(__fadd_rz(spread.high, low)) | 1; };
     const auto narrow = [](uint32_t bits) {
-      return std::is_same_v<T, bfloat16> ? (bits + 0x8000) >> 16 : to_bits(demote<float16>(from_bits(bits)));
+      return std::is_same_v<T, bfloat16> ? (bits + 0x8000) >> 16
+                                         : to_bits(demote<float16>(from_bits(bits)));
     };
     const uint32_t first = odd(spread.lows.first);
-    const float result = magnitude(spread.high) == INFINITY ? spread.high + spread.lows.first : from_bits(first);
+    const float result =
+        magnitude(spread.high) == INFINITY ? spread.high + spread.lows.first : from_bits(first);
     return narrow(first) == narrow(odd(spread.lows.second)) ? result : NAN;
   }
 }
 
 template <int kSize>
-LOGADDEXP_INLINE void round_each(const Spread (&spreads)[kSize], DType type, float (&results)[kSize]) {
+LOGADDEXP_INLINE void round_each(const Spread (&spreads)[kSize], DType type,
+                                 float (&results)[kSize]) {
   with_type(type, [&]<class T>(T) {
     if constexpr (sizeof(T) < 8) {
       for (int i = 0; i < kSize; ++i) results[i] = rounded<T>(spreads[i]);

@@ -43,7 +43,8 @@ void run(const core::Rows& operands, const Queue& queue) {
 
 void fill_with_zeros(const core::Rows& operands, const Queue& queue) {
   on_gpu(operands, queue, [&](Gpu& gpu) {
-    gpu.launch(ZeroKernel{rows::Layout(operands)}, ceil_div(operands.across.size, ZeroKernel::kThreads));
+    gpu.launch(ZeroKernel{rows::Layout(operands)},
+               ceil_div(operands.across.size, ZeroKernel::kThreads));
   });
 }
 

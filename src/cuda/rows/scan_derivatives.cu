@@ -28,7 +28,9 @@ struct Join {
     const Sums low = a.shift >= b.shift ? b : a;
     const double factor = power_of(low.shift, top.shift);
     const Carry moved = scaled(low.carry, factor);
-    return {top.shift, mul_add(low.powers, factor, top.powers), {top.carry.small + moved.small, top.carry.large + moved.large}};
+    return {top.shift,
+            mul_add(low.powers, factor, top.powers),
+            {top.carry.small + moved.small, top.carry.large + moved.large}};
   }
 };
 
@@ -56,8 +58,9 @@ struct DerivativeKernel {
     // What the other parts bring: the later ones if this pass goes back, and otherwise the earlier.
     Sums carry;
     if (parts > 1 && pass != Pass::add_up) {
-      carry = join_parts(team, row, parts, goes_back ? part + 1 : 0, goes_back ? parts : part, carry, Join(),
-                         [&](int64_t at) { return (goes_back ? from_end : of_parts)[at]; });
+      carry =
+          join_parts(team, row, parts, goes_back ? part + 1 : 0, goes_back ? parts : part, carry,
+                     Join(), [&](int64_t at) { return (goes_back ? from_end : of_parts)[at]; });
     }
     Sums total;
     LOGADDEXP_NO_UNROLL
@@ -73,7 +76,9 @@ struct DerivativeKernel {
       }
       const int64_t at = (row * parts + part) * tiles_in_part + tile;
       if (pass == Pass::prepare && is_leader) before_tiles[at] = carry;
-      const Sums start = !goes_back ? carry : row < 0 || before_tiles == nullptr ? Sums() : before_tiles[at];
+      const Sums start = !goes_back                           ? carry
+                         : row < 0 || before_tiles == nullptr ? Sums()
+                                                              : before_tiles[at];
       const Scanned<Sums> prefix = team.scan(start, sums, Join());
       if (!goes_back) carry = prefix.total;
       if (!is_backward) {
@@ -87,7 +92,9 @@ struct DerivativeKernel {
         }
         const Scanned<Sums> suffix = team.scan(carry, pulled, Join(), true);
         carry = suffix.total;
-        steps.pull_back(scaled(suffix.before.carry, power_of(steps.last_shift, -suffix.before.shift)), own, true);
+        steps.pull_back(
+            scaled(suffix.before.carry, power_of(steps.last_shift, -suffix.before.shift)), own,
+            true);
       }
       if (share.size != 0) store(layout, kFirst, share, own.values);
     }
@@ -128,7 +135,8 @@ struct DerivativeKernel {
 
   LOGADDEXP_INLINE static void push_through(Sums sums, const Own& own) {
     LOGADDEXP_NO_UNROLL
-    for (int i = 0; i < own.values.size(); ++i) own.values[i] = push(sums, own.values[i], own.others[i]);
+    for (int i = 0; i < own.values.size(); ++i)
+      own.values[i] = push(sums, own.values[i], own.others[i]);
   }
 
   struct Steps {
@@ -145,8 +153,9 @@ struct DerivativeKernel {
       LOGADDEXP_NO_UNROLL
       for (int i = own.values.size() - 1; i >= 0; --i) {
         const Carry grad = Carry::of(own.others[i]);
-        const Carry result{ops::row::single_lane::pull_back(carry.small, grad.small, at[i], powers[i]),
-                           ops::row::single_lane::pull_back(carry.large, grad.large, at[i], powers[i])};
+        const Carry result{
+            ops::row::single_lane::pull_back(carry.small, grad.small, at[i], powers[i]),
+            ops::row::single_lane::pull_back(carry.large, grad.large, at[i], powers[i])};
         if (writes) own.values[i] = result.whole(false);
       }
       return carry;
@@ -169,7 +178,8 @@ struct DerivativeKernel {
 
 void multiply_by_jacobian(const core::Rows& rows, bool is_backward, Gpu& gpu) {
   const Tiling tiling(rows, parts_of_scan(rows), DerivativeKernel::Own::kMost, true);
-  DerivativeKernel kernel{tiling, tiling.tiles_in_part(), is_backward, {}, nullptr, nullptr, nullptr, Layout(rows)};
+  DerivativeKernel kernel{
+      tiling, tiling.tiles_in_part(), is_backward, {}, nullptr, nullptr, nullptr, Layout(rows)};
   const int64_t all_parts = rows.across.size * tiling.parts.count;
   const auto launch = [&](Pass pass) {
     kernel.pass = pass;
@@ -189,7 +199,11 @@ void multiply_by_jacobian(const core::Rows& rows, bool is_backward, Gpu& gpu) {
 
 }  // namespace
 
-void run(ops::LogCumSumExpTangent /*op*/, const core::Rows& rows, Gpu& gpu) { multiply_by_jacobian(rows, false, gpu); }
-void run(ops::LogCumSumExpBackward /*op*/, const core::Rows& rows, Gpu& gpu) { multiply_by_jacobian(rows, true, gpu); }
+void run(ops::LogCumSumExpTangent /*op*/, const core::Rows& rows, Gpu& gpu) {
+  multiply_by_jacobian(rows, false, gpu);
+}
+void run(ops::LogCumSumExpBackward /*op*/, const core::Rows& rows, Gpu& gpu) {
+  multiply_by_jacobian(rows, true, gpu);
+}
 
 }  // namespace logaddexp::cuda::rows

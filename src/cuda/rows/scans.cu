@@ -34,7 +34,8 @@ struct FloatScan {
     const double others = adder.rest_of(totals);
     const FloatPair rest = float_pair_of(greater(totals.rough - 1, 0.0) + others);
     const auto error = static_cast<float>(adder.error_of(others));
-    return {shift, tail_of<Number>(rest.high, rest.low), mul_add(rest.high, kOfAddition, 1.01F * error) + (others == 0 ? 0 : kUnderflow)};
+    return {shift, tail_of<Number>(rest.high, rest.low),
+            mul_add(rest.high, kOfAddition, 1.01F * error) + (others == 0 ? 0 : kUnderflow)};
   }
 
   LOGADDEXP_INLINE static State join(const State& a, const State& b) {
@@ -46,12 +47,15 @@ struct FloatScan {
   LOGADDEXP_INLINE static State advance(const State& sum, float x) {
     const bool stays = sum.shift >= x;
     const State top = stays ? sum : State{x, {}, 0};
-    return joined(top, stays ? x : sum.shift, stays ? tail_of<Number>(1.0F, 0.0F) : plus(sum.rest, 1.0F), stays ? 0 : sum.error);
+    return joined(top, stays ? x : sum.shift,
+                  stays ? tail_of<Number>(1.0F, 0.0F) : plus(sum.rest, 1.0F),
+                  stays ? 0 : sum.error);
   }
 
   LOGADDEXP_INLINE static Spread ends(const State& sum) {
     const PairedLogarithm log(as_split(sum.rest));
-    const float of_rest = mul_add(high_part(sum.rest), float{PairedLogarithm::kErrorPerRest}, sum.error);
+    const float of_rest =
+        mul_add(high_part(sum.rest), float{PairedLogarithm::kErrorPerRest}, sum.error);
     const float error = mul_add(of_rest, 1.01F * log.inverse, log.error);
     return spread_of_sum(log.is_sound ? sum.shift : NAN, log.value, error);
   }
@@ -71,12 +75,15 @@ struct FloatScan {
     const Number rest = normalised(plus(top.rest, moved));
     const float floor = high_part(scaled) > 0 ? kUnderflow * high_part(whole) : 0;
     error = mul_add(error, high_part(factor), top.error + floor);
-    error = mul_add(high_part(moved), mul_add(capped_magnitude(top.shift - shift, 200), kPerGap, kLeast), error);
+    error = mul_add(high_part(moved),
+                    mul_add(capped_magnitude(top.shift - shift, 200), kPerGap, kLeast), error);
     return {top.shift, rest, mul_add(high_part(rest), kOfAddition, error)};
   }
 
   LOGADDEXP_INLINE static float scaled_by(float a, float factor) { return a * factor; }
-  LOGADDEXP_INLINE static FloatPair scaled_by(FloatPair a, float factor) { return {a.high * factor, a.low * factor}; }
+  LOGADDEXP_INLINE static FloatPair scaled_by(FloatPair a, float factor) {
+    return {a.high * factor, a.low * factor};
+  }
 };
 
 // The joins that a term goes through, besides those in its Adder.
@@ -92,7 +99,9 @@ struct SplitScan {
 
   SplitScan(const core::Rows& rows, const Tiling& tiling)
       : adder(rows, tiling),
-        setting(setting_of(kBound, Base::e, false, rows.dtype[rows.result], {rows.along.size, Adder::Own::kMost, merges_in_scan(tiling), rows.along.size})) {}
+        setting(setting_of(
+            kBound, Base::e, false, rows.dtype[rows.result],
+            {rows.along.size, Adder::Own::kMost, merges_in_scan(tiling), rows.along.size})) {}
 
   LOGADDEXP_INLINE static void prepare() {}
   LOGADDEXP_INLINE static State empty() { return {-kInfinity, 1, {0, 0}, 0}; }
@@ -106,13 +115,18 @@ struct SplitScan {
   LOGADDEXP_INLINE static State advance(const State& sum, double x) {
     constexpr Radix kRadix = kNatural;
     const double after = next_shift(sum.shift, x);
-    const Split<double> power = tied_power<DoubleDouble>(lower_of_step(x, sum.shift, after), after, kRadix);
+    const Split<double> power =
+        tied_power<DoubleDouble>(lower_of_step(x, sum.shift, after), after, kRadix);
     return with_rest(after, ops::row::single_lane::advance(sum.rest, power, sum.shift, after));
   }
 
-  LOGADDEXP_INLINE Bracket<double> ends(const State& sum) const { return above(sum.shift, DoubleDouble::bracket(sum, setting)); }
+  LOGADDEXP_INLINE Bracket<double> ends(const State& sum) const {
+    return above(sum.shift, DoubleDouble::bracket(sum, setting));
+  }
 
-  LOGADDEXP_INLINE static State with_rest(double shift, Split<double> rest) { return sum_of(shift, 1.0, rest, 0.0, false); }
+  LOGADDEXP_INLINE static State with_rest(double shift, Split<double> rest) {
+    return sum_of(shift, 1.0, rest, 0.0, false);
+  }
 
   Adder adder;
   Setting setting;
@@ -124,11 +138,14 @@ struct PreciseScan {
 
   PreciseScan(const core::Rows& rows, const Tiling& tiling)
       : adder(rows, tiling),
-        setting(setting_of(Stage::precise, Base::e, false, rows.dtype[rows.result], {rows.along.size, Adder::Own::kMost, merges_in_scan(tiling), 0})) {}
+        setting(setting_of(Stage::precise, Base::e, false, rows.dtype[rows.result],
+                           {rows.along.size, Adder::Own::kMost, merges_in_scan(tiling), 0})) {}
 
   LOGADDEXP_INLINE static void prepare() {}
   LOGADDEXP_INLINE static State empty() { return Precise::empty(Adder::exponent_for(-kInfinity)); }
-  LOGADDEXP_INLINE static State state_of(const State& totals, double shift) { return Adder::sum_of(totals, shift); }
+  LOGADDEXP_INLINE static State state_of(const State& totals, double shift) {
+    return Adder::sum_of(totals, shift);
+  }
   LOGADDEXP_RARE static State join(State a, State b) { return Precise::merge(a, b); }
 
   LOGADDEXP_INLINE static State advance(const State& sum, double x) {
@@ -177,13 +194,15 @@ struct ScanKernel {
     }
     bool is_certain = true;
     LOGADDEXP_NO_UNROLL
-    for (int64_t column = tiling.start_of(part); column < tiling.start_of(part + 1); column += tiling.span()) {
+    for (int64_t column = tiling.start_of(part); column < tiling.start_of(part + 1);
+         column += tiling.span()) {
       const Share share = tiling.share(row, column);
       const Own own(share.size);
       const uint32_t marks = list.is_first() ? ~0U : marks_in(share, own.values);
       own.load_from(layout, share);
       const Lane shift = own.largest(stage.adder);
-      const Scanned<State> prefix = team.scan(carry, stage.state_of(stage.adder.add_up(own, shift), shift), join);
+      const Scanned<State> prefix =
+          team.scan(carry, stage.state_of(stage.adder.add_up(own, shift), shift), join);
       carry = prefix.total;
       is_certain &= walk(prefix.before, share, own.values, marks);
     }
@@ -226,7 +245,8 @@ template <class Stage>
 void run_scan_stage(Journey& journey) {
   using Adder = typename Stage::Adder;
   const Tiling tiling = journey.tiling_of<Adder>(true);
-  ScanKernel<Stage> kernel{Stage(journey.rows, tiling), tiling, journey.retries.next_stage(), {}, Layout(journey.rows)};
+  ScanKernel<Stage> kernel{
+      Stage(journey.rows, tiling), tiling, journey.retries.next_stage(), {}, Layout(journey.rows)};
   const int64_t parts = journey.parts.count;
   if (parts > 1) kernel.of_parts = add_up_parts<Adder>(journey, kernel.list);
   journey.gpu.launch(kernel, kernel.list.blocks(tiling.team, parts), parts);

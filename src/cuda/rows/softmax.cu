@@ -12,10 +12,15 @@ constexpr float kU = kUnit<float>;
 template <class Stage, class Arithmetic>
 struct TemperedSum : LeadAndRestInFloats<Stage, Arithmetic> {
   TemperedSum(const core::Rows& rows, const Tiling& tiling)
-      : TemperedSum::LeadAndRestInFloats(rows, tiling, !Temperature(rows).is_exact), temperature(rows) {}
+      : TemperedSum::LeadAndRestInFloats(rows, tiling, !Temperature(rows).is_exact),
+        temperature(rows) {}
 
-  LOGADDEXP_INLINE auto power(float x, float shift) const { return Arithmetic::power(x, shift, temperature.factor); }
-  LOGADDEXP_INLINE double gap(double from, double to) const { return (from - to) * temperature.inverse; }
+  LOGADDEXP_INLINE auto power(float x, float shift) const {
+    return Arithmetic::power(x, shift, temperature.factor);
+  }
+  LOGADDEXP_INLINE double gap(double from, double to) const {
+    return (from - to) * temperature.inverse;
+  }
 
   Temperature temperature;
 };
@@ -31,19 +36,23 @@ struct FloatLogSoftmax : TemperedSum<FloatLogSoftmax<Arithmetic>, Arithmetic> {
     float error;
   };
 
-  LOGADDEXP_INLINE Summary summarise(const typename FloatLogSoftmax::Totals& totals, float, const Layout&, int64_t, bool& is_sure) const {
+  LOGADDEXP_INLINE Summary summarise(const typename FloatLogSoftmax::Totals& totals, float,
+                                     const Layout&, int64_t, bool& is_sure) const {
     const auto log = this->logarithm(totals);
     is_sure = !std::isnan(log.value);
-    return {float_pair_of(log.value), static_cast<float>(mul_add(log.value, 4.1 * kU * kU, 1.001 * log.error)) + 0x1p-147F};
+    return {float_pair_of(log.value),
+            static_cast<float>(mul_add(log.value, 4.1 * kU * kU, 1.001 * log.error)) + 0x1p-147F};
   }
 
-  LOGADDEXP_INLINE bool map(const typename FloatLogSoftmax::Own& own, float shift, const Summary& row, DType type) const {
+  LOGADDEXP_INLINE bool map(const typename FloatLogSoftmax::Own& own, float shift,
+                            const Summary& row, DType type) const {
     const float of_gap = this->temperature.is_exact ? 0 : 7 * kU * kU;
     return settle_each(own.values, type, -INFINITY, [&](float x) {
       const FloatPair gap = times(two_sum(x, -shift), this->temperature.factor);
       const FloatPair sum = two_sum(gap.high, -row.log.high);
       const float low = (sum.low + gap.low) - row.log.low;
-      const float error = mul_add(magnitude(sum.low) + magnitude(gap.low), 3.1F * kU, neg_mul_add(gap.high, of_gap, row.error));
+      const float error = mul_add(magnitude(sum.low) + magnitude(gap.low), 3.1F * kU,
+                                  neg_mul_add(gap.high, of_gap, row.error));
       return Spread{sum.high, {low - error, low + error}};
     });
   }
@@ -58,10 +67,13 @@ struct FloatSoftmax : TemperedSum<FloatSoftmax, Paired> {
     float error;
   };
 
-  LOGADDEXP_INLINE Summary summarise(const Totals& totals, float, const Layout&, int64_t, bool& is_sure) const {
+  LOGADDEXP_INLINE Summary summarise(const Totals& totals, float, const Layout&, int64_t,
+                                     bool& is_sure) const {
     const double inverse = 1 / (totals.rough + rest_of(totals));
     is_sure = !std::isnan(inverse);
-    return {float_pair_of(inverse), 1.01F * static_cast<float>(mul_add(error_of(rest_of(totals)), inverse, Paired::kError + 16 * kU * kU))};
+    return {float_pair_of(inverse),
+            1.01F * static_cast<float>(mul_add(error_of(rest_of(totals)), inverse,
+                                               Paired::kError + 16 * kU * kU))};
   }
 
   LOGADDEXP_INLINE bool map(const Own& own, float shift, const Summary& row, DType type) const {
@@ -70,8 +82,10 @@ struct FloatSoftmax : TemperedSum<FloatSoftmax, Paired> {
       constexpr float kDown = 1 / Paired::kScale;
       const FloatPair scaled = times(power(x, shift), row.inverse);
       if (scaled.high < 0x1p-81F) return Spread{0, {0, 0}};  // under half of the least float
-      const float error = mul_add(scaled.high * kDown, mul_add(shift - x, per_difference, row.error), 0x1p-147F);
-      return Spread{scaled.high * kDown, {mul_sub(scaled.low, kDown, error), mul_add(scaled.low, kDown, error)}};
+      const float error =
+          mul_add(scaled.high * kDown, mul_add(shift - x, per_difference, row.error), 0x1p-147F);
+      return Spread{scaled.high * kDown,
+                    {mul_sub(scaled.low, kDown, error), mul_add(scaled.low, kDown, error)}};
     });
   }
 };
@@ -94,40 +108,52 @@ struct FloatSoftmaxGradient : InFloatLanes<FloatSoftmaxGradient<kIsLog>, Paired,
     float of_largest;
   };
 
-  FloatSoftmaxGradient(const core::Rows& rows, const Tiling& tiling) : Lanes(rows, tiling), temperature(rows) {}
+  FloatSoftmaxGradient(const core::Rows& rows, const Tiling& tiling)
+      : Lanes(rows, tiling), temperature(rows) {}
 
   LOGADDEXP_INLINE typename Lanes::OfTerms totals_of(float x, float grad, float shift) const {
     grad = unless_equal(x, -kFloatInfinity, grad);
     const FloatPair power = zero_if_equal(x, shift, Paired::power(x, shift, temperature.factor));
     const float other = unless_equal(x, shift, grad);
-    return {x == shift ? 1.0F : 0.0F, {power, as_split(if_equal_or_zero(x, shift, grad)), kIsLog ? as_split(other) : times(power, other)}};
+    return {x == shift ? 1.0F : 0.0F,
+            {power, as_split(if_equal_or_zero(x, shift, grad)),
+             kIsLog ? as_split(other) : times(power, other)}};
   }
 
   LOGADDEXP_INLINE Totals lowered(const Totals& totals, double from, double to) const {
     const double factor = this->power_of((from - to) * temperature.inverse);
     const double of_all = mul_add(totals.at[kOfLead], kIsLog ? 1 : kScale, totals.at[kOfRest]);
-    return {0, {mul_add(totals.rough, kScale, totals.at[kRest]) * factor, 0, kIsLog ? of_all : of_all * factor}};
+    return {0,
+            {mul_add(totals.rough, kScale, totals.at[kRest]) * factor, 0,
+             kIsLog ? of_all : of_all * factor}};
   }
 
-  LOGADDEXP_INLINE Summary summarise(const Totals& totals, double shift, const Layout&, int64_t, bool& is_sure) const {
-    const Split<double> plain[] = {as_split(totals.rough), as_split(totals.at[kRest] * (1 / kScale)), as_split(totals.at[kOfLead]),
-                                   as_split(totals.at[kOfRest] * (kIsLog ? 1 : 1 / kScale))};
+  LOGADDEXP_INLINE Summary summarise(const Totals& totals, double shift, const Layout&, int64_t,
+                                     bool& is_sure) const {
+    const Split<double> plain[] = {
+        as_split(totals.rough), as_split(totals.at[kRest] * (1 / kScale)),
+        as_split(totals.at[kOfLead]), as_split(totals.at[kOfRest] * (kIsLog ? 1 : 1 / kScale))};
     double sure = 1;
     const auto row = Formula::summarise(plain, shift, 0.0, sure);
     is_sure = sure != 0 && magnitude(row.mean) < kLargestCotangent;
-    return {float_pair_of(row.mean), float_pair_of(temperature.inverse * (kIsLog ? 1 : row.inverse)),
-            static_cast<float>(row.largest), static_cast<float>(row.of_largest * temperature.inverse)};
+    return {
+        float_pair_of(row.mean), float_pair_of(temperature.inverse * (kIsLog ? 1 : row.inverse)),
+        static_cast<float>(row.largest), static_cast<float>(row.of_largest * temperature.inverse)};
   }
 
-  LOGADDEXP_INLINE bool map(const typename Lanes::Own& own, float shift, const Summary& row, DType) const {
+  LOGADDEXP_INLINE bool map(const typename Lanes::Own& own, float shift, const Summary& row,
+                            DType) const {
     bool is_small = true;
     map_each(own, [&](float x, float grad) {
       if (x == -INFINITY) return 0.0F;
       is_small &= magnitude(grad) < kLargestCotangent;
-      const FloatPair power = x == shift ? as_split(Paired::kScale) : Paired::power(x, shift, temperature.factor);
+      const FloatPair power =
+          x == shift ? as_split(Paired::kScale) : Paired::power(x, shift, temperature.factor);
       const FloatPair minus_mean{-row.mean.high, -row.mean.low};
-      const FloatPair scaled = kIsLog ? plus(times(power, minus_mean), grad * Paired::kScale) : times(power, plus(minus_mean, grad));
-      return x == row.largest ? row.of_largest : rounded_product(scaled, row.factor) * (1 / Paired::kScale);
+      const FloatPair scaled = kIsLog ? plus(times(power, minus_mean), grad * Paired::kScale)
+                                      : times(power, plus(minus_mean, grad));
+      return x == row.largest ? row.of_largest
+                              : rounded_product(scaled, row.factor) * (1 / Paired::kScale);
     });
     return is_small;
   }
@@ -137,7 +163,8 @@ struct FloatSoftmaxGradient : InFloatLanes<FloatSoftmaxGradient<kIsLog>, Paired,
 
 struct SettleSoftmax {
   LOGADDEXP_INLINE void operator()(const Row& row) const {
-    if (!settle_softmax<kFewLimbs>(row, temperature, is_log, false)) settle_softmax<kWarpLimbs>(row, temperature, is_log, true);
+    if (!settle_softmax<kFewLimbs>(row, temperature, is_log, false))
+      settle_softmax<kWarpLimbs>(row, temperature, is_log, true);
   }
 
   double temperature;
@@ -171,7 +198,8 @@ void run(ops::LogSoftmax /*op*/, const core::Rows& rows, Gpu& gpu) {
       run_stage<FloatLogSoftmax<Single>>(journey);
     run_stage<FloatLogSoftmax<Paired>>(journey);
   }
-  if (!rows.has_float64) run_stage<InDoubleLanes<PlainLogSoftmax<Fine, Stage::fine, true>>>(journey);
+  if (!rows.has_float64)
+    run_stage<InDoubleLanes<PlainLogSoftmax<Fine, Stage::fine, true>>>(journey);
   run_stage<InDoubleLanes<MapFormulas<ops::LogSoftmax>::Last>>(journey);
   finish_softmax(journey, true);
 }
@@ -179,13 +207,18 @@ void run(ops::LogSoftmax /*op*/, const core::Rows& rows, Gpu& gpu) {
 // Pairs of floats leave about one float32 probability in 10,000 uncertain.
 void run(ops::Softmax /*op*/, const core::Rows& rows, Gpu& gpu) {
   Journey journey(rows, runs_along(rows), true, gpu);
-  if (Temperature::suits(rows) && (has_16_bit_result(rows) || rows.along.size <= 4096)) run_stage<FloatSoftmax>(journey);
+  if (Temperature::suits(rows) && (has_16_bit_result(rows) || rows.along.size <= 4096))
+    run_stage<FloatSoftmax>(journey);
   if (!rows.has_float64) run_stage<InDoubleLanes<PlainSoftmax<Fine, Stage::fine>>>(journey);
   run_stage<InDoubleLanes<MapFormulas<ops::Softmax>::Last>>(journey);
   finish_softmax(journey, false);
 }
 
-void run(ops::SoftmaxBackward /*op*/, const core::Rows& rows, Gpu& gpu) { run_backward<false>(rows, gpu); }
-void run(ops::LogSoftmaxBackward /*op*/, const core::Rows& rows, Gpu& gpu) { run_backward<true>(rows, gpu); }
+void run(ops::SoftmaxBackward /*op*/, const core::Rows& rows, Gpu& gpu) {
+  run_backward<false>(rows, gpu);
+}
+void run(ops::LogSoftmaxBackward /*op*/, const core::Rows& rows, Gpu& gpu) {
+  run_backward<true>(rows, gpu);
+}
 
 }  // namespace logaddexp::cuda::rows

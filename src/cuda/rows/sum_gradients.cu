@@ -15,17 +15,21 @@ struct FloatSumGradient : LeadAndRestInFloats<FloatSumGradient<Arithmetic>, Arit
   using FloatSumGradient::LeadAndRestInFloats::LeadAndRestInFloats;
   using Summary = typename Arithmetic::Number;
 
-  LOGADDEXP_INLINE Summary summarise(const typename FloatSumGradient::Totals& totals, double shift, const Layout& layout, int64_t row, bool& is_sure) const {
-    const double inverse = inverse_of_sum(totals.rough + this->rest_of(totals), shift, static_cast<double>(layout.length));
+  LOGADDEXP_INLINE Summary summarise(const typename FloatSumGradient::Totals& totals, double shift,
+                                     const Layout& layout, int64_t row, bool& is_sure) const {
+    const double inverse = inverse_of_sum(totals.rough + this->rest_of(totals), shift,
+                                          static_cast<double>(layout.length));
     const double scale = read(layout, kRowInput, row) * inverse;
     is_sure = scale == 0 || (magnitude(scale) > 0x1p-100 && magnitude(scale) < 0x1p39);
     const FloatPair pair = float_pair_of(scale);
     return tail_of<Summary>(pair.high, pair.low);
   }
 
-  LOGADDEXP_INLINE bool map(const typename FloatSumGradient::Own& own, float shift, const Summary& scale, DType) const {
+  LOGADDEXP_INLINE bool map(const typename FloatSumGradient::Own& own, float shift,
+                            const Summary& scale, DType) const {
     map_each(own, [&](float x, float) {
-      const Summary power = x == shift ? tail_of<Summary>(Arithmetic::kScale, 0.0F) : Arithmetic::power(x, shift);
+      const Summary power =
+          x == shift ? tail_of<Summary>(Arithmetic::kScale, 0.0F) : Arithmetic::power(x, shift);
       return mul_add(rounded_product(power, scale), 1 / Arithmetic::kScale, 0.0F);
     });
     return true;
@@ -33,7 +37,8 @@ struct FloatSumGradient : LeadAndRestInFloats<FloatSumGradient<Arithmetic>, Arit
 };
 
 struct WeightedSum : Normaliser<double> {
-  LOGADDEXP_INLINE friend double gradient_of(const WeightedSum& sum, const FetchedTerm& term, bool is_second) {
+  LOGADDEXP_INLINE friend double gradient_of(const WeightedSum& sum, const FetchedTerm& term,
+                                             bool is_second) {
     const Outputs<double> both = weighted_gradients<double>(term.value, term.other, sum, term.grad);
     return is_second ? both.second : both.first;
   }
@@ -45,7 +50,8 @@ void run(ops::LogSumExpBackward /*op*/, const core::Rows& rows, Gpu& gpu) {
   if (!rows.has(rows.result)) return;
   Journey journey(rows, runs_along(rows), true, gpu);
   if (!rows.has_float64) {
-    has_16_bit_result(rows) ? run_stage<FloatSumGradient<Single>>(journey) : run_stage<FloatSumGradient<Paired>>(journey);
+    has_16_bit_result(rows) ? run_stage<FloatSumGradient<Single>>(journey)
+                            : run_stage<FloatSumGradient<Paired>>(journey);
   }
   run_in_double_lanes<ops::LogSumExpBackward, false>(journey);
 }

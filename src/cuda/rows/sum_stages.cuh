@@ -10,7 +10,8 @@
 namespace logaddexp::cuda::rows {
 
 // Returns whether the result is certain. It is written either way.
-LOGADDEXP_RARE bool write_sum(const Layout& layout, int64_t row, Bracket<double> ends, double sign) {
+LOGADDEXP_RARE bool write_sum(const Layout& layout, int64_t row, Bracket<double> ends,
+                              double sign) {
   const Outcome<double> result = rounded(ends, layout.dtype[kFirst]);
   write(layout, kFirst, row, 0, result.value);
   if (layout.data[kSecond] != nullptr) write(layout, kSecond, row, 0, sign);
@@ -18,7 +19,8 @@ LOGADDEXP_RARE bool write_sum(const Layout& layout, int64_t row, Bracket<double>
 }
 
 template <class Arithmetic>
-LOGADDEXP_INLINE bool finish_weighted(const Sum<double>& sum, const Setting& setting, Normalisers normalisers, const Layout& layout, int64_t row) {
+LOGADDEXP_INLINE bool finish_weighted(const Sum<double>& sum, const Setting& setting,
+                                      Normalisers normalisers, const Layout& layout, int64_t row) {
   double is_sure = 1;
   if (normalisers != nullptr) {
     normalisers[row] = weighted_normaliser<Arithmetic>(sum, setting, is_sure);
@@ -41,7 +43,8 @@ template <class Arithmetic>
 struct FloatSum : LeadAndRestInFloats<FloatSum<Arithmetic>, Arithmetic> {
   using FloatSum::LeadAndRestInFloats::LeadAndRestInFloats;
 
-  LOGADDEXP_INLINE bool finish(const typename FloatSum::Totals& totals, double shift, const Layout& layout, int64_t row) const {
+  LOGADDEXP_INLINE bool finish(const typename FloatSum::Totals& totals, double shift,
+                               const Layout& layout, int64_t row) const {
     const auto log = this->logarithm(totals);
     const double result = shift + log.value;
     const double error = mul_add(lesser(magnitude(result), kLargest), 4 * kUnit<double>, log.error);
@@ -52,18 +55,24 @@ struct FloatSum : LeadAndRestInFloats<FloatSum<Arithmetic>, Arithmetic> {
 // The totals are the size and the sum. What overflows goes on to the next stage.
 struct WeightedFloatSum : InFloatLanes<WeightedFloatSum, Paired, 1, true> {
   WeightedFloatSum(const core::Rows& rows, const Tiling& tiling, Normalisers given)
-      : InFloatLanes(rows, tiling), setting(setting_for(Stage::rough, rows, tiling, 0)), normalisers(given) {
-    setting.of_size = least_error + 2 * Paired::kErrorOfAddition - Paired::kLowestGap * error_per_gap;
+      : InFloatLanes(rows, tiling),
+        setting(setting_for(Stage::rough, rows, tiling, 0)),
+        normalisers(given) {
+    setting.of_size =
+        least_error + 2 * Paired::kErrorOfAddition - Paired::kLowestGap * error_per_gap;
   }
 
-  LOGADDEXP_INLINE static float value(float x, float weight) { return value_unless_dropped(x, weight); }
+  LOGADDEXP_INLINE static float value(float x, float weight) {
+    return value_unless_dropped(x, weight);
+  }
 
   // The size also covers a power that became 0, and a product that underflowed.
   LOGADDEXP_INLINE static OfTerms totals_of(float x, float weight, float shift) {
     x = value(x, weight);
     const FloatPair power = Paired::power(x, greater(shift, -0x1.fffffep127F));
     const float floor = x == -INFINITY ? 0 : 0x1p-78F;
-    return {mul_add(magnitude(weight), power.high + floor, floor * 0x1p-26F), {times(power, weight)}};
+    return {mul_add(magnitude(weight), power.high + floor, floor * 0x1p-26F),
+            {times(power, weight)}};
   }
 
   LOGADDEXP_INLINE static Totals lowered(const Totals& totals, double from, double to) {
@@ -71,9 +80,11 @@ struct WeightedFloatSum : InFloatLanes<WeightedFloatSum, Paired, 1, true> {
     return {totals.rough * size_of_power<Fine>(from, factor), {totals.at[0] * factor}};
   }
 
-  LOGADDEXP_INLINE bool finish(const Totals& totals, double shift, const Layout& layout, int64_t row) const {
+  LOGADDEXP_INLINE bool finish(const Totals& totals, double shift, const Layout& layout,
+                               int64_t row) const {
     constexpr double kDown = 1.0 / Paired::kScale;
-    return finish_weighted<Rough>({shift, 0, {totals.at[0] * kDown, 0}, totals.rough * kDown}, setting, normalisers, layout, row);
+    return finish_weighted<Rough>({shift, 0, {totals.at[0] * kDown, 0}, totals.rough * kDown},
+                                  setting, normalisers, layout, row);
   }
 
   Setting setting;
@@ -94,7 +105,9 @@ struct DoubleSum {
   };
 
   DoubleSum(const core::Rows& rows, const Tiling& tiling, Normalisers given = nullptr)
-      : setting(setting_for(kBound, rows, tiling, Own::kMost)), normalisers(given), log_length(std::log(static_cast<double>(rows.along.size))) {
+      : setting(setting_for(kBound, rows, tiling, Own::kMost)),
+        normalisers(given),
+        log_length(std::log(static_cast<double>(rows.along.size))) {
     if (kKind != Kind::with_addends) return;
     setting = for_product(setting, rows.dtype[rows.result]);
     holds_operands = result_holds_operands(rows);
@@ -103,7 +116,9 @@ struct DoubleSum {
   LOGADDEXP_INLINE static void prepare() {}
 
   LOGADDEXP_INLINE static double value(double x, double other) {
-    return kKind == Kind::plain ? x : kKind == Kind::weighted ? value_unless_dropped(x, other) : x + other;
+    return kKind == Kind::plain      ? x
+           : kKind == Kind::weighted ? value_unless_dropped(x, other)
+                                     : x + other;
   }
 
   LOGADDEXP_INLINE static Totals add_up(const Own& own, double shift) {
@@ -125,14 +140,17 @@ struct DoubleSum {
 
   LOGADDEXP_INLINE static Totals join(const Totals& a, const Totals& b) {
     const Split<double> rest = plus(a.rest, b.rest);
-    return {a.lead + b.lead, two_sum(rest.high, rest.low), kKind == Kind::plain ? 0 : a.size + b.size};
+    return {a.lead + b.lead, two_sum(rest.high, rest.low),
+            kKind == Kind::plain ? 0 : a.size + b.size};
   }
 
   LOGADDEXP_RARE static Totals lowered(Totals totals, double from, double to) {
     constexpr Radix kRadix = kNatural;
     const Split<double> factor = DoubleDouble::power(from, to, kRadix);
     const Split<double> rest = times(DoubleDouble::whole(sum_of(totals, from)), factor);
-    return {0, two_sum(rest.high, rest.low), kKind == Kind::weighted ? totals.size * size_of_power<DoubleDouble>(from, factor) : totals.size};
+    return {0, two_sum(rest.high, rest.low),
+            kKind == Kind::weighted ? totals.size * size_of_power<DoubleDouble>(from, factor)
+                                    : totals.size};
   }
 
   // A row of no terms counts as one of -inf.
@@ -141,13 +159,16 @@ struct DoubleSum {
     return {shift, shift == -kInfinity ? 1 : totals.lead, totals.rest, totals.rest.high};
   }
 
-  LOGADDEXP_INLINE bool finish(const Totals& totals, double shift, const Layout& layout, int64_t row) const {
+  LOGADDEXP_INLINE bool finish(const Totals& totals, double shift, const Layout& layout,
+                               int64_t row) const {
     const Sum<double> sum = sum_of(totals, shift);
-    if constexpr (kKind == Kind::weighted) return finish_weighted<Arithmetic>(sum, setting, normalisers, layout, row);
+    if constexpr (kKind == Kind::weighted)
+      return finish_weighted<Arithmetic>(sum, setting, normalisers, layout, row);
     Bracket<double> ends = Arithmetic::bracket(sum, setting);
     if constexpr (kKind == Kind::plain) return write_sum(layout, row, above(shift, ends), 1);
     if (layout.dtype[kFirst] == DType::float64) {
-      return write_sum(layout, row, ends, 1) && is_close_enough(ends.first, shift, (sum.lead - 1) + sum.rest.high, log_length);
+      return write_sum(layout, row, ends, 1) &&
+             is_close_enough(ends.first, shift, (sum.lead - 1) + sum.rest.high, log_length);
     }
     if (holds_operands) rise_above(shift, totals.size > 1, ends.first, ends.second);
     return write_sum(layout, row, ends, 1);
@@ -166,7 +187,8 @@ struct PreciseStage {
   using Totals = PreciseSum<double>;  // whose exponent follows from the shift
 
   PreciseStage(const core::Rows& rows, const Tiling& tiling)
-      : setting(setting_for(Stage::precise, rows, tiling, Own::kMost)), has_addends(rows.addends.has_value()) {}
+      : setting(setting_for(Stage::precise, rows, tiling, Own::kMost)),
+        has_addends(rows.addends.has_value()) {}
 
   LOGADDEXP_INLINE static void prepare() {}
 
@@ -186,8 +208,9 @@ struct PreciseStage {
     for (int i = 0; i < own.values.size(); ++i) {
       const double x = value(own.values[i], own.others[i]);
       const double low = has_addends ? two_sum(own.values[i], own.others[i]).low : 0;
-      sum = Precise::add(sum, setting.is_weighted ? Precise::weighted_term(x, own.others[i], sum.exponent, kRadix)
-                                                  : Precise::term(x, low, sum.exponent, kRadix));
+      sum = Precise::add(sum, setting.is_weighted
+                                  ? Precise::weighted_term(x, own.others[i], sum.exponent, kRadix)
+                                  : Precise::term(x, low, sum.exponent, kRadix));
     }
     sum.rest = renormalised(sum.rest);
     return sum;
@@ -208,7 +231,8 @@ struct PreciseStage {
     return Precise::moved(sum_of(totals, from), exponent_for(to));
   }
 
-  LOGADDEXP_INLINE bool finish(const Totals& totals, double shift, const Layout& layout, int64_t row) const {
+  LOGADDEXP_INLINE bool finish(const Totals& totals, double shift, const Layout& layout,
+                               int64_t row) const {
     double sign = 1;
     const Bracket<double> ends = Precise::bracket(sum_of(totals, shift), setting, sign);
     return write_sum(layout, row, ends, sign);

@@ -30,7 +30,8 @@ OfParts<typename Stage::Totals> add_up_parts(Journey& journey, const Worklist& l
   return StageLaunches<Stage>(journey, list).add_up_parts();
 }
 
-#define LOGADDEXP_INSTANTIATE(Stage) template OfParts<Stage::Totals> add_up_parts<Stage>(Journey&, const Worklist&)
+#define LOGADDEXP_INSTANTIATE(Stage) \
+  template OfParts<Stage::Totals> add_up_parts<Stage>(Journey&, const Worklist&)
 LOGADDEXP_INSTANTIATE(FloatSum<Single>);
 LOGADDEXP_INSTANTIATE(FloatSum<Paired>);
 LOGADDEXP_INSTANTIATE(TableSum);

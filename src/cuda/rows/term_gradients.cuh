@@ -23,14 +23,18 @@ struct FetchedTerm {
 struct TermsOfRows {
   static constexpr int kBatch = 2;
 
-  LOGADDEXP_INLINE Offsets start(int64_t row) const { return layout.axes.locate(row, layout.along_rank, layout.axes.rank); }
+  LOGADDEXP_INLINE Offsets start(int64_t row) const {
+    return layout.axes.locate(row, layout.along_rank, layout.axes.rank);
+  }
 
   LOGADDEXP_INLINE FetchedTerm fetch(const Offsets& start, int64_t i) const {
     const Offsets along = layout.axes.locate(i, 0, layout.along_rank);
     const auto element = [&](Slot slot) {
-      return math::read(layout.data[slot], layout.dtype[slot], start.offset[slot] + along.offset[slot]);
+      return math::read(layout.data[slot], layout.dtype[slot],
+                        start.offset[slot] + along.offset[slot]);
     };
-    return {element(kValue), element(kOther), element(kRowInput), start.offset[kRowNumber] + along.offset[kRowNumber]};
+    return {element(kValue), element(kOther), element(kRowInput),
+            start.offset[kRowNumber] + along.offset[kRowNumber]};
   }
 
   Layout layout;
@@ -42,8 +46,12 @@ struct GradientTerms : PlainTerms, TermsOfRows {
   LOGADDEXP_INLINE bool is_wanted(int64_t element) const {
     return has_marks == nullptr || (*has_marks != 0 && std::isnan(read(layout, gradient, element)));
   }
-  LOGADDEXP_INLINE double term(const FetchedTerm& own) const { return gradient_of(sums[own.row], own, gradient == kSecond); }
-  LOGADDEXP_INLINE void write(int64_t element, double total) const { rows::write(layout, gradient, element, 0, total); }
+  LOGADDEXP_INLINE double term(const FetchedTerm& own) const {
+    return gradient_of(sums[own.row], own, gradient == kSecond);
+  }
+  LOGADDEXP_INLINE void write(int64_t element, double total) const {
+    rows::write(layout, gradient, element, 0, total);
+  }
 
   Slot gradient;
   const RowSum* sums;
@@ -57,9 +65,10 @@ inline void regroup(core::Rows& rows, size_t gradient) {
     all->axes[all->rank] = rows.across.axes[i];
     all->axes[all->rank++].stride[kStrideOfRowNumber] = static_cast<int64_t>(number);
   }
-  std::stable_sort(all->axes.begin(), all->axes.begin() + all->rank, [](const core::Axis& a, const core::Axis& b) {
-    return std::abs(a.stride[core::kValues]) < std::abs(b.stride[core::kValues]);
-  });
+  std::stable_sort(all->axes.begin(), all->axes.begin() + all->rank,
+                   [](const core::Axis& a, const core::Axis& b) {
+                     return std::abs(a.stride[core::kValues]) < std::abs(b.stride[core::kValues]);
+                   });
   for (core::Loops* loops : {&rows.across, &rows.along}) {
     loops->rank = 0;
     loops->size = 1;
@@ -73,7 +82,9 @@ inline void regroup(core::Rows& rows, size_t gradient) {
   }
 }
 
-inline SumGrid grid_of(const core::Rows& rows) { return {rows.across.size, rows.along.size, runs_along(rows)}; }
+inline SumGrid grid_of(const core::Rows& rows) {
+  return {rows.across.size, rows.along.size, runs_along(rows)};
+}
 
 // With `has_marks`, only the elements that are NaN are written, and only if it is not 0.
 template <class RowSum>
@@ -82,7 +93,10 @@ void write_gradients(const core::Rows& rows, const RowSum* sums, const int* has_
     if (!rows.has(gradient)) continue;
     const auto elements = std::make_unique<core::Rows>(rows);
     regroup(*elements, gradient);
-    launch_sums(GradientTerms<RowSum>{{}, {Layout(*elements)}, gradient == rows.result ? kFirst : kSecond, sums, has_marks}, grid_of(*elements), gpu);
+    launch_sums(
+        GradientTerms<RowSum>{
+            {}, {Layout(*elements)}, gradient == rows.result ? kFirst : kSecond, sums, has_marks},
+        grid_of(*elements), gpu);
   }
 }
 

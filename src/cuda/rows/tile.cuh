@@ -28,7 +28,9 @@ class Stock {
  public:
   // A second operand has the second half.
   LOGADDEXP_INLINE Stock(int size, bool is_second)
-      : size_(size), first_(threadIdx.x + (is_second ? kBytesEach / 2 / (kIsFloat ? 16 : 8) * kTeamThreads : 0)) {}
+      : size_(size),
+        first_(threadIdx.x +
+               (is_second ? kBytesEach / 2 / (kIsFloat ? 16 : 8) * kTeamThreads : 0)) {}
 
   LOGADDEXP_INLINE int size() const { return size_; }
   LOGADDEXP_INLINE int fours() const { return (size_ + 3) >> 2; }
@@ -78,8 +80,10 @@ struct Cuts {
   static constexpr int64_t kMost = 1024;
 
   // At most `most` parts, each with at least `least_tiles` of the largest tiles.
-  Cuts(const core::Rows& rows, bool is_along, int64_t least_tiles, int64_t most) : runs_along(is_along) {
-    const int64_t span = Team::of(kTeamThreads, rows.across.size, runs_along).size() * int64_t{kMostEach};
+  Cuts(const core::Rows& rows, bool is_along, int64_t least_tiles, int64_t most)
+      : runs_along(is_along) {
+    const int64_t span =
+        Team::of(kTeamThreads, rows.across.size, runs_along).size() * int64_t{kMostEach};
     length = span * std::max(least_tiles, ceil_div(rows.along.size, span * most));
     count = std::max<int64_t>(ceil_div(rows.along.size, length), 1);
   }
@@ -96,7 +100,8 @@ class Tiling {
       : parts(given),
         team(Team::of(ceil_div(rows.along.size, most), rows.across.size, parts.runs_along)),
         length_(rows.along.size),
-        each_(static_cast<int32_t>(std::clamp<int64_t>(4 * ceil_div(length_, 4 * int64_t{team.size()}), 4, most))),
+        each_(static_cast<int32_t>(
+            std::clamp<int64_t>(4 * ceil_div(length_, 4 * int64_t{team.size()}), 4, most))),
         span_(each_ * static_cast<int32_t>(team.size())),
         between_lanes_(is_blocked ? each_ : 4),
         step_(is_blocked ? 4 : 4 * static_cast<int32_t>(team.size())),
@@ -106,13 +111,17 @@ class Tiling {
 
   __host__ __device__ int32_t span() const { return span_; }
   __host__ __device__ bool has_one_tile() const { return length_ <= span_; }
-  LOGADDEXP_INLINE int64_t start_of(int64_t part) const { return min(part * parts.length, length_); }
+  LOGADDEXP_INLINE int64_t start_of(int64_t part) const {
+    return min(part * parts.length, length_);
+  }
 
   // Of the tile that starts at that column. A negative row has no elements.
   LOGADDEXP_INLINE Share share(int64_t row, int64_t column) const {
     const int32_t offset = static_cast<int32_t>(team.lane()) * between_lanes_;
-    const int32_t left = row < 0 ? 0 : max(static_cast<int32_t>(min(length_ - column, int64_t{span_})) - offset, 0);
-    return {row, column + offset, step_, min(4 * (left >> step_bits_) + min(left & (step_ - 1), 4), each_)};
+    const int32_t left =
+        row < 0 ? 0 : max(static_cast<int32_t>(min(length_ - column, int64_t{span_})) - offset, 0);
+    return {row, column + offset, step_,
+            min(4 * (left >> step_bits_) + min(left & (step_ - 1), 4), each_)};
   }
 
   Cuts parts;
@@ -127,7 +136,8 @@ class Tiling {
   int32_t step_bits_;
 };
 
-// Calls visit(elements), with a pointer of the operand's type to the row. Float lanes get no doubles.
+// Calls visit(elements), with a pointer of the operand's type to the row. Float lanes get no
+// doubles.
 template <class Lane, class Visit>
 LOGADDEXP_INLINE void with_row(const Layout& layout, Slot slot, int64_t row, const Visit& visit) {
   char* const data = layout.data[slot];
@@ -148,11 +158,15 @@ template <class T>
 using BitsOfFour = std::conditional_t<sizeof(T) == 2, uint2, uint4>;
 
 template <class Lane>
-LOGADDEXP_RARE void load(const Layout& layout, Slot slot, Share share, Stock<Lane> stock, Lane padding) {
+LOGADDEXP_RARE void load(const Layout& layout, Slot slot, Share share, Stock<Lane> stock,
+                         Lane padding) {
   if (layout.along_rank > 1) {
     LOGADDEXP_NO_UNROLL
     for (int i = 0; i < 4 * stock.fours(); ++i)
-      stock[i] = i < share.size ? static_cast<Lane>(read(layout, slot, share.row, share.first + (i >> 2) * share.step + (i & 3))) : padding;
+      stock[i] = i < share.size
+                     ? static_cast<Lane>(read(layout, slot, share.row,
+                                              share.first + (i >> 2) * share.step + (i & 3)))
+                     : padding;
     return;
   }
   const int64_t stride = layout.axes.stride[0][slot];
@@ -167,12 +181,14 @@ LOGADDEXP_RARE void load(const Layout& layout, Slot slot, Share share, Stock<Lan
           BitsOfFour<T> batch[4];
 #pragma unroll
           for (int j = 0; j < 4; ++j) {
-            if (first + j < fours) batch[j] = *reinterpret_cast<const BitsOfFour<T>*>(from + j * share.step);
+            if (first + j < fours)
+              batch[j] = *reinterpret_cast<const BitsOfFour<T>*>(from + j * share.step);
           }
 #pragma unroll
           for (int j = 0; j < 4; ++j) {
             const auto [at] = __builtin_bit_cast(Four<T>, batch[j]);
-            if (first + j < fours) stock.set_four(first + j, {{widen(at[0]), widen(at[1]), widen(at[2]), widen(at[3])}});
+            if (first + j < fours)
+              stock.set_four(first + j, {{widen(at[0]), widen(at[1]), widen(at[2]), widen(at[3])}});
           }
         }
         return;
@@ -192,7 +208,8 @@ LOGADDEXP_RARE void load(const Layout& layout, Slot slot, Share share, Stock<Lan
     for (; 4 * j < share.size; ++j, from += step) {
       Four<Lane> four;
 #pragma unroll
-      for (int i = 0; i < 4; ++i) four.at[i] = 4 * j + i < share.size ? widen(from[i * stride]) : padding;
+      for (int i = 0; i < 4; ++i)
+        four.at[i] = 4 * j + i < share.size ? widen(from[i * stride]) : padding;
       stock.set_four(j, four);
     }
   });
@@ -209,7 +226,9 @@ LOGADDEXP_RARE void drop(const Layout& layout, Share share, Stock<Lane> values) 
     Four<Lane> four = values.four(j);
 #pragma unroll
     for (int i = 0; i < 4; ++i) {
-      if (4 * j + i < share.size && row[layout.along_rank == 1 ? (column + i) * stride : layout.offset_in_row(kWhere, column + i)] == 0)
+      if (4 * j + i < share.size &&
+          row[layout.along_rank == 1 ? (column + i) * stride
+                                     : layout.offset_in_row(kWhere, column + i)] == 0)
         four.at[i] = -INFINITY;
     }
     values.set_four(j, four);
@@ -277,7 +296,8 @@ struct OwnTerms {
       }
     } else {
       LOGADDEXP_NO_UNROLL
-      for (int i = 0; i < values.size(); ++i) result = greater(stage.value(values[i], others[i]), result);
+      for (int i = 0; i < values.size(); ++i)
+        result = greater(stage.value(values[i], others[i]), result);
     }
     return result;
   }

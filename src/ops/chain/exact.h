@@ -24,9 +24,9 @@ class ExactScore {
   explicit ExactScore(double score) {
     const int exponent = score == HUGE_VAL ? kInfinite : std::max(std::ilogb(score), -64);
     const int lowest = std::max(exponent + 64 - 52, 0);  // of its bits among ours
-    const Wide digits =
-        score == HUGE_VAL ? Wide{1} << 52
-                          : static_cast<uint64_t>(std::ldexp(std::abs(score), 64 - lowest));
+    const Wide digits = score == HUGE_VAL
+                            ? Wide{1} << 52
+                            : static_cast<uint64_t>(std::ldexp(std::abs(score), 64 - lowest));
     limbs_[lowest / 64] = static_cast<uint64_t>(digits << lowest % 64);
     limbs_[lowest / 64 + 1] = static_cast<uint64_t>(digits << lowest % 64 >> 64);
     if (score < 0) *this = ExactScore() - *this;

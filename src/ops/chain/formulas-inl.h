@@ -81,7 +81,8 @@ LOGADDEXP_INLINE Power<V> power_of(V score) {
 // 2^k for an integer k <= 0, or 0 if that is not a normal number.
 template <class V>
 LOGADDEXP_INLINE V two_to(V k) {
-  return decode_power(greater(k + V(kRounder<double> + kExponentBias<double>), V(kRounder<double>)));
+  return decode_power(
+      greater(k + V(kRounder<double> + kExponentBias<double>), V(kRounder<double>)));
 }
 
 // The power over 2^exponent, which is finite and at least its own.

@@ -5,11 +5,11 @@
 #include "core/call.h"
 
 // The inputs that every chain starts with, in the order of core::Chain::Operand.
-#define LOGADDEXP_CHAIN_INPUTS                                           \
+#define LOGADDEXP_CHAIN_INPUTS                                             \
   {"emissions", core::Role::values}, {"transitions", core::Role::addends}, \
-      {"start", core::Role::addends, core::kOptional},                   \
-      {"end", core::Role::addends, core::kOptional}, {                   \
-    "lengths", core::Role::where, core::kOptional, core::Kind::index     \
+      {"start", core::Role::addends, core::kOptional},                     \
+      {"end", core::Role::addends, core::kOptional}, {                     \
+    "lengths", core::Role::where, core::kOptional, core::Kind::index       \
   }
 
 namespace logaddexp::ops {

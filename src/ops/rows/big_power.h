@@ -40,7 +40,8 @@ struct BigMath {
   }
 
   template <class Constant, int... kIndex>
-  LOGADDEXP_INLINE static constexpr math::Limbs<kLimbs> limbs_of(std::integer_sequence<int, kIndex...>) {
+  LOGADDEXP_INLINE static constexpr math::Limbs<kLimbs> limbs_of(
+      std::integer_sequence<int, kIndex...>) {
     constexpr int kFirst = sizeof(Constant::kLimbs) / sizeof(uint64_t) - kLimbs;
     return {{std::integral_constant<uint64_t, Constant::kLimbs[kFirst + kIndex]>::value...}};
   }

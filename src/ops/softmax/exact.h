@@ -25,7 +25,8 @@ class ExactSoftmax {
     for (int64_t i = workers.lane(); i < row.length(); i += workers.size()) {
       const double value = value_in(row, i);
       if (value == shift) ++lead;
-      if (value != shift && value != -HUGE_VAL && shift < HUGE_VAL) rest = rest + power(gap_of(value));
+      if (value != shift && value != -HUGE_VAL && shift < HUGE_VAL)
+        rest = rest + power(gap_of(value));
     }
     const auto add = [](const auto& a, const auto& b) { return a + b; };
     rest = workers.reduce(rest, add) + Number::from(workers.reduce(lead, add) - 1);

@@ -52,10 +52,7 @@ struct MapFormulas<NormaliseBackward<kIsLog>> {
   // Only a row with a NaN comes here. If nothing depends on it, it spoils no gradient.
   template <int kLimbs, class Row>
   LOGADDEXP_INLINE static void exactly(const Row& row, const MapSetting& /*setting*/) {
-    for (int64_t i = 0; i < row.length(); ++i) {
-      if (row.cotangent(i) != 0 && row.weight(i) != 0 && row.value(i) != -kInfinity) return;
-    }
-    for (int64_t i = 0; i < row.length(); ++i) row.write(i, 0);
+    clear_unless_needed(row);
   }
 };
 

@@ -124,8 +124,8 @@ TEST(Chains, BitsDependOnTheSequenceAlone) {
     std::vector<Chain> chains;
     for (int i = 0; i < 3; ++i) {
       const int64_t steps = pick(random, 1, varies || states > 10 ? 8 : 140);
-      chains.push_back(sample_chain(random, static_cast<Kind>(pick(random, 0, 6)), steps, states,
-                                    varies, type));
+      chains.push_back(
+          sample_chain(random, static_cast<Kind>(pick(random, 0, 6)), steps, states, varies, type));
     }
     const Results batch = compute(chains, {type, {}, pick(random, 0, 2), false, &random});
     for (int64_t i = 0; i < 3; ++i) {
@@ -134,7 +134,8 @@ TEST(Chains, BitsDependOnTheSequenceAlone) {
         Results part;
         for (auto& [name, values] : alone) {
           const int64_t size = std::ssize(batch.at(name)) / 3;
-          part[name].assign(batch.at(name).begin() + i * size, batch.at(name).begin() + (i + 1) * size);
+          part[name].assign(batch.at(name).begin() + i * size,
+                            batch.at(name).begin() + (i + 1) * size);
           values.resize(size, name == "path" ? -1 : 0);
         }
         expect_identical(part, alone);
@@ -174,7 +175,8 @@ TEST(Chains, MarginalsSumToOneAndNoPathBeatsTheTotal) {
   for (int trial = 0; trial < 60; ++trial) {
     const int64_t states = pick(random, 1, 50);
     const int64_t steps = pick(random, 1, 300);
-    Results results = compute({sample_chain(random, kOrdinaryKinds[trial % 6], steps, states, false)});
+    Results results =
+        compute({sample_chain(random, kOrdinaryKinds[trial % 6], steps, states, false)});
     const double bound = static_cast<double>((states + 10) * (steps + 1)) * 0x1p-53;
     const double total = results["total"][0];
     EXPECT_LE(results["best"][0], std::nextafter(total + bound, kInf));
@@ -189,7 +191,8 @@ TEST(Chains, FollowTheRulesForSpecialValues) {
     Chain chain = plain;
     (chain.*member)[1] = NAN;
     for (const auto& [name, values] : compute({chain})) {
-      for (const double each : values) EXPECT_TRUE(name == "path" ? each == -1 : std::isnan(each)) << name;
+      for (const double each : values)
+        EXPECT_TRUE(name == "path" ? each == -1 : std::isnan(each)) << name;
     }
     EXPECT_EQ(compute({chain}, {.cotangents = {0}})["grad_transitions"], std::vector<double>(4));
   }
@@ -215,7 +218,8 @@ TEST(Chains, RefuseBadOperandsAndLeaveTheOutputs) {
   const ConstView total(out.data(), 2);
   const auto marginals = [&](const core::Argument& own, size_t place) {
     return [&, own, place] {
-      core::Argument all[] = {emissions, moves, {}, {}, ConstView(lengths, DType::int64, 2), total, {}, {}};
+      core::Argument all[] = {emissions, moves, {}, {}, ConstView(lengths, DType::int64, 2),
+                              total,     {},    {}};
       all[place] = own;
       run<ops::ChainMarginals>(all);
     };

@@ -68,7 +68,8 @@ struct Tensor {
 
   void assign(const std::vector<double>& values) {
     size_t next = 0;
-    for (const int64_t position : layout.positions(layout.shape)) array.set(position, values[next++]);
+    for (const int64_t position : layout.positions(layout.shape))
+      array.set(position, values[next++]);
   }
 
   // It takes them out, and checks that no guard has been touched.
@@ -99,9 +100,9 @@ using Results = std::map<std::string, std::vector<double>>;
 struct Setting {
   DType type = DType::float64;
   cpu::Context context{};
-  int64_t padding = 0;        // steps of NaN after the longest chain
-  bool is_shared = false;     // the first chain's transitions, start and end serve all
-  Random* layouts = nullptr;  // or dense ones
+  int64_t padding = 0;               // steps of NaN after the longest chain
+  bool is_shared = false;            // the first chain's transitions, start and end serve all
+  Random* layouts = nullptr;         // or dense ones
   std::vector<double> cotangents{};  // or ones
 };
 
@@ -129,19 +130,22 @@ inline Results compute(const std::vector<Chain>& chains, const Setting& setting 
   };
   const int64_t owners = setting.is_shared ? 1 : size;
   Tensor emissions = input(&Chain::emissions, {size, steps, states});
-  Tensor moves = input(&Chain::transitions, {owners, chains[0].varies ? steps - 1 : 1, states, states});
+  Tensor moves =
+      input(&Chain::transitions, {owners, chains[0].varies ? steps - 1 : 1, states, states});
   Tensor start = input(&Chain::start, {owners, states});
   Tensor end = input(&Chain::end, {owners, states});
   const ConstView in[] = {emissions.view(), moves.view(), start.view(), end.view(),
                           ConstView(lengths.data(), DType::int64, size)};
   Tensor each = tensor(size);
-  Tensor out[] = {tensor(in[0].shape), tensor(in[1].shape), tensor(in[2].shape), tensor(in[3].shape)};
+  Tensor out[] = {tensor(in[0].shape), tensor(in[1].shape), tensor(in[2].shape),
+                  tensor(in[3].shape)};
 
   Results results;
   run<ops::ChainLogSumExp>({in[0], in[1], in[2], in[3], in[4], each.view()}, setting.context);
   results["total"] = each.take();
-  run<ops::ChainMarginals>({in[0], in[1], in[2], in[3], in[4], each.view(), out[0].view(), out[1].view()},
-                           setting.context);
+  run<ops::ChainMarginals>(
+      {in[0], in[1], in[2], in[3], in[4], each.view(), out[0].view(), out[1].view()},
+      setting.context);
   results["total of marginals"] = each.take();
   results["marginals"] = out[0].take();
   results["counts"] = out[1].take();
