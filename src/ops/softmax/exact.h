@@ -7,7 +7,6 @@
 
 #include <cmath>
 
-#include "math/exp-inl.h"
 #include "ops/rows/exact.h"
 
 namespace logaddexp::ops::row {
@@ -96,7 +95,7 @@ template <int kLimbs, class Row>
 LOGADDEXP_RARE bool settle_softmax(const Row& row, double temperature, bool is_log, bool is_last) {
   using Exact = ExactSoftmax<kLimbs>;
   const auto workers = workers_of<kLimbs>(row);
-  const auto larger = [](double a, double b) { return math::single_lane::larger_of(a, b); };
+  const auto larger = [](double a, double b) { return std::isnan(a) || a > b ? a : b; };
   double shift = -HUGE_VAL;
   for (int64_t i = workers.lane(); i < row.length(); i += workers.size())
     shift = larger(Exact::value_in(row, i), shift);
