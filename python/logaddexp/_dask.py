@@ -9,10 +9,11 @@ import numpy as np
 from dask.base import tokenize
 from dask.highlevelgraph import HighLevelGraph
 
-from logaddexp import _arguments, _containers, _partial, _rows, _weights
-from logaddexp._arguments import DType, Mode, Shape
+from logaddexp import _arguments, _containers, _kernels, _partial, _weights
+from logaddexp._arguments import DType, Shape
 from logaddexp._containers import Array
 from logaddexp._partial import PartialSum
+from logaddexp._terms import terms_of
 
 
 def _refuse(out: object) -> None:
@@ -68,11 +69,14 @@ def in_whole_rows(function: Any, x: Any, axis: Any, where: Any, dtype: Any, out:
 
 
 def _sum_of_chunk(a: Array, b: Any, where: Any, axes: tuple[int, ...], to: DType) -> PartialSum:
-    return _partial.of(_rows.terms_of(a, axes, b, where, to)[0])
+    return _partial.of(terms_of(a, axes, b, where, to)[0])
 
 
-def _sum_of_rows(a: Array, b: Any, where: Any, axes: tuple[int, ...], **options: Any) -> Any:
-    return _rows.logsumexp(a, axes, b, True, where=where, **options)
+def _sum_of_rows(
+    a: Array, b: Any, where: Any, axes: tuple[int, ...], to: DType, fast: bool, is_signed: bool
+) -> Any:
+    terms, _ = terms_of(a, axes, b, where, to)
+    return _kernels.add_up(terms, True, to, True, None, fast, is_signed)
 
 
 def _unchanged(part: PartialSum, **_: Any) -> PartialSum:
@@ -97,7 +101,7 @@ def logsumexp(
     where: Any,
     dtype: Any,
     out: object,
-    mode: Mode,
+    fast: bool,
 ) -> Any:
     _refuse(out)
     values = da.atleast_1d(_lazy(a))
@@ -119,7 +123,7 @@ def logsumexp(
     each_chunk = partial(da.blockwise, adjust_chunks=dict.fromkeys(axes, 1), meta=meta)
     results = each_chunk(partial(_sum_of_chunk, axes=axes, to=chosen), every, *pairs)
     if all(results.numblocks[i] == 1 for i in axes):  # no row is cut
-        whole = partial(_sum_of_rows, axes=axes, return_sign=is_signed, dtype=chosen, mode=mode)
+        whole = partial(_sum_of_rows, axes=axes, to=chosen, fast=fast, is_signed=is_signed)
         results = each_chunk(whole, every, *pairs)
     else:
         totals = da.reduction(
@@ -149,10 +153,14 @@ def _join(first: Array, second: Array, axis: int) -> Array:
     return _partial.without_weights(np.concatenate([first, second], axis), axis)
 
 
+def _scan(chunk: Array, axis: int, reverse: bool, dtype: DType) -> Any:
+    return _kernels.scan(_terms_in(chunk, dtype), axis, reverse, dtype, True, None)
+
+
 def _scan_from(start: Array, chunk: Array, axis: int, reverse: bool, dtype: DType) -> Any:
     order = (*[slice(None)] * axis, slice(None, None, -1 if reverse else 1))
     terms = np.concatenate([start, _terms_in(chunk, dtype)[order]], axis)
-    results = _rows.logcumsumexp(terms, axis, out=np.empty(terms.shape, dtype))
+    results = _kernels.scan(terms, axis, False, dtype, True, None)
     return np.split(results, [start.shape[axis]], axis)[1][order]
 
 
@@ -164,7 +172,7 @@ def logcumsumexp(a: Any, axis: int | None, reverse: bool, dtype: Any, out: objec
     axis = 0 if axis is None else _arguments.axis_of(axis, values.ndim)
     if not _arguments.has_kernel(chosen):  # there is no partial sum of such a type
         values = values.rechunk({axis: -1})
-    scan = partial(_rows.logcumsumexp, axis=axis, reverse=reverse, dtype=chosen)
+    scan = partial(_scan, axis=axis, reverse=reverse, dtype=chosen)
     scan_from = partial(_scan_from, axis=axis, reverse=reverse, dtype=chosen)
     total_of, join = partial(_total_of, axis=axis, dtype=chosen), partial(_join, axis=axis)
 

@@ -5,46 +5,20 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
-from logaddexp import _kernels, _native, _weights
+from logaddexp import _kernels, _native
 from logaddexp._arguments import (
     Axes,
     DType,
     Mode,
-    axes_of,
     axis_of,
-    both,
     floating,
     is_fast,
-    mask_of,
     readable,
     result_type,
-    shape_of_terms,
     widened_for,
 )
-from logaddexp._containers import Array, check_aligned, filled, is_lazy, read
-
-
-def terms_of(
-    a: Any, axis: Axes, b: Any, where: Any, dtype: DTypeLike | None, out: object = None
-) -> tuple[_kernels.Terms, DType]:
-    """A sum's terms, and the type of its result."""
-    values, mask = read(a)
-    if not values.ndim:
-        values = values.reshape(1)
-    shape, weights = values.shape, None
-    if b is None:
-        chosen = result_type(floating("a", values.dtype, a), dtype, out)
-    else:
-        weights, kept = _weights.read(b)
-        chosen = result_type(_weights.promoted(a, values.dtype, b, weights), dtype, out)
-        shape, mask = shape_of_terms(shape, weights.shape), both(mask, kept)
-        weights = _weights.converted(b, weights, chosen)
-    if where is not None:
-        mask = both(mask, mask_of(where, shape))
-    if type(a) is not np.ndarray and (b is not None or where is not None):
-        check_aligned(a, "b", b)
-        check_aligned(a, "where", where)
-    return (readable(values, chosen), weights, mask, shape, axes_of(axis, len(shape))), chosen
+from logaddexp._containers import Array, filled, is_lazy, read
+from logaddexp._terms import terms_of
 
 
 def logsumexp(
@@ -75,7 +49,7 @@ def logsumexp(
     if is_lazy(a, b, where):
         from logaddexp import _dask
 
-        return _dask.logsumexp(a, axis, b, keepdims, return_sign, where, dtype, out, mode)
+        return _dask.logsumexp(a, axis, b, keepdims, return_sign, where, dtype, out, fast)
     terms, chosen = terms_of(a, axis, b, where, dtype, out)
     return _kernels.add_up(terms, keepdims, chosen, dtype is not None, out, fast, return_sign)
 
