@@ -1,9 +1,13 @@
-"""The functions on rows of Dask arrays, chunk by chunk. Each chunk is computed once."""
+"""The functions on rows of Dask arrays, chunk by chunk.
+
+Each chunk is computed once, except for the rows of a sum whose weighted terms cancel.
+"""
 
 import math
 from functools import partial
 from typing import Any
 
+import dask
 import dask.array as da
 import numpy as np
 from dask.base import tokenize
@@ -68,8 +72,10 @@ def in_whole_rows(function: Any, x: Any, axis: Any, where: Any, dtype: Any, out:
     )
 
 
-def _sum_of_chunk(a: Array, b: Any, where: Any, axes: tuple[int, ...], to: DType) -> PartialSum:
-    return _partial.of(terms_of(a, axes, b, where, to)[0])
+def _sum_of_chunk(
+    a: Array, b: Any, where: Any, axes: tuple[int, ...], to: DType, exact: bool = False
+) -> PartialSum:
+    return _partial.of(terms_of(a, axes, b, where, to)[0], exact=exact)
 
 
 def _sum_of_rows(
@@ -86,6 +92,46 @@ def _unchanged(part: PartialSum, **_: Any) -> PartialSum:
 def _merge(parts: Any, **_: Any) -> PartialSum:
     """Dask nests them in a list for each axis."""
     return _partial.merge(list(map(_merge, parts))) if isinstance(parts, list) else parts
+
+
+def _in_rows(part: PartialSum, rows: Array) -> Array:
+    return np.stack([part.values[:, rows], part.weights[:, rows]])
+
+
+class _SecondPass:
+    """Fetches the terms of the rows that have cancelled, by computing their chunks again.
+
+    It hides those chunks from Dask. If they were dependencies, every sum with weights would keep
+    its whole input in memory until the end, in case a row cancels.
+    """
+
+    def __init__(self, exact_parts: Any, axes: tuple[int, ...]) -> None:
+        self.exact_parts, self.axes = exact_parts, axes
+
+    def terms(self, block: tuple[int, ...], rows: Array) -> Array:
+        """The values and the weights of those rows of a block of the result."""
+        along = tuple(slice(None) if i in self.axes else n for i, n in enumerate(block))
+        parts = self.exact_parts.to_delayed()[along].flat
+        return np.concatenate(dask.compute(*(dask.delayed(_in_rows)(p, rows) for p in parts)), 1)
+
+
+def _finish(
+    total: PartialSum, again: _SecondPass | None, to: DType, is_signed: bool, block_id: Any = None
+) -> Any:
+    results = _partial.finish(total.values, total.weights, to, is_signed)
+    if again is not None and (rows := _partial.has_cancelled(total, to)).any():
+        values, weights = again.terms(block_id, rows)
+        exact = _partial.finish(values, weights, to, is_signed)
+        for old, new in zip(results, exact, strict=True) if is_signed else [(results, exact)]:
+            old[rows] = new
+    return results
+
+
+def _can_cancel(weights: Any) -> bool:
+    if _containers.is_lazy(weights):
+        return weights.dtype.kind not in "bu"
+    with np.errstate(invalid="ignore"):
+        return bool((weights < 0).any() and (weights > 0).any())
 
 
 def _select(results: Any, index: int | None) -> Any:
@@ -121,7 +167,8 @@ def logsumexp(
     pairs = _with_indices([values, b, where], len(shape), whole_axes)
     meta = _meta(len(shape), object)
     each_chunk = partial(da.blockwise, adjust_chunks=dict.fromkeys(axes, 1), meta=meta)
-    results = each_chunk(partial(_sum_of_chunk, axes=axes, to=chosen), every, *pairs)
+    of_chunk = partial(_sum_of_chunk, axes=axes, to=chosen)
+    results = each_chunk(of_chunk, every, *pairs)
     if all(results.numblocks[i] == 1 for i in axes):  # no row is cut
         whole = partial(_sum_of_rows, axes=axes, to=chosen, fast=fast, is_signed=is_signed)
         results = each_chunk(whole, every, *pairs)
@@ -129,7 +176,11 @@ def logsumexp(
         totals = da.reduction(
             results, _unchanged, _merge, axes, True, object, concatenate=False, meta=meta
         )
-        results = totals.map_blocks(_partial.finish, chosen, is_signed, b is not None, meta=meta)
+        again = None
+        if b is not None and _can_cancel(weights):
+            parts = each_chunk(partial(of_chunk, exact=True), every, *pairs)
+            again = dask.delayed(_SecondPass(parts, axes), name=f"again-{parts.name}")
+        results = totals.map_blocks(_finish, again, chosen, is_signed, meta=meta)
 
     def select(index: int | None, to: DType) -> Any:
         result = results.map_blocks(_select, index, meta=_meta(len(shape), to))

@@ -3,6 +3,7 @@
 A part's sum is not rounded to a logarithm. It is a few terms, weight e^value, that add up to it
 within 2^-80 of the sum of the original terms' magnitudes. Integer weights of equal values add
 up exactly. `condense` makes one, `merge` joins several, and `finish` rounds the whole once.
+That is not enough for a row whose terms cancel, which `has_cancelled` finds.
 """
 
 import math
@@ -19,7 +20,9 @@ from logaddexp._kernels import Terms
 
 _FEW_TERMS = 4  # in a row. Condensing so few would save no memory
 _SMALL_PART = 4096  # terms in all its rows
-_LOG_OF_NOISE = -90 * math.log(2)  # the errors of a sum of 0 stay well below this in practice
+# A row is summed again if it cancels by more bits than this, for the size of the result's type.
+# Otherwise the 80 bits leave four more than the type has.
+_MOST_CANCELLED_BITS = {2: 80 - 11 - 4, 4: 80 - 24 - 4, 8: 80 - 53 - 4}
 
 
 @dataclass(frozen=True)
@@ -31,7 +34,9 @@ class PartialSum:
     size: Array  # the logarithm of the magnitude to which rounding errors are relative
 
 
-def _along_first_axis(values: Array, weights: Array | None) -> Terms:
+def _along_first_axis(values: Array, weights: Array) -> Terms:
+    """An array that has come from another process may not be aligned."""
+    values, weights = (np.require(each, requirements="A") for each in (values, weights))
     return values, weights, None, values.shape, (0,)
 
 
@@ -54,11 +59,11 @@ def condense(terms: Terms) -> PartialSum:
         return PartialSum(np.broadcast_to(shift, digits.shape), digits, shift + np.log(size))
 
 
-def of(terms: Terms) -> PartialSum:
-    """As `condense`, but a small part keeps its terms as they are, and so is exact."""
+def of(terms: Terms, *, exact: bool = False) -> PartialSum:
+    """As `condense`, but a small part keeps its terms as they are, and so does an `exact` one."""
     if _kernels.has_integers(terms):
-        return _without_first_axis(of(_kernels.with_digits(terms)))
-    if not _is_small(*terms[3:]):
+        return _without_first_axis(of(_kernels.with_digits(terms), exact=exact))
+    if not (exact or _is_small(*terms[3:])):
         return condense(terms)
     values, weights = _kernels.in_rows(terms)
     weights = np.broadcast_to(1.0, values.shape) if weights is None else weights.astype(float)
@@ -83,19 +88,18 @@ def merge(parts: Sequence[PartialSum]) -> PartialSum:
     )
 
 
-def finish(total: PartialSum, dtype: DType, is_signed: bool, can_cancel: bool) -> Any:
-    """The logarithm, or that of the magnitude and the sign. What is only rounding noise is 0."""
-    terms = _along_first_axis(total.values, total.weights)
-    result, sign = map(np.asarray, _kernels.add_up(terms, False, dtype, True, None, is_signed=True))
-    if can_cancel:
-        precise, _ = _kernels.add_up(terms, False, np.dtype(float), True, None, is_signed=True)
-        is_noise = precise < total.size + _LOG_OF_NOISE
-        result[is_noise], sign[is_noise] = -np.inf, 0
-    if is_signed:
-        return result, sign
-    with np.errstate(invalid="ignore"):
-        result[sign < 0] = np.nan
-    return result
+def finish(values: Array, weights: Array, dtype: DType, is_signed: bool) -> Any:
+    """The logarithm of the sum along the first axis, or that of its magnitude and its sign."""
+    terms = _along_first_axis(values, weights)
+    return _kernels.add_up(terms, False, dtype, True, None, is_signed=is_signed)
+
+
+def has_cancelled(total: PartialSum, dtype: DType) -> Array:
+    """For each row, whether its sum is so small that the errors of its parts could show."""
+    result, _ = finish(total.values, total.weights, np.dtype(float), is_signed=True)
+    # Where the logarithms are so large that this rounds, it must not hide a loss of bits.
+    bits = _MOST_CANCELLED_BITS[dtype.itemsize]
+    return np.asarray(np.isfinite(total.size) & (result <= total.size - bits * math.log(2)))
 
 
 @np.errstate(all="ignore")

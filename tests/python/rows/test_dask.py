@@ -124,6 +124,42 @@ def test_terms_cancel_in_any_order():
     assert logsumexp(da.from_array(a, 700), b=b).compute() == -math.inf
 
 
+def cancelling_rows(dtype):
+    """Of six rows, one hardly cancels. The others do by about 40, 70, 140, 1,000 bits and wholly."""
+    values = RANDOM.standard_normal((6, 20))
+    left = np.array([[3], [-25], [-45], [-100], [-700], [-np.inf]])
+    order = RANDOM.permutation(41)
+    weights = np.append(np.repeat([1.0, -1.0], 20), -3)
+    return np.hstack([values, values, left])[:, order].astype(dtype), weights[order].astype(dtype)
+
+
+@pytest.mark.parametrize("lazy_weights", [False, True])
+@pytest.mark.parametrize("chunks", [(6, 9), (2, 14)])
+def test_what_cancelling_leaves_is_correctly_rounded(dtype, chunks, lazy_weights):
+    a, b = cancelling_rows(dtype)
+    with mp.workprec(1200):
+        expected = [rounded_sum(row, dtype, b) for row in a[:-1]] + [-math.inf]
+    lazy, b = da.from_array(a, chunks), da.from_array(b, 7) if lazy_weights else b
+    results, signs, unsigned = dask.compute(
+        *logsumexp(lazy, 1, b, return_sign=True), logsumexp(lazy.T, 0, -b[:, None])
+    )
+    assert results.tolist() == unsigned.tolist() == expected
+    assert signs.tolist() == [-1] * 5 + [0]
+
+
+def test_a_finite_difference_cancels_across_chunks():
+    a, b = np.repeat([0, 1e-20, 2e-20], 5), np.repeat([1, -2, 1], 5)
+    assert logsumexp(da.from_array(a, 5), b=b).compute() == rounded_sum(a, float, b)
+
+
+@pytest.mark.parametrize(("last", "passes"), [(1.0, 1), (-100.0, 2)])
+def test_only_a_sum_that_cancels_computes_its_input_again(last, passes):
+    a, b, seen = np.array([0, 1, 2, 3, 4] * 2 + [last]), np.repeat([1, -1, 1], [5, 5, 1]), []
+    lazy = da.from_array(a, 5).map_blocks(lambda x: seen.append(x) or x, meta=a[:0])
+    assert logsumexp(lazy, b=b).compute() == last
+    assert len(seen) == 3 * passes
+
+
 def test_small_arrays_and_short_rows_are_exact(monkeypatch):
     monkeypatch.undo()
     a, b = np.tile([0.0, -1, -800, 0, -1], 9), np.tile([1, 1, 1 / 8, -1, -1], 9)
@@ -242,6 +278,11 @@ def test_two_workers_never_hold_the_whole_array():
         assert logcumsumexp(held).compute().tolist() == [
             np.float32(math.log(n + 1)) for n in range(9)
         ]
+
+        values = np.random.default_rng(0).standard_normal(10_000)
+        held = da.from_array(np.concatenate([values, values, [-200]]), 7000).persist()
+        signs = da.from_array(np.repeat([1.0, -1, 1], [10_000, 10_000, 1]), 7000)
+        assert logsumexp(held, b=signs).compute() == -200
 
         whole = VALUES[4:]
         shuffled = da.from_array(whole, (1, -1)).rechunk((-1, 9), method="p2p")
