@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from logaddexp import _kernels, _native, _slots
+from logaddexp import _kernels, _native, _remainders, _slots
 from logaddexp._arguments import (
     DType,
     axes_of,
@@ -126,20 +126,28 @@ def _reduce(
     return _wrap(array, result, out)
 
 
-def _remainders(
+def _differences(
     ufunc: np.ufunc, values: Array, axis: int, dtype: DType, is_fixed: bool, out: Array | None
 ) -> Any:
-    """The first element less the scan of the others, in float64, so that no error builds up."""
-    first, others = np.split(values.astype(float), [1], axis)
-    taken = _kernels.scan(others, axis, False, others.dtype, True, None)
-    left = np.concatenate([first, ufunc(first, taken)], axis)
-    return _kernels.into(out, left.shape, dtype, is_fixed, lambda x: np.copyto(x, left), values)
+    """The first element less the scan of the others. In `fast` that scan is rounded to float64."""
+    wide = np.moveaxis(values, axis, -1).astype(float)
+
+    def write(result: Array) -> None:
+        if _OPTIONS[ufunc].fast:
+            first, others = wide[..., :1], wide[..., 1:]
+            taken = _kernels.scan(others, wide.ndim - 1, False, wide.dtype, True, None)
+            left = np.concatenate([first, ufunc(first, taken)], -1)
+        else:
+            left = _remainders.correctly_rounded(wide, result.dtype)
+        np.moveaxis(result, axis, -1)[...] = left
+
+    return _kernels.into(out, values.shape, dtype, is_fixed, write, values)
 
 
 def accumulate(
     self: np.ufunc, /, array: Any, axis: Any = 0, dtype: Any = None, out: Any = None
 ) -> Any:
-    """As numpy.ufunc.accumulate, with no error that builds up. A masked element is dropped."""
+    """As numpy.ufunc.accumulate, with one rounding. A masked element is dropped."""
     array = without_mask(array)
     only = axis[0] if type(axis) is tuple and len(axis) == 1 else axis
     if only is None and np.ndim(array) == 1:
@@ -152,7 +160,7 @@ def accumulate(
     if is_sum:
         sums = _kernels.scan(values, along, False, chosen, is_fixed, out, fast, base2)
         return _wrap(array, sums, out)
-    return _wrap(array, _remainders(self, values, along, chosen, is_fixed, out), out)
+    return _wrap(array, _differences(self, values, along, chosen, is_fixed, out), out)
 
 
 def reduceat(

@@ -9,9 +9,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from ml_dtypes import bfloat16
-from reference import LOGADDEXP, LOGADDEXP2, rounded_sum, ulp
+from mpmath import mp
+from reference import LOGADDEXP, LOGADDEXP2, rounded, rounded_sum, ulp
 
-from logaddexp import logaddexp, logaddexp2, logsubexp, set_num_threads
+from logaddexp import fast, logaddexp, logaddexp2, logsubexp, set_num_threads
 
 inf, nan = math.inf, math.nan
 
@@ -146,9 +147,51 @@ def test_differences_do_not_drift(dtype):
     assert logsubexp.reduce(a, where=a < 9, initial=9) == expected
     remainders = logsubexp.accumulate(columns)
     assert remainders[:2, 0].tolist() == [9, logsubexp(a[0], a[1])]
-    assert abs(float(remainders[-1, 0]) - expected) <= (
-        ulp(expected, float) if dtype is np.float64 else 0
-    )
+    assert remainders[-1, 0] == expected
+    quickly = fast.logsubexp.accumulate(columns)[-1, 0]
+    assert abs(float(quickly) - expected) <= 4 * ulp(expected, dtype)
+
+
+def exact_remainders(row, dtype):
+    """Each prefix of the others is taken from the first, and log1p keeps a small loss."""
+    first, taken, results = float(row[0]), 0, [float(row[0])]
+    for value in row[1:]:
+        taken += mp.exp(mp.fsub(float(value), first, exact=True))
+        results.append(rounded(first + mp.log1p(-taken), dtype) if taken <= 1 else nan)
+    return results
+
+
+REMAINDERS = {
+    "normal": np.append(6.5, np.random.default_rng(0).standard_normal(300)),
+    "a geometric tail": np.append(0, math.log(0.2) + math.log(0.8) * np.arange(400)),
+    "a slow tail": np.append(0, math.log(0.02) + math.log(0.98) * np.arange(2500)),
+    "a Poisson tail": [0] + [k * math.log(100) - 100 - math.lgamma(k + 1) for k in range(300)],
+    "through 0": np.append(math.log(41), np.zeros(45)),
+    "large": 1000 + np.append(4.5, np.random.default_rng(1).standard_normal(60)),
+}
+
+
+@pytest.mark.parametrize("name", REMAINDERS)
+def test_each_remainder_is_rounded_once(name, dtype):
+    a = np.array(REMAINDERS[name]).astype(dtype)
+    expected = exact_remainders(a, dtype)
+    np.testing.assert_array_equal(logsubexp.accumulate(a).astype(float), expected)
+    columns = logsubexp.accumulate(np.stack([a, a], axis=1), out=np.empty((len(a), 2)))
+    np.testing.assert_array_equal(columns[:, 1], exact_remainders(a, float))
+
+
+def test_remainders_of_many_short_rows(dtype):
+    p = np.random.default_rng(0).dirichlet(np.ones(3), 300)
+    a = np.log(np.insert(p, 0, 1, axis=1)).astype(dtype)
+    expected = [exact_remainders(row, dtype) for row in a]
+    np.testing.assert_array_equal(logsubexp.accumulate(a, 1).astype(float), expected)
+
+
+def test_remainders_beside_huge_masks():
+    for mask in (-1e30, np.finfo(float).min):
+        np.testing.assert_equal(logsubexp.accumulate([mask] * 4), [mask, -inf, nan, nan])
+        np.testing.assert_equal(logsubexp.accumulate([0, mask, mask]), [0.0, -0.0, -0.0])
+    assert logsubexp.accumulate(np.empty((0, 2))).shape == (0, 2)
 
 
 @pytest.mark.parametrize(
