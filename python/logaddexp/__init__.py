@@ -51,6 +51,18 @@ for _function in (
 
 
 class Info(NamedTuple):
+    """What `info` returns.
+
+    Attributes:
+        version: The package's version.
+        isa: The instruction set in use: "avx512", "avx2", "neon" or "scalar".
+        threads: The most threads that a call uses.
+        backends: "cpu", and "cuda" if the package was built with it.
+
+    >>> Info._fields
+    ('version', 'isa', 'threads', 'backends')
+    """
+
     version: str
     isa: str
     threads: int
@@ -58,13 +70,26 @@ class Info(NamedTuple):
 
 
 def info() -> Info:
-    """The version, the instruction set, the most threads a call uses, and the back ends built."""
+    """The version, the instruction set, the most threads a call uses, and the back ends built.
+
+    >>> "cpu" in info().backends
+    True
+    """
     backends = ("cpu", "cuda") if _native.has_cuda() else ("cpu",)
     return Info(__version__, _native.isa(), _native.num_threads(), backends)
 
 
 def set_num_threads(count: int) -> None:
-    """Limits the threads that one call uses. 0 restores the default."""
+    """Limits the threads that one call uses. Correctly rounded results do not depend on that.
+
+    Args:
+        count: The most threads. 0 restores the default, which is the number of CPUs available.
+
+    >>> set_num_threads(1)
+    >>> info().threads
+    1
+    >>> set_num_threads(0)
+    """
     if not isinstance(count, Integral):
         raise TypeError(f"count must be an integer, not {type(count).__name__}")
     _native.set_num_threads(count)

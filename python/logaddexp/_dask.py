@@ -7,10 +7,10 @@ import math
 from functools import partial
 from typing import Any
 
-import dask
 import dask.array as da
 import numpy as np
-from dask.base import tokenize
+from dask.base import compute, tokenize
+from dask.delayed import delayed
 from dask.highlevelgraph import HighLevelGraph
 
 from logaddexp import _arguments, _containers, _kernels, _partial, _weights
@@ -112,7 +112,7 @@ class _SecondPass:
         """The values and the weights of those rows of a block of the result."""
         along = tuple(slice(None) if i in self.axes else n for i, n in enumerate(block))
         parts = self.exact_parts.to_delayed()[along].flat
-        return np.concatenate(dask.compute(*(dask.delayed(_in_rows)(p, rows) for p in parts)), 1)
+        return np.concatenate(compute(*(delayed(_in_rows)(p, rows) for p in parts)), 1)
 
 
 def _finish(
@@ -179,7 +179,7 @@ def logsumexp(
         again = None
         if b is not None and _can_cancel(weights):
             parts = each_chunk(partial(of_chunk, exact=True), every, *pairs)
-            again = dask.delayed(_SecondPass(parts, axes), name=f"again-{parts.name}")
+            again = delayed(_SecondPass(parts, axes), name=f"again-{parts.name}")
         results = totals.map_blocks(_finish, again, chosen, is_signed, meta=meta)
 
     def select(index: int | None, to: DType) -> Any:

@@ -118,20 +118,22 @@ def scan(
     out: Array | None,
     fast: bool = False,
     base2: bool = False,
-) -> Any:
+) -> Array:
     def write(result: Array) -> None:
         if has_kernel(dtype):
             return _native.run(_SCAN, (a, result), (axis,), fast, base2, reverse=bool(reverse))
         step = -1 if reverse else 1
         _numpy_arithmetic.prefixes(*(np.moveaxis(x, axis, 0)[::step] for x in (a, result)))
 
-    return into(out, a.shape, dtype, is_fixed, write, like=a)
+    scanned: Array = into(out, a.shape, dtype, is_fixed, write, like=a)
+    return scanned
 
 
-def product(a: Array, b: Array, dtype: DType, out: Array | None) -> Any:
+def product(a: Array, b: Array, dtype: DType, out: Array | None) -> Array:
     def write(result: Array) -> None:
         if has_kernel(dtype):
             return _native.run(_PRODUCT, (a, b, result))
         _numpy_arithmetic.product(a, b, result)
 
-    return into(out, _native.product_shape(a.shape, b.shape), dtype, False, write)
+    entries: Array = into(out, _native.product_shape(a.shape, b.shape), dtype, False, write)
+    return entries

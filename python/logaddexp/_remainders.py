@@ -23,8 +23,7 @@ Term = tuple[Array, int]  # logarithms, and the sign of their powers
 
 
 def _scan(logs: Array) -> Array:
-    result: Array = _kernels.scan(logs, logs.ndim - 1, False, _DOUBLE, True, None)
-    return result
+    return _kernels.scan(logs, logs.ndim - 1, False, _DOUBLE, True, None)
 
 
 def _total(terms: list[Term], dtype: DType, is_signed: bool = False) -> Any:

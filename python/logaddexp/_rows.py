@@ -1,6 +1,6 @@
 """Sums, scans and products of arrays: from what users hold to what the kernels take."""
 
-from typing import Any
+from typing import Any, Literal, cast, overload
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
@@ -21,6 +21,45 @@ from logaddexp._containers import Array, filled, is_lazy, read
 from logaddexp._terms import terms_of
 
 
+@overload
+def logsumexp(
+    a: ArrayLike,
+    axis: Axes = None,
+    b: ArrayLike | None = None,
+    keepdims: bool = False,
+    return_sign: Literal[False] = False,
+    *,
+    where: ArrayLike | None = None,
+    dtype: DTypeLike | None = None,
+    out: Array | None = None,
+    mode: Mode = "accurate",
+) -> Array: ...
+@overload
+def logsumexp(
+    a: ArrayLike,
+    axis: Axes = None,
+    b: ArrayLike | None = None,
+    keepdims: bool = False,
+    *,
+    return_sign: Literal[True],
+    where: ArrayLike | None = None,
+    dtype: DTypeLike | None = None,
+    out: Array | None = None,
+    mode: Mode = "accurate",
+) -> tuple[Array, Array]: ...
+@overload
+def logsumexp(
+    a: ArrayLike,
+    axis: Axes = None,
+    b: ArrayLike | None = None,
+    keepdims: bool = False,
+    return_sign: bool = False,
+    *,
+    where: ArrayLike | None = None,
+    dtype: DTypeLike | None = None,
+    out: Array | None = None,
+    mode: Mode = "accurate",
+) -> Array | tuple[Array, Array]: ...
 def logsumexp(
     a: ArrayLike,
     axis: Axes = None,
@@ -33,11 +72,28 @@ def logsumexp(
     out: Array | None = None,
     mode: Mode = "accurate",
 ) -> Any:
-    """log(sum(b * e**a)) over the axes, correctly rounded; in place of scipy.special.logsumexp.
+    """log(sum(b * e**a)), correctly rounded. It takes the place of scipy.special.logsumexp.
 
-    A weight of 0, a false `where` or a masked element drops its term. A negative sum gives NaN,
-    unless `return_sign` asks for the logarithm of its magnitude and its sign. A wider `dtype`
-    costs no copy.
+    Args:
+        a: The logarithms of the terms. A masked element is dropped.
+        axis: The axis or axes to add up. By default, all.
+        b: Weights of either sign, which broadcast with the values. A weight of 0 drops its term.
+        keepdims: Whether the summed axes stay in the result, with a length of 1.
+        return_sign: Whether to return the logarithm of the sum's magnitude, and the sum's sign.
+            Otherwise a negative sum gives NaN.
+        where: Bools that broadcast to the terms. False drops a term.
+        dtype: The result's type. A wider one costs no copy and no second rounding.
+        out: An array of the result's shape, to write it into.
+        mode: "accurate" rounds correctly. "fast" allows a small error, and never takes longer on
+            data that is hard to round.
+
+    Returns:
+        The logarithms, or those and the signs. As in NumPy, a result with no axes is a scalar.
+
+    >>> logsumexp([[1000, 1000], [0, -np.inf]], axis=1)
+    array([1000.69314718,    0.        ])
+    >>> logsumexp([0, 1e-20], b=[1, -1], return_sign=True)
+    (np.float64(-46.051701859880914), np.float64(-1.0))
     """
     fast = is_fast(mode)
     if axis is b is where is dtype is out is None and not (keepdims or return_sign or fast):
@@ -62,16 +118,26 @@ def logcumsumexp(
     dtype: DTypeLike | None = None,
     out: Array | None = None,
     mode: Mode = "accurate",
-) -> Any:
-    """The logsumexp of each prefix along the axis, or in `reverse` of each suffix.
+) -> Array:
+    """log(cumsum(e**a)): the logsumexp of each prefix, correctly rounded.
 
-    With no axis the array is flattened first. A masked element adds nothing.
+    Args:
+        a: The logarithms of the terms. A masked element adds nothing.
+        axis: The axis to go along. By default the array is flattened first.
+        reverse: Whether to add up each suffix instead.
+        dtype: The result's type. A wider one costs no copy and no second rounding.
+        out: An array of the result's shape, to write it into.
+        mode: "accurate" rounds correctly. "fast" allows a small error, and never takes longer on
+            data that is hard to round.
+
+    >>> np.exp(logcumsumexp(np.log([0.5, 0.25, 0.125])))
+    array([0.5  , 0.75 , 0.875])
     """
     fast = is_fast(mode)
     if is_lazy(a):
         from logaddexp import _dask
 
-        return _dask.logcumsumexp(a, axis, reverse, dtype, out)
+        return cast(Array, _dask.logcumsumexp(a, axis, reverse, dtype, out))
     values, kept = read(a)
     chosen = result_type(floating("a", values.dtype, a), dtype, out)
     values = filled(readable(values, chosen), kept)
@@ -83,7 +149,7 @@ def logcumsumexp(
 
 def _masked_product(
     a: Array, kept_a: Array, b: Array, kept_b: Array, dtype: DType, out: Array | None
-) -> Any:
+) -> Array:
     """A mask drops a term even if the other factor is NaN or +inf, which -inf would not."""
     with np.errstate(invalid="ignore"):
         tame_a, tame_b = a.real < np.inf, b.real < np.inf
@@ -107,11 +173,19 @@ def _masked_product(
 
 def logmatmulexp(
     a: ArrayLike, b: ArrayLike, *, out: Array | None = None, mode: Mode = "accurate"
-) -> Any:
-    """The logsumexp over k of a[..., i, k] + b[..., k, j], with the shapes of `matmul`.
+) -> Array:
+    """log(e**a @ e**b), with no underflow and without holding all the terms in memory.
 
-    It is correctly rounded up to float32, and the same in both modes. A masked element drops
-    its terms.
+    It is correctly rounded up to float32. In float64 its relative error is under 2**-40.
+
+    Args:
+        a, b: Matrices or vectors of logarithms, with the shapes that `matmul` takes. A masked
+            element drops its terms.
+        out: An array of the result's shape, to write it into.
+        mode: Checked, but both modes give the same result.
+
+    >>> logmatmulexp([[-1000, -1000]], [[0, 0], [0, -np.inf]])
+    array([[ -999.30685282, -1000.        ]])
     """
     is_fast(mode)
     (left, kept_a), (right, kept_b) = read(a), read(b)

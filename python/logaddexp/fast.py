@@ -1,4 +1,8 @@
-"""The ufuncs in `fast` mode: float32 and float64 within 4 ULP, the other types unchanged."""
+"""The ufuncs in `fast` mode: float32 and float64 within 4 ULP, the other types unchanged.
+
+>>> fast.logaddexp([1000, 0], [1000, -np.inf])
+array([1000.69314718,    0.        ])
+"""
 
 from logaddexp import _ufuncs
 

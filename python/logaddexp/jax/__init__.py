@@ -1,7 +1,7 @@
 """Correctly rounded arithmetic on logarithms for JAX, with gradients that never invent NaN."""
 
 from functools import partial
-from typing import Any
+from typing import Any, Literal, overload
 
 import jax
 import jax.numpy as jnp
@@ -59,19 +59,43 @@ def _pair(name: str, fast: bool, x1: ArrayLike, x2: ArrayLike) -> Any:
 
 
 def logaddexp(x1: ArrayLike, x2: ArrayLike, /, *, mode: Mode = "accurate") -> Array:
-    """log(e**x1 + e**x2), elementwise. `accurate` rounds correctly, and `fast` allows 4 ULP."""
+    """log(e**x1 + e**x2), elementwise. Operands of -inf never make a gradient NaN.
+
+    Args:
+        x1, x2: Logarithms, which broadcast together.
+        mode: "accurate" rounds correctly. "fast" allows 4 ULP in float32 and float64.
+
+    >>> jax.grad(logaddexp)(-jnp.inf, -jnp.inf).item()
+    0.5
+    """
     result: Array = _pair("logaddexp", is_fast(mode), x1, x2)
     return result
 
 
 def logaddexp2(x1: ArrayLike, x2: ArrayLike, /, *, mode: Mode = "accurate") -> Array:
-    """log2(2**x1 + 2**x2), elementwise; otherwise like `logaddexp`."""
+    """log2(2**x1 + 2**x2), elementwise.
+
+    Args:
+        x1, x2: Logarithms, which broadcast together.
+        mode: "accurate" rounds correctly. "fast" allows 4 ULP in float32 and float64.
+
+    >>> logaddexp2(jnp.float32([3, -jnp.inf]), 3)
+    Array([4., 3.], dtype=float32)
+    """
     result: Array = _pair("logaddexp2", is_fast(mode), x1, x2)
     return result
 
 
 def logsubexp(x1: ArrayLike, x2: ArrayLike, /, *, mode: Mode = "accurate") -> Array:
-    """log(e**x1 - e**x2), elementwise: NaN if x1 < x2. Otherwise like `logaddexp`."""
+    """log(e**x1 - e**x2), elementwise. It is NaN if x1 < x2.
+
+    Args:
+        x1, x2: Logarithms, which broadcast together.
+        mode: "accurate" rounds correctly. "fast" allows 4 ULP in float32 and float64.
+
+    >>> logsubexp(0, jnp.float32(-1e-10))  # log(1 - p) from log p
+    Array(-23.02585, dtype=float32)
+    """
     result: Array = _pair("logsubexp", is_fast(mode), x1, x2)
     return result
 
@@ -111,6 +135,42 @@ def _sum(
     return call_whole(_primitives.nan_if_negative, result, result, *sign)[0] if sign else result
 
 
+@overload
+def logsumexp(
+    a: ArrayLike,
+    axis: Axes = None,
+    b: ArrayLike | None = None,
+    keepdims: bool = False,
+    return_sign: Literal[False] = False,
+    where: ArrayLike | None = None,
+    *,
+    dtype: DTypeLike | None = None,
+    mode: Mode = "accurate",
+) -> Array: ...
+@overload
+def logsumexp(
+    a: ArrayLike,
+    axis: Axes = None,
+    b: ArrayLike | None = None,
+    keepdims: bool = False,
+    *,
+    return_sign: Literal[True],
+    where: ArrayLike | None = None,
+    dtype: DTypeLike | None = None,
+    mode: Mode = "accurate",
+) -> tuple[Array, Array]: ...
+@overload
+def logsumexp(
+    a: ArrayLike,
+    axis: Axes = None,
+    b: ArrayLike | None = None,
+    keepdims: bool = False,
+    return_sign: bool = False,
+    where: ArrayLike | None = None,
+    *,
+    dtype: DTypeLike | None = None,
+    mode: Mode = "accurate",
+) -> Array | tuple[Array, Array]: ...
 def logsumexp(
     a: ArrayLike,
     axis: Axes = None,
@@ -122,10 +182,25 @@ def logsumexp(
     dtype: DTypeLike | None = None,
     mode: Mode = "accurate",
 ) -> Any:
-    """log(sum(b * e**a)) over the axes, correctly rounded; in place of jax.nn.logsumexp.
+    """log(sum(b * e**a)), correctly rounded. It takes the place of jax.nn.logsumexp.
 
-    A weight of 0 or a false `where` drops its term. A negative sum gives NaN, unless `return_sign`
-    asks for the logarithm of its magnitude and its sign. A wider `dtype` costs no copy.
+    Args:
+        a: The logarithms of the terms.
+        axis: The axis or axes to add up. By default, all.
+        b: Weights of either sign, which broadcast with the values. A weight of 0 drops its term.
+        keepdims: Whether the summed axes stay in the result, with a length of 1.
+        return_sign: Whether to return the logarithm of the sum's magnitude, and the sum's sign.
+            Otherwise a negative sum gives NaN.
+        where: Bools that broadcast to the terms. False drops a term.
+        dtype: The result's type. A wider one costs no copy and no second rounding.
+        mode: "accurate" rounds correctly. "fast" allows a small error, and never takes longer on
+            data that is hard to round.
+
+    Returns:
+        The logarithms, or those and the signs.
+
+    >>> jax.grad(logsumexp)(jnp.full(4, -jnp.inf, jnp.float32))
+    Array([0.25, 0.25, 0.25, 0.25], dtype=float32)
     """
     a, (b, exact_b) = array("a", a), (None, None) if b is None else weights(b)
     shape = shape_of_terms(a.shape or (1,), getattr(b, "shape", ()))
@@ -155,9 +230,18 @@ def logcumsumexp(
     dtype: DTypeLike | None = None,
     mode: Mode = "accurate",
 ) -> Array:
-    """The logsumexp of each prefix along the axis, or in `reverse` of each suffix.
+    """log(cumsum(e**a)): the logsumexp of each prefix, correctly rounded.
 
-    With no axis the array is flattened first.
+    Args:
+        a: The logarithms of the terms.
+        axis: The axis to go along. By default the array is flattened first.
+        reverse: Whether to add up each suffix instead.
+        dtype: The result's type. A wider one costs no copy and no second rounding.
+        mode: "accurate" rounds correctly. "fast" allows a small error, and never takes longer on
+            data that is hard to round.
+
+    >>> logcumsumexp(jnp.float32([-jnp.inf, 0, 0]))
+    Array([     -inf, 0.       , 0.6931472], dtype=float32)
     """
     a = array("a", a)
     result: Array = _scan(
@@ -189,9 +273,16 @@ def _product(a: Array, b: Array) -> Array:
 
 
 def logmatmulexp(a: ArrayLike, b: ArrayLike, *, mode: Mode = "accurate") -> Array:
-    """The logsumexp over k of a[..., i, k] + b[..., k, j], with the shapes of `matmul`.
+    """log(e**a @ e**b), with no underflow and without holding all the terms in memory.
 
-    It is correctly rounded up to float32, and the same in both modes.
+    It is correctly rounded up to float32. In float64 its relative error is under 2**-40.
+
+    Args:
+        a, b: Matrices or vectors of logarithms, with the shapes that `matmul` takes.
+        mode: Checked, but both modes give the same result.
+
+    >>> logmatmulexp(jnp.float32([-1000, -1000]), jnp.float32([[0, 0], [0, -jnp.inf]]))
+    Array([ -999.3068, -1000.    ], dtype=float32)
     """
     is_fast(mode)
     result: Array = _product(array("a", a), array("b", b))

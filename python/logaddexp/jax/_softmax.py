@@ -56,10 +56,19 @@ def log_softmax(
     dtype: DTypeLike | None = None,
     mode: Mode = "accurate",
 ) -> Array:
-    """z - logsumexp(z) over the axes, where z = x / temperature; in place of jax.nn.log_softmax.
+    """Log-probabilities, z - logsumexp(z) with z = x / temperature, correctly rounded.
 
-    It is correctly rounded. A term of -inf or a false `where` gives -inf and has no gradient. A
-    wider `dtype` costs no copy.
+    Args:
+        x: The logits. A term of -inf has a probability of 0, and no gradient.
+        axis: The axis or axes whose probabilities add up to 1.
+        where: Bools that broadcast to the terms. False drops a term.
+        temperature: A positive, finite number that divides the logits, exactly. It is static.
+        dtype: The result's type. A wider one costs no copy and no second rounding.
+        mode: "accurate" rounds correctly. "fast" allows a small error, and never takes longer on
+            data that is hard to round.
+
+    >>> log_softmax(jnp.float32([30, 5, 4]))
+    Array([-1.8997033e-11, -2.5000000e+01, -2.6000000e+01], dtype=float32)
     """
     return _normalise(True, x, axis, where, temperature, dtype, mode)
 
@@ -73,5 +82,18 @@ def softmax(
     dtype: DTypeLike | None = None,
     mode: Mode = "accurate",
 ) -> Array:
-    """e to the power of `log_softmax`, correctly rounded; in place of jax.nn.softmax."""
+    """Probabilities, e**z / sum(e**z) with z = x / temperature, correctly rounded.
+
+    Args:
+        x: The logits. A term of -inf has a probability of 0, and no gradient.
+        axis: The axis or axes whose probabilities add up to 1.
+        where: Bools that broadcast to the terms. False drops a term.
+        temperature: A positive, finite number that divides the logits, exactly. It is static.
+        dtype: The result's type. A wider one costs no copy and no second rounding.
+        mode: "accurate" rounds correctly. "fast" allows a small error, and never takes longer on
+            data that is hard to round.
+
+    >>> softmax(jnp.float32([1, 1, 9]), where=jnp.array([True, True, False]))
+    Array([0.5, 0.5, 0. ], dtype=float32)
+    """
     return _normalise(False, x, axis, where, temperature, dtype, mode)

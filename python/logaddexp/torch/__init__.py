@@ -49,10 +49,17 @@ def logaddexp(
     out: Tensor | None = None,
     mode: Mode = "accurate",
 ) -> Tensor:
-    """log(e**input + e**other), elementwise.
+    """log(e**input + e**other), elementwise. Operands of -inf never make a gradient NaN.
 
-    `accurate` rounds correctly. `fast` allows 4 ULP in float32 and float64. Integers and Python
-    numbers take the other operand's floating type, or the default one.
+    Args:
+        input, other: Logarithms, which broadcast together. An integer tensor or a Python number
+            takes the other operand's floating type, or else the default one.
+        out: A tensor to write the result into.
+        mode: "accurate" rounds correctly. "fast" allows 4 ULP in float32 and float64.
+
+    >>> x = torch.tensor([-torch.inf, 0], requires_grad=True)
+    >>> torch.autograd.grad(logaddexp(x, -torch.inf).sum(), x)
+    (tensor([0.5000, 1.0000]),)
     """
     direct = (
         None if is_dynamo_compiling() else _LOGADDEXP.native.call_directly(input, other, out, mode)
@@ -67,7 +74,17 @@ def logaddexp2(
     out: Tensor | None = None,
     mode: Mode = "accurate",
 ) -> Tensor:
-    """log2(2**input + 2**other), elementwise; otherwise like `logaddexp`."""
+    """log2(2**input + 2**other), elementwise.
+
+    Args:
+        input, other: Logarithms, which broadcast together. An integer tensor or a Python number
+            takes the other operand's floating type, or else the default one.
+        out: A tensor to write the result into.
+        mode: "accurate" rounds correctly. "fast" allows 4 ULP in float32 and float64.
+
+    >>> logaddexp2(torch.tensor([3, -torch.inf]), 3)
+    tensor([4., 3.])
+    """
     direct = (
         None if is_dynamo_compiling() else _LOGADDEXP2.native.call_directly(input, other, out, mode)
     )
@@ -83,7 +100,17 @@ def logsubexp(
     out: Tensor | None = None,
     mode: Mode = "accurate",
 ) -> Tensor:
-    """log(e**input - e**other), elementwise: NaN if input < other. Otherwise like `logaddexp`."""
+    """log(e**input - e**other), elementwise. It is NaN if input < other.
+
+    Args:
+        input, other: Logarithms, which broadcast together. An integer tensor or a Python number
+            takes the other operand's floating type, or else the default one.
+        out: A tensor to write the result into.
+        mode: "accurate" rounds correctly. "fast" allows 4 ULP in float32 and float64.
+
+    >>> logsubexp(0, torch.tensor([-1e-10, -30]))  # log(1 - p) from log p
+    tensor([-2.3026e+01, -9.3576e-14])
+    """
     direct = (
         None if is_dynamo_compiling() else _LOGSUBEXP.native.call_directly(input, other, out, mode)
     )

@@ -1,7 +1,7 @@
 """Sums, scans and products: from the caller's arguments to a kernel or an operator."""
 
 import math
-from typing import Any
+from typing import Any, Literal, overload
 
 import torch
 from torch import Tensor
@@ -36,6 +36,51 @@ def _unweighted(x: Tensor, dims: list[int], keepdim: bool, dtype: torch.dtype, f
     return result if keepdim else squeezed(result, dims)
 
 
+@overload
+def logsumexp(
+    input: Tensor,
+    dim: Dims = None,
+    keepdim: bool = False,
+    *,
+    b: Tensor | float | None = None,
+    return_sign: Literal[False] = False,
+    where: Tensor | None = None,
+    dtype: torch.dtype | None = None,
+    out: Tensor | None = None,
+    mode: Mode = "accurate",
+    axis: Dims = None,
+    keepdims: bool = False,
+) -> Tensor: ...
+@overload
+def logsumexp(
+    input: Tensor,
+    dim: Dims = None,
+    keepdim: bool = False,
+    *,
+    b: Tensor | float | None = None,
+    return_sign: Literal[True],
+    where: Tensor | None = None,
+    dtype: torch.dtype | None = None,
+    out: Tensor | None = None,
+    mode: Mode = "accurate",
+    axis: Dims = None,
+    keepdims: bool = False,
+) -> tuple[Tensor, Tensor]: ...
+@overload
+def logsumexp(
+    input: Tensor,
+    dim: Dims = None,
+    keepdim: bool = False,
+    *,
+    b: Tensor | float | None = None,
+    return_sign: bool = False,
+    where: Tensor | None = None,
+    dtype: torch.dtype | None = None,
+    out: Tensor | None = None,
+    mode: Mode = "accurate",
+    axis: Dims = None,
+    keepdims: bool = False,
+) -> Tensor | tuple[Tensor, Tensor]: ...
 def logsumexp(
     input: Tensor,
     dim: Dims = None,
@@ -50,11 +95,27 @@ def logsumexp(
     axis: Dims = None,
     keepdims: bool = False,
 ) -> Any:
-    """log(sum(b * e**input)) over the dims, or over all, correctly rounded.
+    """log(sum(b * e**input)), correctly rounded. It takes the place of torch.logsumexp.
 
-    A weight of 0 or a false `where` drops its term. A negative sum gives NaN, unless `return_sign`
-    asks for the logarithm of its magnitude and its sign. A wider `dtype` costs no copy. As in
-    PyTorch, `axis` and `keepdims` are other names for `dim` and `keepdim`.
+    Args:
+        input: The logarithms of the terms.
+        dim: The dimension or dimensions to add up. By default, all.
+        keepdim: Whether the summed dimensions stay in the result, with a length of 1.
+        b: Weights of either sign, which broadcast with the values. A weight of 0 drops its term.
+        return_sign: Whether to return the logarithm of the sum's magnitude, and the sum's sign.
+            Otherwise a negative sum gives NaN.
+        where: Bools that broadcast to the terms. False drops a term.
+        dtype: The result's type. A wider one costs no copy and no second rounding.
+        out: A tensor to write the result into.
+        mode: "accurate" rounds correctly. "fast" allows a small error, and never takes longer on
+            data that is hard to round.
+        axis, keepdims: Other names for `dim` and `keepdim`, as in PyTorch.
+
+    Returns:
+        The logarithms, or those and the signs.
+
+    >>> logsumexp(torch.zeros(2, 1000, dtype=torch.bfloat16), -1, dtype=torch.float32)
+    tensor([6.9078, 6.9078])
     """
     dim, keepdim = dim if axis is None else alone(axis, dim), keepdim or keepdims
     if has_torch_function_variadic(input, b, where, out) and (
@@ -124,9 +185,20 @@ def logcumsumexp(
     mode: Mode = "accurate",
     axis: int | None = None,
 ) -> Tensor:
-    """The logsumexp of each prefix along the dim, or in `reverse` of each suffix.
+    """log(cumsum(e**input)): the logsumexp of each prefix, correctly rounded.
 
-    The dim is required. As in PyTorch, `axis` is another name for it.
+    Args:
+        input: The logarithms of the terms.
+        dim: The dimension to go along. It is required.
+        reverse: Whether to add up each suffix instead.
+        dtype: The result's type. A wider one costs no copy and no second rounding.
+        out: A tensor to write the result into.
+        mode: "accurate" rounds correctly. "fast" allows a small error, and never takes longer on
+            data that is hard to round.
+        axis: Another name for `dim`, as in PyTorch.
+
+    >>> logcumsumexp(torch.tensor([0.5, 0.25, 0.125]).log(), 0, reverse=True).exp()
+    tensor([0.8750, 0.3750, 0.1250])
     """
     dim = dim if axis is None else alone(axis, dim)
     if has_torch_function_variadic(input, out) and (others := _call.takers(input, out)):
@@ -163,9 +235,17 @@ def _check_matrices(a: Tensor, b: Tensor) -> None:
 def logmatmulexp(
     input: Tensor, other: Tensor, *, out: Tensor | None = None, mode: Mode = "accurate"
 ) -> Tensor:
-    """The logsumexp over k of input[..., i, k] + other[..., k, j], with the shapes of `matmul`.
+    """log(e**input @ e**other), with no underflow and without holding all the terms in memory.
 
-    It is correctly rounded up to float32, and the same in both modes.
+    It is correctly rounded up to float32. In float64 its relative error is under 2**-40.
+
+    Args:
+        input, other: Matrices or vectors of logarithms, with the shapes that `matmul` takes.
+        out: A tensor to write the result into.
+        mode: Checked, but both modes give the same result.
+
+    >>> logmatmulexp(torch.full((2,), -1000.0), torch.tensor([[0, 0], [0, -torch.inf]]))
+    tensor([ -999.3068, -1000.0000])
     """
     result: Tensor
     if has_torch_function_variadic(input, other, out) and (

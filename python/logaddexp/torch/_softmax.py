@@ -60,10 +60,21 @@ def log_softmax(
     mode: Mode = "accurate",
     axis: Dims = None,
 ) -> Tensor:
-    """z - logsumexp(z) over the dims, where z = input / temperature, correctly rounded.
+    """Log-probabilities, z - logsumexp(z) with z = input / temperature, correctly rounded.
 
-    A term of -inf or a false `where` gives -inf and has no gradient. A wider `dtype` costs no copy.
-    The dim is required. As in PyTorch, `axis` is another name for it.
+    Args:
+        input: The logits. A term of -inf has a probability of 0, and no gradient.
+        dim: The dimension or dimensions whose probabilities add up to 1. It is required.
+        dtype: The result's type. A wider one costs no copy and no second rounding.
+        where: Bools that broadcast to the terms. False drops a term.
+        temperature: A positive, finite number that divides the logits, exactly.
+        out: A tensor to write the result into.
+        mode: "accurate" rounds correctly. "fast" allows a small error, and never takes longer on
+            data that is hard to round.
+        axis: Another name for `dim`, as in PyTorch.
+
+    >>> log_softmax(torch.tensor([30.0, 5, 4]), 0)
+    tensor([-1.8997e-11, -2.5000e+01, -2.6000e+01])
     """
     dim = dim if axis is None else alone(axis, dim)
     return _normalise(log_softmax, LOG_SOFTMAX, input, dim, dtype, where, temperature, out, mode)
@@ -80,6 +91,22 @@ def softmax(
     mode: Mode = "accurate",
     axis: Dims = None,
 ) -> Tensor:
-    """e to the power of `log_softmax`, correctly rounded."""
+    """Probabilities, e**z / sum(e**z) with z = input / temperature, correctly rounded.
+
+    Args:
+        input: The logits. A term of -inf has a probability of 0, and no gradient.
+        dim: The dimension or dimensions whose probabilities add up to 1. It is required.
+        dtype: The result's type. A wider one costs no copy and no second rounding.
+        where: Bools that broadcast to the terms. False drops a term.
+        temperature: A positive, finite number that divides the logits, exactly.
+        out: A tensor to write the result into.
+        mode: "accurate" rounds correctly. "fast" allows a small error, and never takes longer on
+            data that is hard to round.
+        axis: Another name for `dim`, as in PyTorch.
+
+    >>> softmax(torch.tensor([[1, 1], [-torch.inf, -torch.inf]]), 1)
+    tensor([[0.5000, 0.5000],
+            [0.0000, 0.0000]])
+    """
     dim = dim if axis is None else alone(axis, dim)
     return _normalise(softmax, SOFTMAX, input, dim, dtype, where, temperature, out, mode)

@@ -125,7 +125,7 @@ def test_terms_cancel_in_any_order():
 
 
 def cancelling_rows(dtype):
-    """Of six rows, one hardly cancels. The others do by about 40, 70, 140, 1,000 bits and wholly."""
+    """One row hardly cancels. The others do by about 40, 70, 140 and 1,000 bits, and wholly."""
     values = RANDOM.standard_normal((6, 20))
     left = np.array([[3], [-25], [-45], [-100], [-700], [-np.inf]])
     order = RANDOM.permutation(41)
