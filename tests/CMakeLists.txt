@@ -31,6 +31,9 @@ endif()
 add_test(NAME install COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/install_test.sh ${PROJECT_SOURCE_DIR}
                               ${PROJECT_BINARY_DIR} ${CMAKE_CXX_COMPILER})
 
+add_test(NAME snippets COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/snippets_test.sh
+                               ${PROJECT_SOURCE_DIR} ${CMAKE_CXX_COMPILER} $<TARGET_FILE:logaddexp>)
+
 add_test(NAME subproject COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/subproject_test.sh
                                  ${PROJECT_SOURCE_DIR} ${CMAKE_CXX_COMPILER})
 
