@@ -1,5 +1,6 @@
-add_library(logaddexp_core STATIC core/lists.cpp core/loops.cpp core/overlap.cpp core/pairwise.cpp
-                                  core/plan.cpp core/product.cpp core/rows.cpp core/shape.cpp)
+add_library(
+  logaddexp_core STATIC core/chain.cpp core/lists.cpp core/loops.cpp core/overlap.cpp
+                        core/pairwise.cpp core/plan.cpp core/product.cpp core/rows.cpp core/shape.cpp)
 target_include_directories(logaddexp_core PUBLIC . ${PROJECT_SOURCE_DIR}/include)
 
 add_subdirectory(cpu)
@@ -9,8 +10,8 @@ add_library(logaddexp_dispatch STATIC dispatch/dispatch.cpp)
 target_link_libraries(logaddexp_dispatch PUBLIC logaddexp_cpu logaddexp_cuda)
 
 # The shared library and the Python extension each hold a copy.
-add_library(logaddexp_api OBJECT api/conversions.cpp api/cuda.cpp api/errors.cpp api/logaddexp.cpp
-                                 api/pairs.cpp api/tokens.cpp)
+add_library(logaddexp_api OBJECT api/chains.cpp api/conversions.cpp api/cuda.cpp api/errors.cpp
+                                 api/logaddexp.cpp api/pairs.cpp api/tokens.cpp)
 target_compile_definitions(logaddexp_api PRIVATE LOGADDEXP_VERSION="${PROJECT_VERSION}")
 target_link_libraries(logaddexp_api PRIVATE logaddexp_dispatch)
 

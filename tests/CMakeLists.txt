@@ -10,7 +10,8 @@ list(TRANSFORM operations REPLACE ".+" "#include \"ops/\\0/formulas-inl.h\"\n" O
 string(JOIN "" formulas ${formulas})
 file(GENERATE OUTPUT generated/all_formulas.h CONTENT "${formulas}")
 
-add_library(logaddexp_reference STATIC support/reference.cpp support/rows.cpp support/softmax.cpp support/samples.cpp)
+add_library(logaddexp_reference STATIC support/chain.cpp support/reference.cpp support/rows.cpp
+                                       support/softmax.cpp support/samples.cpp)
 target_include_directories(logaddexp_reference PUBLIC . ${CMAKE_CURRENT_BINARY_DIR}/generated
                                                PRIVATE ${MPFR_INCLUDE_DIR})
 target_link_libraries(logaddexp_reference PRIVATE ${MPFR_LIBRARY})

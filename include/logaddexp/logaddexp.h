@@ -17,6 +17,7 @@
 #include <span>
 #include <type_traits>
 
+#include "logaddexp/chains.h"
 #include "logaddexp/tokens.h"
 #include "logaddexp/types.h"
 

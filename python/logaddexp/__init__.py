@@ -5,6 +5,7 @@ from numbers import Integral
 from typing import NamedTuple
 
 from logaddexp import _native, _ufuncs, fast
+from logaddexp._chains import chain_logsumexp, chain_marginals, chain_viterbi
 from logaddexp._rows import logcumsumexp, logmatmulexp, logsumexp
 from logaddexp._softmax import log_softmax, softmax
 from logaddexp._switch import patch, unpatch
@@ -15,6 +16,9 @@ with suppress(ImportError):
 
 __all__ = [
     "Info",
+    "chain_logsumexp",
+    "chain_marginals",
+    "chain_viterbi",
     "fast",
     "info",
     "log_softmax",
@@ -49,6 +53,9 @@ for _function in (
     selective_log_softmax,
     softmax_entropy,
     softmax_kl,
+    chain_logsumexp,
+    chain_marginals,
+    chain_viterbi,
 ):
     _function.__module__ = __name__
 

@@ -107,7 +107,7 @@ def without_mask(operand: Any) -> Any:
     )
 
 
-def _labels(operand: Any) -> list[Any]:
+def labels_of(operand: Any) -> list[Any]:
     if hasattr(operand, "get_index"):  # xarray
         return [operand.get_index(name) for name in operand.dims]
     return list(getattr(operand, "axes", ())) if _is_pandas(operand) else []
@@ -121,6 +121,6 @@ def check_aligned(a: Any, name: str, other: Any) -> None:
             f"{name} has the dimensions {other.dims}, which do not line up with {a.dims} of a; "
             "use xarray.broadcast first"
         )
-    for ours, theirs in zip(_labels(a)[::-1], _labels(other)[::-1], strict=False):
+    for ours, theirs in zip(labels_of(a)[::-1], labels_of(other)[::-1], strict=False):
         if not ours.equals(theirs) and len(ours) == len(theirs) and ours.isin(theirs).all():
             raise ValueError(f"{name} has the labels of a in another order; align them first")

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
+from logaddexp import _chain_operands
 from logaddexp._native import ROW_OPERATIONS
 
 Shape = tuple[Any, ...]  # its sizes may be symbolic
@@ -23,7 +24,8 @@ class Signature:
         ]
         self.inputs = [n for n in self.roles if n not in self.outputs]
         self.terms = [n for n in self.inputs if self.roles[n] in _OF_TERMS]
-        self.is_product = "addends" in self.roles.values()
+        self.is_chain = "transitions" in self.roles
+        self.is_product = "addends" in self.roles.values() and not self.is_chain
         self.has_summary = "summary" in self.roles  # and then one axis, with lists along it
 
     def shape_of(
@@ -36,6 +38,8 @@ class Signature:
         """The shape that the kernel wants for an output or a vector. The axes stay."""
         if operand in self.sources:
             return tuple(inputs[self.sources[operand]].shape)
+        if self.is_chain:
+            return _chain_operands.output_shape(operand, inputs)
         if self.has_summary:
             is_listed = self.roles[operand].startswith("list") and operand not in self.records
             shape = list(inputs["index" if is_listed else "x"].shape)

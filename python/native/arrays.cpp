@@ -45,7 +45,7 @@ void run(const dispatch::RowOperation& op, const nb::tuple& operands, nb::handle
       {fast ? Mode::fast : Mode::accurate, base2 ? Base::two : Base::e, initial,
        reverse ? Direction::reverse : Direction::forward, temperature, ignore_index}};
   std::optional<WithoutGil> release;
-  if (op.signature.driver == core::Driver::product ||
+  if (op.signature.driver == core::Driver::product || op.signature.driver == core::Driver::chain ||
       core::element_count("x", call.shape_of_terms()) >= kLeastWithoutGil)
     release.emplace();
   dispatch::run(call, dispatch::Cpu{});

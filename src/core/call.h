@@ -53,6 +53,7 @@ constexpr Parameter gradient_of(size_t input, const char* name) {
 
 inline constexpr size_t kValues = 0;
 inline constexpr size_t kMaxRowOperands = 6;
+inline constexpr size_t kMaxParameters = 10;  // a chain has more, and is not cut into rows
 
 // What the back ends do with a row.
 enum class Driver {
@@ -61,6 +62,7 @@ enum class Driver {
   summarise,  // reduces a row along one axis to a summary, from which its outputs follow
   scan,       // in order, along one axis
   product,    // reduces the terms a[..., i, k] + b[..., k, j] along k, and takes no axes
+  chain,      // follows the paths through the values' last two axes, and takes no others
 };
 
 struct Signature {

@@ -5,6 +5,9 @@
 #include <cstdlib>
 #include <numeric>
 
+#include "core/dtype.h"
+#include "core/shape.h"
+
 namespace logaddexp::core {
 namespace {
 
@@ -76,6 +79,17 @@ class Equation {
   int64_t steps_left_ = int64_t{1} << 24;  // about a tenth of a second
 };
 
+// In bytes. The two are aligned, so elements overlap only if the smaller starts within the larger.
+Equation between(const Footprint& a, const Footprint& b) {
+  Equation equation(reinterpret_cast<intptr_t>(b.first) - reinterpret_cast<intptr_t>(a.first));
+  if (a.element_bytes > b.element_bytes) {
+    equation.add_term(b.element_bytes, 0, a.element_bytes / b.element_bytes - 1);
+  } else if (a.element_bytes < b.element_bytes) {
+    equation.add_term(-a.element_bytes, 0, b.element_bytes / a.element_bytes - 1);
+  }
+  return equation;
+}
+
 }  // namespace
 
 Overlap self_overlap(const Dims& shape, const Dims& strides) {
@@ -107,19 +121,26 @@ Overlap self_overlap(const Dims& shape, const Dims& strides) {
   return Overlap::none;
 }
 
-// In bytes. The two are aligned, so elements overlap only if the smaller starts within the larger.
 Overlap overlap_between(const Loops& loops, const Footprint& a, const Footprint& b) {
-  Equation equation(reinterpret_cast<intptr_t>(b.first) - reinterpret_cast<intptr_t>(a.first));
-  if (a.element_bytes > b.element_bytes) {
-    equation.add_term(b.element_bytes, 0, a.element_bytes / b.element_bytes - 1);
-  } else if (a.element_bytes < b.element_bytes) {
-    equation.add_term(-a.element_bytes, 0, b.element_bytes / a.element_bytes - 1);
-  }
+  Equation equation = between(a, b);
   for (size_t i = 0; i < loops.rank; ++i) {
     const Axis& axis = loops.axes[i];
     equation.add_term(axis.stride[a.operand] * a.element_bytes, 0, axis.extent - 1);
     equation.add_term(-axis.stride[b.operand] * b.element_bytes, 0, axis.extent - 1);
   }
+  return equation.solve();
+}
+
+Overlap overlap_between(const ConstView& a, const ConstView& b) {
+  Equation equation = between({0, a.data, size_of(a.dtype)}, {1, b.data, size_of(b.dtype)});
+  const auto add_axes = [&](const ConstView& view, int64_t bytes) {
+    for (size_t back = 1; back <= view.shape.size(); ++back) {
+      equation.add_term(broadcast_stride(view, back) * bytes, 0,
+                        view.shape[view.shape.size() - back] - 1);
+    }
+  };
+  add_axes(a, size_of(a.dtype));
+  add_axes(b, -size_of(b.dtype));
   return equation.solve();
 }
 

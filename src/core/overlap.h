@@ -23,4 +23,7 @@ struct Footprint {
 
 Overlap overlap_between(const Loops& loops, const Footprint& a, const Footprint& b);
 
+// Of two views of any shapes, which a plan has checked. Neither is empty.
+Overlap overlap_between(const ConstView& a, const ConstView& b);
+
 }  // namespace logaddexp::core

@@ -134,6 +134,24 @@ Plan make_plan(const Dims& shape, Operands operands) {
   return plan;
 }
 
+void check_memory(Operands operands) {
+  const auto is_empty = [](const Operand& own) {
+    return element_count(own.name, own.view->shape) == 0;
+  };
+  for (size_t i = 0; i < operands.size(); ++i) {
+    const Operand& own = operands.begin()[i];
+    const bool has_elements = !is_empty(own);
+    make_plan(own.view->shape, {&own, 1});
+    if (own.use != Use::output || !has_elements) continue;
+    for (const Operand* other = operands.begin(); other != &own; ++other) {
+      const Overlap overlap =
+          is_empty(*other) ? Overlap::none : overlap_between(*other->view, *own.view);
+      if (overlap == Overlap::none) continue;
+      throw overlap_error(own, overlap, describe(*other) + ": it must share no element with it");
+    }
+  }
+}
+
 Plan without(Plan plan, size_t operand) {
   plan.data[operand] = nullptr;
   for (size_t i = 0; i < plan.loops.rank; ++i) plan.loops.axes[i].stride[operand] = 0;

@@ -55,6 +55,9 @@ struct Plan {
 // Checks addresses and overlap as well. If the shape is empty, so is the plan.
 Plan make_plan(const Dims& shape, Operands operands);
 
+// The same checks, for operands whose shapes are unrelated. None is absent or reusable.
+void check_memory(Operands operands);
+
 void check(Mode mode);
 
 // The same plan with an operand absent.

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "core/chain.h"
 #include "core/dtype.h"
 #include "core/product.h"
 #include "core/shape.h"
@@ -107,6 +108,12 @@ void check_kind(const Parameter& parameter, DType dtype) {
                       ", but needs " + kWanted[static_cast<size_t>(parameter.kind)]);
 }
 
+void check_argument(const Call& call, size_t operand) {
+  const Parameter& parameter = call.parameter(operand);
+  if (const Argument& view = call.arguments[operand]) return check_kind(parameter, view->dtype);
+  if (!parameter.is_optional) throw ArgumentError(std::string(parameter.name) + " is missing");
+}
+
 void check_shape(const char* name, const ConstView& view, const Dims& shape) {
   if (view.shape == shape) return;
   throw ArgumentError(std::string(name) + " has shape " + to_string(view.shape) + ", but needs " +
@@ -135,6 +142,7 @@ Dims Call::shape_of_terms() const {
 Dims Call::shape_of(size_t operand, bool keeps_axes) const {
   const Role role = parameter(operand).role;
   if (role == Role::gradient) return arguments[parameter(operand).of].value().shape;
+  if (signature.driver == Driver::chain) return chain_shape(*this, operand);
   if (signature.driver == Driver::product)
     return product_shape(arguments[Product::kA].value().shape,
                          arguments[Product::kB].value().shape);
@@ -171,12 +179,9 @@ void Rows::cut(const Call& views) {
     const Role role = parameter.role;
     if (parameter.is_output()) result = i;
     list[i] = {name, nullptr, parameter.is_output() ? Use::output : Use::input};
-    if (!views.arguments[i]) {
-      if (!parameter.is_optional) throw ArgumentError(std::string(name) + " is missing");
-      continue;
-    }
+    check_argument(views, i);
+    if (!views.arguments[i]) continue;
     const ConstView* view = &*views.arguments[i];
-    check_kind(parameter, view->dtype);
     if (parameter.record != 0) {
       check_shape(name, *view, views.shape_of(i, true));
       view = &of_rows.emplace_back(first_of_each_record(name, *view));

@@ -52,6 +52,9 @@ struct Rows {
 // Counted from the front.
 size_t axis_in(const Dims& shape, int64_t axis);
 
+// That it is there if it has to be, and has a type of the right kind.
+void check_argument(const Call& call, size_t operand);
+
 void check_kind(const Parameter& parameter, DType dtype);
 void check_shape(const char* name, const ConstView& view, const Dims& shape);
 

@@ -4,6 +4,12 @@ add_compile_options(-fno-strict-aliasing)
 add_library(
   logaddexp_cpu STATIC
   backend.cpp
+  chain/engine.cpp
+  chain/exact.cpp
+  chain/grid.cpp
+  chain/kernels.cpp
+  chain/sequence.cpp
+  chain/totals.cpp
   engine/tile.cpp
   engine/tiling.cpp
   rows/kernels.cpp
@@ -37,7 +43,7 @@ target_link_options(logaddexp_cpu INTERFACE LINKER:--as-needed)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
   # Highway marks its NEON code +crypto, and GCC will not inline that into an implicit constructor
   # without the mark. No such instruction is emitted, so the kernels run on any Armv8.
-  set_source_files_properties(kernels.cpp rows/kernels.cpp rows/map_kernels.cpp
+  set_source_files_properties(kernels.cpp chain/kernels.cpp rows/kernels.cpp rows/map_kernels.cpp
                               rows/summary_kernels.cpp simd/copy.cpp simd/isa.cpp simd/sum.cpp
                               PROPERTIES COMPILE_OPTIONS -march=armv8-a+crypto)
 endif()

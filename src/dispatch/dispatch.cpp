@@ -7,6 +7,7 @@
 #include "core/dtype.h"
 #include "core/pairwise.h"
 #include "cpu/backend.h"
+#include "cpu/chain/engine.h"
 #include "cpu/runtime/thread_count.h"
 #include "cuda/backend.h"
 
@@ -39,6 +40,22 @@ bool try_short_sum(const core::Call& call, cpu::Isa isa) {
   cpu::rows::sum_of_run({x.data, x.dtype, x.shape[0], 1, call.options.base, call.options.initial},
                         const_cast<void*>(out.data), isa);
   return true;
+}
+
+template <class Op>
+void run_on_rows(Op op, const core::Call& call, const Device& device) {
+  // A plan has room for the highest rank, which would take a sixth of a small thread's stack.
+  const auto plan = std::make_unique<const PlanOf<Op>>(call);
+  const Gpu* const gpu = std::get_if<Gpu>(&device);
+  if (!plan->has_work()) {  // a gradient of no terms gets zeros
+    return for_each_gradient(call, [&](const core::Rows& rows) {
+      gpu != nullptr ? cuda::fill_with_zeros(rows, *gpu) : cpu::rows::fill_with_zeros(rows);
+    });
+  }
+  if (gpu == nullptr) return cpu::rows::run(op, *plan, std::get<Cpu>(device));
+  if (call.options.base != Base::e || call.options.initial != -HUGE_VAL)
+    throw ArgumentError("a sum or scan on a GPU cannot take base 2 or `initial`");
+  cuda::run(*plan, *gpu);
 }
 
 }  // namespace
@@ -81,18 +98,13 @@ void run(const core::Call& call, const Device& device) {
   const Cpu* const cpu = std::get_if<Cpu>(&device);
   if (cpu != nullptr && try_short_sum(call, cpu->isa)) return;
   ops::visit(call.signature, [&]<class Op>(Op op) {
-    // A plan has room for the highest rank, which would take a sixth of a small thread's stack.
-    const auto plan = std::make_unique<const PlanOf<Op>>(call);
-    const Gpu* const gpu = std::get_if<Gpu>(&device);
-    if (!plan->has_work()) {  // a gradient of no terms gets zeros
-      return for_each_gradient(call, [&](const core::Rows& rows) {
-        gpu != nullptr ? cuda::fill_with_zeros(rows, *gpu) : cpu::rows::fill_with_zeros(rows);
-      });
+    if constexpr (Op::kDriver == core::Driver::chain) {
+      if (cpu == nullptr)
+        throw ArgumentError("a chain has no kernel for a GPU; it runs on the CPU");
+      cpu::chain::run(*std::make_unique<const core::Chain>(call), *cpu);
+    } else {
+      run_on_rows(op, call, device);
     }
-    if (cpu != nullptr) return cpu::rows::run(op, *plan, *cpu);
-    if (call.options.base != Base::e || call.options.initial != -HUGE_VAL)
-      throw ArgumentError("a sum or scan on a GPU cannot take base 2 or `initial`");
-    cuda::run(*plan, *gpu);
   });
 }
 

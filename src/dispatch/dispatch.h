@@ -39,7 +39,7 @@ using PlanOf = std::conditional_t<
 // Each that has elements, as rows of one.
 void for_each_gradient(const core::Call& call, const std::function<void(const core::Rows&)>& visit);
 
-// An operation on rows. A GPU refuses base 2 and an initial value.
+// An operation on rows. A GPU refuses base 2, an initial value and chains.
 void run(const core::Call& call, const Device& device);
 
 // With an argument for each of the descriptor's parameters.

@@ -4,6 +4,7 @@
 
 #include <iterator>
 
+#include "ops/chain/op.h"
 #include "ops/logaddexp/op.h"
 #include "ops/logaddexp2/op.h"
 #include "ops/logcumsumexp/op.h"
@@ -43,7 +44,11 @@
   Y(selective_log_softmax, SelectiveLogSoftmax)                  \
   Y(selective_log_softmax_backward, SelectiveLogSoftmaxBackward) \
   Y(softmax_kl, SoftmaxKl)                                       \
-  Y(softmax_kl_backward, SoftmaxKlBackward)
+  Y(softmax_kl_backward, SoftmaxKlBackward)                      \
+  Y(chain_logsumexp, ChainLogSumExp)                             \
+  Y(chain_logsumexp_backward, ChainLogSumExpBackward)            \
+  Y(chain_marginals, ChainMarginals)                             \
+  Y(chain_viterbi, ChainViterbi)
 
 namespace logaddexp::ops {
 

@@ -25,6 +25,9 @@ class Framework:
     # (result, formula, *operands): the result, with the formula's where it is not finite.
     retried: Callable[..., Array]
     call: Callable[..., Sequence[Array]]  # (operation's name, **operands and options)
+    # (move, state, count, reverse): the state and what move(state, t) makes of it for each t below
+    # count, in the order of t along a new last axis but one. In reverse, t counts down.
+    scan: Callable[[Callable[[Array, Any], Array], Array, int, bool], Array]
 
 
 def total(terms: Array, axes: Axes) -> Array:

@@ -10,6 +10,7 @@ from jax.typing import ArrayLike, DTypeLike
 
 from logaddexp._arguments import Axes, Mode, axes_of, axis_of, is_fast, shape_of_terms
 from logaddexp.jax import _pairs, _primitives
+from logaddexp.jax._chains import chain_logsumexp, chain_marginals, chain_viterbi
 from logaddexp.jax._operands import (
     array,
     floating,
@@ -24,6 +25,9 @@ from logaddexp.jax._softmax import log_softmax, softmax
 from logaddexp.jax._tokens import selective_log_softmax, softmax_entropy, softmax_kl
 
 __all__ = [
+    "chain_logsumexp",
+    "chain_marginals",
+    "chain_viterbi",
     "log_softmax",
     "logaddexp",
     "logaddexp2",
@@ -37,7 +41,16 @@ __all__ = [
     "softmax_kl",
 ]
 # Where pickle looks for them.
-for _function in (log_softmax, softmax, selective_log_softmax, softmax_entropy, softmax_kl):
+for _function in (
+    log_softmax,
+    softmax,
+    selective_log_softmax,
+    softmax_entropy,
+    softmax_kl,
+    chain_logsumexp,
+    chain_marginals,
+    chain_viterbi,
+):
     _function.__module__ = __name__
 
 # Inlined, so that each call is lowered by itself: one may be in a reducer, and another not.

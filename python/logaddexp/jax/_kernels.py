@@ -47,14 +47,14 @@ def rows(
     temperature: float = 1.0,
     ignore_index: int = 0,
 ) -> Any:
-    """`outputs` has the type of each that is wanted. Operands with lists must fit already."""
+    """`outputs` has the type of each that is wanted. A chain and lists must fit already."""
 
     def shape_of(name: str) -> Any:
         return signature.shape_of(name, inputs, axes, jnp.broadcast_shapes)
 
     # The kernels broadcast only the terms, and those only against each other.
     whole = dict(inputs)
-    if not signature.has_summary:
+    if not signature.has_summary and not signature.is_chain:
         if not {"weights", "b"} & set(inputs):
             whole["x"] = jnp.broadcast_to(inputs["x"], shape_of("x"))
         whole |= {

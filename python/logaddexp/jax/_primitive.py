@@ -3,7 +3,7 @@
 `custom_jvp` would not do: reverse mode has to transpose kernels, and products that absorb zeros.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import nullcontext
 from functools import partial
 from itertools import zip_longest
@@ -42,7 +42,7 @@ class Primitive:
     """
 
     def __init__(self, name: str, function: Function, in_reducer: Function | None = None) -> None:
-        self._function = function
+        self._function = self._off_cpu = function
         self._primitive = primitive = core.Primitive(f"logaddexp_{name}")
         primitive.multiple_results = True
 
@@ -53,11 +53,13 @@ class Primitive:
         def eagerly(*operands: Array, **options: Any) -> Sequence[Array]:
             # As for JAX's own primitives, debug_nans sees the results and nothing in between.
             with jax.debug_nans(False), jax.debug_infs(False):
-                results = function(*operands, **options)
+                devices = operands[0].devices() if isinstance(operands[0], Array) else ()
+                results = self._for(each.platform for each in devices)(*operands, **options)
             return [jax.lax.select(True, each, each) for each in results]
 
         def lowered(context: Any, *operands: Any, **options: Any) -> Any:
-            chosen = in_reducer if in_reducer and _reducers.is_being_lowered() else function
+            chosen = self._for(context.platforms or context.module_context.platforms)
+            chosen = in_reducer if in_reducer and _reducers.is_being_lowered() else chosen
             # A formula may have switched x64 on, and that has ended by now.
             has_double = any(each.dtype == jnp.float64 for each in context.avals_in)
             with jax.enable_x64(True) if has_double else nullcontext():
@@ -80,6 +82,13 @@ class Primitive:
         leading = [x[None] if at is None else jnp.moveaxis(x, at, 0) for x, at in pairs]
         results = self(*self._before_batch(*leading, **options), **options)
         return results, [0] * len(results)
+
+    def _for(self, platforms: Iterable[str]) -> Function:
+        return self._function if all(each == "cpu" for each in platforms) else self._off_cpu
+
+    def off_cpu(self, function: Function) -> None:
+        """This takes the function's place on other platforms."""
+        self._off_cpu = function
 
     def before_batch(self, rule: Function) -> None:
         """rule(*operands, **options) may replace the operands, whose first axis is the batch."""

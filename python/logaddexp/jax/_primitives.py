@@ -10,6 +10,7 @@ from logaddexp._calculus.scans import Scan
 from logaddexp._calculus.softmax import LogSoftmax, Softmax
 from logaddexp._calculus.sums import Sum, WeightedSum
 from logaddexp._calculus.tokens import Kl, Selective
+from logaddexp.jax._chain_rules import ChainOperation, without_derivatives
 from logaddexp.jax._primitive import Primitive
 from logaddexp.jax._reducers import refuse
 from logaddexp.jax._row_rules import RowOperation
@@ -21,6 +22,8 @@ SUM, SCAN, PRODUCT, SOFTMAX, LOG_SOFTMAX = (
     RowOperation(record).result for record in (Sum, Scan, Product, Softmax, LogSoftmax)
 )
 SELECTIVE, KL = (SummaryOperation(record).result for record in (Selective, Kl))
+CHAIN = ChainOperation().result
+CHAIN_MARGINALS, CHAIN_VITERBI = map(without_derivatives, ("chain_marginals", "chain_viterbi"))
 
 
 def _masked_sum(x: Array, mask: Array, **options: Any) -> Any:

@@ -41,6 +41,14 @@ def _widen(is_double: bool, *arrays: Array) -> list[Array]:
     ]
 
 
+def _scan(move: Callable[[Array, Array], Array], state: Array, count: int, reverse: bool) -> Array:
+    if count == 0:
+        return state[..., None, :]
+    states = jax.lax.scan(lambda s, t: (move(s, t),) * 2, state, jnp.arange(count), reverse=reverse)
+    parts = [state[None], states[1]]
+    return jnp.moveaxis(jnp.concatenate(parts[::-1] if reverse else parts), 0, -2)
+
+
 JAX = Framework(
     jnp,
     times,
@@ -50,6 +58,7 @@ JAX = Framework(
     _widen,
     lambda result, formula, *operands: retried([result], lambda *a: [formula(*a)], *operands)[0],
     lambda name, **named: _KERNELS[name](**named),
+    _scan,
 )
 
 
@@ -68,6 +77,13 @@ def _spread(found: Arrays, wanted: Sequence[bool]) -> Steps:
     """With None for each that was not wanted."""
     left = iter(found)
     return [next(left) if is_wanted else None for is_wanted in wanted]
+
+
+def with_whole_batch(operands: Arrays, which: Sequence[bool]) -> Arrays:
+    """Those that are chosen are broadcast along the first axis."""
+    batch = jnp.broadcast_shapes(*(each.shape[:1] for each in operands))
+    pairs = zip(operands, which, strict=False)
+    return [jnp.broadcast_to(x, batch + x.shape[1:]) if is_whole else x for x, is_whole in pairs]
 
 
 def _formula(name: str, formula: Callable[..., Arrays]) -> Primitive:
@@ -176,9 +192,7 @@ class RowOperation:
 
     def _with_own_inputs(self, grad: Array, *inputs: Array, wanted: Any, **_: Any) -> Arrays:
         """Each member of the batch has gradients of its own, even for an input that they share."""
-        batch = jnp.broadcast_shapes(*(each.shape[:1] for each in (grad, *inputs)))
-        pairs = zip(inputs, (*wanted, False), strict=False)
-        return grad, *(jnp.broadcast_to(x, batch + x.shape[1:]) if own else x for x, own in pairs)
+        return with_whole_batch((grad, *inputs), (False, *wanted, False))
 
     # Forward mode. A `d` holds the step in each operand.
 

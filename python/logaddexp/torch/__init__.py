@@ -5,12 +5,16 @@ from torch.compiler import is_dynamo_compiling
 
 from logaddexp._arguments import Mode
 from logaddexp.torch import _call, _operators
+from logaddexp.torch._chains import chain_logsumexp, chain_marginals, chain_viterbi
 from logaddexp.torch._cross_entropy import cross_entropy
 from logaddexp.torch._rows import logcumsumexp, logmatmulexp, logsumexp
 from logaddexp.torch._softmax import log_softmax, softmax
 from logaddexp.torch._tokens import selective_log_softmax, softmax_entropy, softmax_kl
 
 __all__ = [
+    "chain_logsumexp",
+    "chain_marginals",
+    "chain_viterbi",
     "cross_entropy",
     "log_softmax",
     "logaddexp",
@@ -35,6 +39,9 @@ for _function in (
     softmax_entropy,
     softmax_kl,
     cross_entropy,
+    chain_logsumexp,
+    chain_marginals,
+    chain_viterbi,
 ):
     _function.__module__ = __name__
 

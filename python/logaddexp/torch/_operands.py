@@ -45,12 +45,12 @@ def complex_pair(x: Any, y: Any) -> list[Tensor]:
     """As tensors of one type, for PyTorch's own function."""
     for name, operand in (("input", x), ("other", y)):
         if not is_complex(operand):
-            _claims(name, operand)
+            claims(name, operand)
     dtype = torch.result_type(x, y)
     return [t.to(dtype) if isinstance(t, Tensor) else torch.tensor(t, dtype=dtype) for t in (x, y)]
 
 
-def _claims(name: str, operand: object) -> tuple[int, torch.dtype | None, torch.device | None]:
+def claims(name: str, operand: object) -> tuple[int, torch.dtype | None, torch.device | None]:
     """How much its type counts, as in torch.result_type; that type; and the device it needs."""
     if not isinstance(operand, Tensor):
         if not isinstance(operand, (Real, np.bool_, SymInt, SymFloat)):
@@ -72,17 +72,21 @@ def _claims(name: str, operand: object) -> tuple[int, torch.dtype | None, torch.
     return 0, None, device
 
 
+def check_device(device: torch.device) -> None:
+    if device is not _CPU and device.type not in (*DEVICES, "meta"):
+        raise NotImplementedError(f"logaddexp runs on {' and '.join(DEVICES)}, not on {device}")
+
+
 def _common(x: Any, y: Any, name: str = "other") -> tuple[torch.dtype, torch.device]:
-    x_weight, x_dtype, x_device = _claims("input", x)
-    y_weight, y_dtype, y_device = _claims(name, y)
+    x_weight, x_dtype, x_device = claims("input", x)
+    y_weight, y_dtype, y_device = claims(name, y)
     dtype = (x_dtype if x_weight > y_weight else y_dtype) or torch.get_default_dtype()
     if x_weight == y_weight and x_dtype and y_dtype and x_dtype != y_dtype:
         dtype = torch.promote_types(x_dtype, y_dtype)
     device = x_device or y_device or _CPU
     if y_device is not None and y_device != device:
         raise RuntimeError(f"input is on {x_device}, but {name} is on {y_device}")
-    if device is not _CPU and device.type not in (*DEVICES, "meta"):
-        raise NotImplementedError(f"logaddexp runs on {' and '.join(DEVICES)}, not on {device}")
+    check_device(device)
     return dtype, device
 
 

@@ -16,6 +16,7 @@ from logaddexp.torch._host import empty_result, host
 from logaddexp.torch._rules import Rules
 
 OPERATORS: dict[str, "RowOperator"] = {}  # by the name in the schema
+_FIXED_TYPES = {"summary": torch.float64, "path": torch.int64}
 
 
 class RowOperator:
@@ -35,14 +36,9 @@ class RowOperator:
         self.arity, self._has_one_axis = arguments.count("Tensor"), "int dim" in arguments
         self.names = self._as_the_kernel_has_them([a.split()[1] for a in arguments.split(", ")])
         self.outputs = self.signature.outputs[: results.count("Tensor")]
-        self.kernel = _native.RowKernel(
-            host, self.signature.native, self.names, len(self.outputs), is_always_fast
-        )
+        self.kernel = self._make_kernel(is_always_fast)
         self.backward = partial(backward, self)
 
-        batching = _batching.along_rows
-        if {"weights", "b"} & set(self.names):  # two operands that broadcast together
-            batching = _batching.gradients if self.signature.sources else _batching.elementwise
         node = name.title().replace("_", "")
         has_summary = "summary" in self.outputs
         self._record = _node.recorder(node, self.backward, has_summary)
@@ -53,7 +49,7 @@ class RowOperator:
                 self.arity,
                 self.kernel.call,
                 self._fake,
-                batching,
+                self._batching_rule(),
                 self.backward,
                 partial(jvp, self),
                 onnx=onnx,
@@ -61,6 +57,15 @@ class RowOperator:
             ),
         )
         OPERATORS[name] = self
+
+    def _make_kernel(self, is_always_fast: bool) -> Any:
+        native, count = self.signature.native, len(self.outputs)
+        return _native.RowKernel(host, native, self.names, count, is_always_fast)
+
+    def _batching_rule(self) -> Callable[..., Any]:
+        if not {"weights", "b"} & set(self.names):  # two operands that broadcast together
+            return _batching.along_rows
+        return _batching.gradients if self.signature.sources else _batching.elementwise
 
     def _as_the_kernel_has_them(self, given: list[str]) -> list[str]:
         """Saved programs hold the schemas. A tensor named otherwise is the first input left."""
@@ -111,7 +116,7 @@ class RowOperator:
                 return empty_result(inputs[source], inputs[source])
             axes = options.get("axes", ())
             shape = self.signature.shape_of(output, inputs, axes, torch.broadcast_shapes)
-            dtype = torch.float64 if output == "summary" else options.get("dtype")
+            dtype = _FIXED_TYPES.get(output, options.get("dtype"))
             result: Tensor = values.new_empty(shape, dtype=dtype)
             return result
 

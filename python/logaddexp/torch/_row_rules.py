@@ -1,6 +1,7 @@
 """The operators of an operation on rows, with derivatives from its record in `_calculus`."""
 
 from collections.abc import Callable, Sequence
+from itertools import accumulate
 from typing import Any
 
 import torch
@@ -23,6 +24,13 @@ def _widen(is_double: bool, *tensors: Any) -> list[Any]:
     ]
 
 
+def _scan(
+    move: Callable[[Tensor, int], Tensor], state: Tensor, count: int, reverse: bool
+) -> Tensor:
+    order = -1 if reverse else 1
+    return torch.stack([*accumulate(range(count)[::order], move, initial=state)][::order], -2)
+
+
 TORCH = Framework(
     torch,
     times,
@@ -32,6 +40,7 @@ TORCH = Framework(
     _widen,
     lambda result, formula, *operands: retried(result, lambda: formula(*operands)),
     lambda name, **named: OPERATORS[name].by_name(**named),
+    _scan,
 )
 
 
@@ -47,6 +56,7 @@ def define(
     tangent: str | None = None,
     onnx: Callable[..., Any] | None = None,
     has_fast_twin: bool = False,
+    kind: type[RowOperator] = RowOperator,
 ) -> RowOperator:
     """Given their schemas. The last two take a vector, and then the tensors of the first.
 
@@ -77,11 +87,11 @@ def define(
             found = gradients.kernel.call_directly(arguments, True)
         if found is None:
             rank = max(t.ndim for t in tensors if t is not None)
-            if grad.ndim < rank:  # as keepdim=False left it
+            if grad.ndim < rank and "axes" in result.names:  # as keepdim=False left it
                 for dim in sorted(options[0], reverse=True):
                     grad = grad.unsqueeze(dim)
             found = gradients(grad, *arguments[1:])
-        return found if type(found) is tuple else _one_for_each(tensors, [found])
+        return _one_for_each(tensors, found if type(found) is tuple else [found])
 
     def result_jvp(op: RowOperator, tensors: Tensors, options: Any, steps: Tensors) -> Any:
         point, steps = at(op, tensors, options, *reals(tensors, steps))
@@ -120,7 +130,7 @@ def define(
         point, (step, dstep, dx) = at(op, tensors, options, tensors[0], *steps)
         return (point.tangent(dstep) + point.covariance(step, dx)).to(tensors[1].dtype)
 
-    result = RowOperator(forward, record.forward, result_backward, result_jvp, onnx)
+    result = kind(forward, record.forward, result_backward, result_jvp, onnx)
     if has_fast_twin:
         RowOperator(
             f"fast_{forward}",
@@ -130,7 +140,7 @@ def define(
             onnx,
             is_always_fast=True,
         )
-    gradients = RowOperator(backward, record.backward, gradients_backward, gradients_jvp)
+    gradients = kind(backward, record.backward, gradients_backward, gradients_jvp)
     if tangent and record.tangent_kernel:
         RowOperator(tangent, record.tangent_kernel, tangent_backward, tangent_jvp)
 

@@ -2,12 +2,14 @@
 
 from functools import partial
 
+from logaddexp._calculus.chains import Chain
 from logaddexp._calculus.matrices import Product
 from logaddexp._calculus.scans import Scan
 from logaddexp._calculus.softmax import LogSoftmax, Softmax
 from logaddexp._calculus.sums import Sum, WeightedSum
 from logaddexp._calculus.tokens import Kl, Selective
 from logaddexp.torch import _onnx, _summary_rules
+from logaddexp.torch._chain_operator import ChainOperator, without_derivatives
 from logaddexp.torch._row_operator import OPERATORS
 from logaddexp.torch._row_rules import define
 
@@ -67,4 +69,19 @@ KL, KL_BACKWARD = _summary_rules.define(
     "softmax_kl_backward(Tensor x, Tensor q, Tensor? summary, Tensor grad, int dim,"
     " float temperature, bool want_grad_x, bool want_grad_q) -> (Tensor, Tensor)",
     onnx=_onnx.kl,
+)
+
+_CHAIN = "Tensor emissions, Tensor transitions, Tensor start, Tensor end, Tensor? lengths"
+CHAIN = define(
+    Chain,
+    f"chain_logsumexp({_CHAIN}, ScalarType dtype) -> Tensor",
+    f"chain_logsumexp_backward(Tensor grad, {_CHAIN}, bool want_emissions, bool want_transitions,"
+    " bool want_start, bool want_end) -> (Tensor, Tensor, Tensor, Tensor)",
+    kind=ChainOperator,
+)
+CHAIN_MARGINALS = without_derivatives(
+    f"chain_marginals({_CHAIN}, ScalarType dtype) -> (Tensor, Tensor, Tensor)"
+)
+CHAIN_VITERBI = without_derivatives(
+    f"chain_viterbi({_CHAIN}, ScalarType dtype) -> (Tensor, Tensor)"
 )

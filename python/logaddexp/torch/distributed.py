@@ -11,6 +11,7 @@ import torch
 from torch.distributed.tensor import DTensor, Partial, Placement, Replicate, Shard
 from torch.distributed.tensor.experimental import register_sharding
 
+from logaddexp._chain_operands import MODELS, batch_of
 from logaddexp.torch._row_operator import OPERATORS, RowOperator
 
 __all__: list[str] = []
@@ -103,6 +104,20 @@ def _product_gradients(grad: Any, a: Any, b: Any, *wanted: bool) -> Choices:
     ]
 
 
+def _chains(op: RowOperator, *arguments: Any) -> Choices:
+    """Whole, or cut along an axis of the batch."""
+    inputs, options = op.named(arguments[: op.arity], arguments[op.arity :])
+    tensors = {name: each for name, each in inputs.items() if each is not None}
+    batches = (torch.empty(batch_of(n, t.shape), device="meta") for n, t in tensors.items())
+    choices: Choices = []
+    for whole, cuts in _splits(*batches):
+        placed = dict(zip(tensors, cuts, strict=True))
+        models = [placed[MODELS[n]] if n in MODELS else whole for n in op.outputs]
+        wanted = [options.get(f"want_{n}", True) for n in op.outputs]
+        choices.append((_placed_gradients(whole, models, wanted), [*map(placed.get, op.names)]))
+    return choices
+
+
 def _register(rule: Callable[..., Choices], *names: str) -> None:
     for name in names:
         operator = getattr(torch.ops.logaddexp, name).default
@@ -114,8 +129,8 @@ def _register(rule: Callable[..., Choices], *names: str) -> None:
 _register(_elementwise, "logaddexp", "logsubexp", "_product")
 _register(_gradients, "logaddexp_backward", "logsubexp_backward")
 for _name, _op in OPERATORS.items():
-    if _op.signature.has_summary:
-        _register(partial(_with_lists, _op), _name)
+    if _op.signature.has_summary or _op.signature.is_chain:
+        _register(partial(_chains if _op.signature.is_chain else _with_lists, _op), _name)
         continue
     _of_product = _product_gradients if _op.signature.sources else _product
     _register(_of_product if _op.signature.is_product else _in_whole_rows(_op), _name)

@@ -62,7 +62,7 @@ class RowKernel {
   using Place = std::optional<size_t>;  // among the operator's arguments
 
   nb::object run(const nb::tuple& arguments, bool keeps_axes, bool if_plain) const {
-    std::optional<Tensor> tensors[core::kMaxRowOperands];
+    std::optional<Tensor> tensors[core::kMaxParameters];
     std::vector<core::Argument> views(signature_.size);
     for (size_t i = 0; i < inputs_; ++i) {
       if (!places_[i] || arguments[*places_[i]].is_none()) continue;
@@ -82,9 +82,10 @@ class RowKernel {
       if (places_[i] && !nb::cast<bool>(arguments[*places_[i]])) continue;
       const core::Parameter& output = signature_.parameters[i];
       const bool is_summary = output.is_list() && output.record != 0;
-      const DType dtype = is_summary ? DType::float64
-                          : dtype_   ? host_.dtype_of(arguments[*dtype_])
-                                     : values.dtype;
+      const DType dtype = output.kind == core::Kind::index ? DType::int64
+                          : is_summary                     ? DType::float64
+                          : dtype_                         ? host_.dtype_of(arguments[*dtype_])
+                                                           : values.dtype;
       tensors[i] = output.role == core::Role::gradient
                        ? host_.empty_like(tensors[output.of].value())
                        : host_.empty(values, contiguous(call.shape_of(i, keeps_axes)), dtype);
@@ -124,8 +125,8 @@ class RowKernel {
   const core::Signature& signature_;
   size_t inputs_ = 0;
   size_t results_;
-  bool is_fast_;                         // unless an argument says
-  Place places_[core::kMaxRowOperands];  // of each input, and of each output's "want_"
+  bool is_fast_;                        // unless an argument says
+  Place places_[core::kMaxParameters];  // of each input, and of each output's "want_"
   Place axes_, dtype_, fast_, reverse_, temperature_, ignore_index_;
 };
 
