@@ -4,10 +4,11 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import chain
 
-import ctc
+import ctc_loop
 import torch
 from beside_jax import jax_cases
 from cases import Case, Function, normal, throughput_cases, with_each_library
+from chains import chain_cases
 from cliffs import cliff_cases
 from hard import hard_cases
 from rows import row_cases
@@ -55,12 +56,12 @@ def both_passes(size: int, depth: int = 1) -> Case:
 
 
 def ctc_frame(batch: int) -> Case:
-    logits, targets = ctc.problem()
+    logits, targets = ctc_loop.problem()
     logits, targets = logits[:, :batch].detach().clone().requires_grad_(), targets[:batch]
 
     def make(add: Function) -> Call:
         return lambda: torch.autograd.grad(
-            ctc.ctc_loss(logits.log_softmax(2), targets, add), logits
+            ctc_loop.ctc_loss(logits.log_softmax(2), targets, add), logits
         )
 
     return with_each_library(f"CTC frame, batch {batch}", logits, len(logits), make)
@@ -101,8 +102,10 @@ def cases(only: str = "") -> Iterator[Case]:
         yield from (case for case in hard_cases() if only in case.work)
     if only.startswith("JAX") or not only:
         yield from (case for case in jax_cases() if only in case.work)
-    if not any(word in only for word in ("sumexp", "matmul", "softmax", "cliff", "hard", "JAX")):
+    if not any(
+        word in only for word in ("sumexp", "matmul", "softmax", "cliff", "hard", "JAX", "chains")
+    ):
         yield from (case for case in chain(throughput_cases(), call_cases()) if only in case.work)
     newer = softmax_cases() if hasattr(logaddexp, "softmax") else ()  # --against takes old builds
-    lazy = chain(row_cases(), newer, cliff_cases())
+    lazy = chain(row_cases(), newer, chain_cases(), cliff_cases())
     yield from (make() for work, make in lazy if only in work)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
-import crf
+import crf_loop
 import scipy.special
 import torch
 from cases import Case, N, normal, type_name
@@ -95,7 +95,7 @@ def product(
         )
 
     ours = make(logaddexp.torch.logmatmulexp)
-    theirs = make(crf.by_broadcasting if peer == "broadcast" else shifted_matmul)
+    theirs = make(crf_loop.by_broadcasting if peer == "broadcast" else shifted_matmul)
     return Case(
         work,
         "float32",
@@ -111,7 +111,9 @@ def float64_product(work: str, near_zero: bool) -> Case:
     a, b = normal(256, 256, dtype=torch.float64), normal(256, 256, dtype=torch.float64)
     if near_zero:  # every entry is the logarithm of a total probability of 1
         a, b = a.log_softmax(1), torch.zeros_like(b)
-    ours, theirs = (partial(f, a, b) for f in (logaddexp.torch.logmatmulexp, crf.by_broadcasting))
+    ours, theirs = (
+        partial(f, a, b) for f in (logaddexp.torch.logmatmulexp, crf_loop.by_broadcasting)
+    )
     return Case(
         work,
         "float64",

@@ -1,39 +1,60 @@
-"""A linear-chain conditional random field. Its forward algorithm is a chain of matrix products."""
-
-from collections.abc import Callable
+"""A linear-chain conditional random field: the loss and the decoder of a tagger's last layer."""
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
-import logaddexp.torch
-
-
-def by_broadcasting(a: Tensor, b: Tensor) -> Tensor:
-    """logmatmulexp, as it is written without this library."""
-    return torch.logsumexp(a.unsqueeze(-1) + b, -2)
+from logaddexp.torch import chain_logsumexp, chain_viterbi
 
 
-def crf_loss(
-    emissions: Tensor,
-    transitions: Tensor,
-    tags: Tensor,
-    logmatmulexp: Callable[[Tensor, Tensor], Tensor] = logaddexp.torch.logmatmulexp,
-    logsumexp: Callable[[Tensor, int], Tensor] = logaddexp.torch.logsumexp,
-) -> Tensor:
-    """The summed loss, of emissions [steps, batch, states] and tags [steps, batch]."""
-    alpha, *later = emissions.unbind()
-    for emission in later:
-        alpha = logmatmulexp(alpha, transitions) + emission
-    score = emissions.gather(2, tags.unsqueeze(2)).sum() + transitions[tags[:-1], tags[1:]].sum()
-    return logsumexp(alpha, 1).sum() - score
+class CRF(nn.Module):
+    """Emissions are [batch, steps, tags], tags are [batch, steps], and lengths are [batch]."""
+
+    def __init__(self, tags: int) -> None:
+        super().__init__()
+        self.transitions = nn.Parameter(torch.zeros(tags, tags))
+        self.start = nn.Parameter(torch.zeros(tags))
+        self.end = nn.Parameter(torch.zeros(tags))
+
+    def forward(self, emissions: Tensor, tags: Tensor, lengths: Tensor) -> Tensor:
+        """The negative log-likelihood of each sequence's tags."""
+        is_read = torch.arange(tags.shape[1], device=tags.device) < lengths[:, None]
+        tags = tags.where(is_read, 0)
+        last = tags.gather(1, lengths[:, None] - 1)[:, 0]
+        score = (
+            self.start[tags[:, 0]]
+            + emissions.gather(2, tags[..., None])[..., 0].where(is_read, 0).sum(1)
+            + self.transitions[tags[:, :-1], tags[:, 1:]].where(is_read[:, 1:], 0).sum(1)
+            + self.end[last]
+        )
+        total = chain_logsumexp(
+            emissions, self.transitions, start=self.start, end=self.end, lengths=lengths
+        )
+        return total - score
+
+    def decode(self, emissions: Tensor, lengths: Tensor) -> Tensor:
+        """The likeliest tags, with -1 past each length."""
+        return chain_viterbi(
+            emissions, self.transitions, start=self.start, end=self.end, lengths=lengths
+        )[1]
 
 
-def problem(states: int) -> tuple[Tensor, Tensor, Tensor]:
-    generator = torch.Generator().manual_seed(0)
-    emissions = torch.randn(100, 32, states, generator=generator)
-    transitions = torch.randn(states, states, generator=generator)
-    return emissions, transitions, torch.randint(states, (100, 32), generator=generator)
+def main() -> None:
+    """The true tags count upwards, and the emissions are a noisy view of them."""
+    torch.manual_seed(0)
+    tags = (torch.randint(9, (32, 1)) + torch.arange(100)) % 9
+    emissions = 1.5 * nn.functional.one_hot(tags) + torch.randn(32, 100, 9)
+    lengths = torch.randint(50, 101, (32,))
+    model = CRF(9)
+    optimiser = torch.optim.Adam(model.parameters(), 0.2)
+    for step in range(21):
+        loss = model(emissions, tags, lengths).mean()
+        if step % 10 == 0:
+            right = (model.decode(emissions, lengths) == tags).sum() / lengths.sum()
+            print(f"step {step}: loss {loss.item():.2f}, {right:.0%} of the tags are right")
+        optimiser.zero_grad()
+        loss.backward()
+        optimiser.step()
 
 
 if __name__ == "__main__":
-    print(f"loss {crf_loss(*problem(64)).item():.2f}")
+    main()

@@ -1,75 +1,68 @@
-"""Connectionist temporal classification, with impossible states masked by a true -inf.
+"""Connectionist temporal classification as a chain: its loss, and forced alignment.
 
-Autograd turns the forward recursion into the forward-backward algorithm. With torch.logaddexp the
-masks make the gradient NaN, so it needs a stand-in such as -1e10.
+The states are a target's labels, with a blank before, between and after them. A path stays in its
+state, takes the next, or skips a blank. All other moves are -inf, so only that band costs time.
 """
 
 import math
-from collections.abc import Callable
 
 import torch
 from torch import Tensor
 from torch.nn import functional
 
-import logaddexp.torch
+from logaddexp.torch import chain_logsumexp, chain_viterbi
 
 BLANK = 0
 
 
-Add = Callable[[Tensor, Tensor], Tensor]
+def as_chain(log_probs: Tensor, targets: Tensor, sizes: Tensor) -> tuple[Tensor, dict[str, Tensor]]:
+    """Each state's class, and the chain's scores.
+
+    `log_probs` is [batch, frames, classes]. `targets` is [batch, labels], padded with any class,
+    and `sizes` says how many labels each has.
+    """
+    batch, frames, _ = log_probs.shape
+    count = 2 * targets.shape[1] + 1
+    classes = targets.new_full((batch, count), BLANK)
+    classes[:, 1::2] = targets
+
+    def only(is_allowed: Tensor) -> Tensor:
+        return log_probs.new_zeros(()).where(is_allowed, -math.inf)
+
+    moves = log_probs.new_full((batch, count, count), -math.inf)
+    for advance in (0, 1):
+        moves.diagonal(advance, 1, 2).zero_()
+    # A blank between equal labels cannot be skipped, and neither can a label.
+    moves.diagonal(2, 1, 2).copy_(only(classes[:, 2:] != classes[:, :-2]))
+    state, last = torch.arange(count, device=targets.device), 2 * sizes[:, None]
+    return classes, {
+        "emissions": log_probs.gather(2, classes[:, None].expand(-1, frames, -1)),
+        "transitions": moves[:, None],  # the same at every frame
+        "start": only(state < 2),
+        "end": only((state == last) | (state == last - 1)),
+    }
 
 
-def advance(
-    alpha: Tensor, emission: Tensor, no_skip: Tensor, add: Add, impossible: float
-) -> Tensor:
-    before = functional.pad(alpha, (2, 0), value=impossible)
-    skip = before[:, :-2].masked_fill(no_skip, impossible)
-    return add(add(alpha, before[:, 1:-1]), skip) + emission
+def ctc_loss(log_probs: Tensor, targets: Tensor, lengths: Tensor, sizes: Tensor) -> Tensor:
+    """Of each sequence, which has `lengths` frames."""
+    return -chain_logsumexp(**as_chain(log_probs, targets, sizes)[1], lengths=lengths, dtype=None)
 
 
-def ctc_loss(
-    log_probs: Tensor,
-    targets: Tensor,
-    add: Add = logaddexp.torch.logaddexp,
-    impossible: float = -math.inf,
-    step: Callable[..., Tensor] = advance,
-) -> Tensor:
-    """The summed loss, of log_probs [frames, batch, classes] and targets [batch, labels]."""
-    frames, batch, _ = log_probs.shape
-    states = targets.new_full((batch, 2 * targets.shape[1] + 1), BLANK)
-    states[:, 1::2] = targets
-    # A path may skip a blank, but not one between equal labels.
-    no_skip = states == functional.pad(states, (2, 0), value=BLANK)[:, :-2]
-    emissions = log_probs.gather(2, states.expand(frames, -1, -1)).unbind()
-
-    alpha = emissions[0].masked_fill(torch.arange(states.shape[1]) >= 2, impossible)
-    for emission in emissions[1:]:
-        alpha = step(alpha, emission, no_skip, add, impossible)
-    return -add(alpha[:, -1], alpha[:, -2]).sum()
-
-
-def problem(dtype: torch.dtype = torch.float32) -> tuple[Tensor, Tensor]:
-    """Logits of 200 frames and 30 classes, and targets of 50 labels, for a batch of 32."""
-    generator = torch.Generator().manual_seed(0)
-    logits = torch.randn(200, 32, 30, dtype=dtype, generator=generator)
-    return logits.requires_grad_(), torch.randint(1, 30, (32, 50), generator=generator)
-
-
-def builtin_loss(log_probs: Tensor, targets: Tensor) -> Tensor:
-    frames, batch, _ = log_probs.shape
-    lengths = torch.full((batch,), frames), torch.full((batch,), targets.shape[1])
-    return functional.ctc_loss(log_probs, targets, *lengths, reduction="sum")
+def align(log_probs: Tensor, targets: Tensor, lengths: Tensor, sizes: Tensor) -> Tensor:
+    """Each frame's class on the likeliest path, or -1 where there is none."""
+    classes, scores = as_chain(log_probs, targets, sizes)
+    _, path = chain_viterbi(**scores, lengths=lengths, dtype=None)
+    return classes.gather(1, path.clamp(min=0)).where(path >= 0, -1)
 
 
 def main() -> None:
-    logits, targets = problem()
-    for name, loss in (
-        ("ctc_loss", builtin_loss(logits.log_softmax(2), targets)),
-        ("logaddexp", ctc_loss(logits.log_softmax(2), targets)),
-        ("torch.logaddexp", ctc_loss(logits.log_softmax(2), targets, torch.logaddexp)),
-    ):
-        (gradient,) = torch.autograd.grad(loss, logits)
-        print(f"{name:16} loss {loss.item():.2f}, gradient norm {gradient.norm().item():.3f}")
+    torch.manual_seed(0)
+    log_probs, targets = torch.randn(2, 12, 5).log_softmax(2), torch.tensor([[1, 1, 4], [3, 2, 0]])
+    lengths, sizes = torch.tensor([12, 8]), torch.tensor([3, 2])
+    builtin = functional.ctc_loss(log_probs.transpose(0, 1), targets, lengths, sizes, BLANK, "none")
+    print("loss     ", ctc_loss(log_probs, targets, lengths, sizes))
+    print("PyTorch's", builtin)
+    print(align(log_probs, targets, lengths, sizes))
 
 
 if __name__ == "__main__":

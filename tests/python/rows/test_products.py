@@ -2,7 +2,6 @@
 
 import math
 
-import crf
 import min_gru
 import mixture
 import nested_sampling
@@ -112,8 +111,6 @@ def test_unreachable_states_have_finite_gradients():
 
 
 def test_the_examples_agree_with_the_stock_functions():
-    inputs = crf.problem(9)
-    assert_close(crf.crf_loss(*inputs), crf.crf_loss(*inputs, crf.by_broadcasting, torch.logsumexp))
     inputs = [t[:1, :, :9].double() for t in min_gru.problem()]
     assert_close(min_gru.hidden_states(*inputs), min_gru.hidden_states(*inputs, torch.logcumsumexp))
     logits, tokens = token_log_probs.problem(3)

@@ -3,7 +3,6 @@
 import math
 import weakref
 
-import ctc
 import pytest
 import torch
 from torch import func
@@ -101,13 +100,6 @@ def test_inference_mode_records_nothing_even_if_gradients_are_enabled():
     with torch.inference_mode(), torch.enable_grad():
         results = logaddexp(x, torch.ones(1)), logsumexp(x), logmatmulexp(x, torch.ones(1, 1))
     assert not any(result.requires_grad for result in results)
-
-
-def test_ctc_example_matches_ctc_loss():
-    logits, targets = ctc.problem(torch.float64)
-    losses = [f(logits.log_softmax(2), targets) for f in (ctc.ctc_loss, ctc.builtin_loss)]
-    assert_close(*losses, rtol=1e-13, atol=0)
-    assert_close(*(torch.autograd.grad(loss, logits) for loss in losses), rtol=0, atol=1e-10)
 
 
 def test_no_cotangent_gives_no_gradient(function):

@@ -5,6 +5,7 @@ import math
 import sys
 
 import torch
+from chains_on_two_ranks import check_chains
 from mpmath import mp
 from tokens_on_two_ranks import check_tokens
 from torch import distributed
@@ -224,4 +225,5 @@ if __name__ == "__main__":
     mesh = init_device_mesh("cpu", (2,))
     check_all(mesh)
     check_tokens(mesh, Traffic)
+    check_chains(mesh)
     distributed.destroy_process_group()

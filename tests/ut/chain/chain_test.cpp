@@ -50,6 +50,17 @@ void expect_identical(const Results& actual, const Results& expected) {
   }
 }
 
+// From chains that share nothing, what they give if they share all but their emissions.
+Results added_up(const std::vector<Chain>& chains, const Setting& setting) {
+  Results apart = compute(chains, setting);
+  for (const char* name : {"counts", "grad_transitions", "grad_start", "grad_end"}) {
+    std::vector<double> sums(apart[name].size() / chains.size());
+    for (size_t i = 0; i < apart[name].size(); ++i) sums[i % sums.size()] += apart[name][i];
+    apart[name] = sums;
+  }
+  return apart;
+}
+
 TEST(Chains, MatchTheSumOverAllPaths) {
   Random random = seeded(1);
   for (int trial = 0; trial < 700 && !HasFailure(); ++trial) {
@@ -154,12 +165,7 @@ TEST(Chains, AddUpTheGradientsOfSharedOperandsOnAnyThreads) {
       chain.emissions = sample_chain(random, Kind::dense, 60, 12, false).emissions;
       setting.cotangents.push_back(static_cast<double>(pick(random, 0, 9)));
     }
-    Results apart = compute(chains, setting);
-    for (const char* name : {"counts", "grad_transitions", "grad_start", "grad_end"}) {
-      std::vector<double> sums(apart[name].size() / chains.size());
-      for (size_t i = 0; i < apart[name].size(); ++i) sums[i % sums.size()] += apart[name][i];
-      apart[name] = sums;
-    }
+    const Results apart = added_up(chains, setting);
     setting.is_shared = true;
     setting.layouts = &random;
     for (const int threads : {1, 3}) {
@@ -167,6 +173,26 @@ TEST(Chains, AddUpTheGradientsOfSharedOperandsOnAnyThreads) {
       expect_identical(compute(chains, setting), apart);
     }
     cpu::set_thread_limit(0);
+  }
+}
+
+// Those that share a matrix go through it together, also when one is replayed or needs the exact
+// solver.
+TEST(Chains, SharingTransitionsChangesNoBit) {
+  Random random = seeded(9);
+  for (int trial = 0; trial < 36 && !HasFailure(); ++trial) {
+    SCOPED_TRACE(trial);
+    const bool is_long = trial == 3;
+    const int64_t states = is_long ? 60 : pick(random, 1, 45);
+    const Chain model = sample_chain(random, kOrdinaryKinds[trial % 6], 2, states, false);
+    std::vector<Chain> chains(is_long ? 3 : pick(random, 2, 7), model);
+    for (Chain& chain : chains) {
+      chain.steps = is_long ? 2000 * (&chain - chains.data()) + 500 : pick(random, 1, 150);
+      const Kind kind = kOrdinaryKinds[pick(random, 0, 2)];
+      chain.emissions = sample_chain(random, kind, chain.steps, states, false).emissions;
+    }
+    if (trial % 4 == 1) chains[1].emissions.back() = 1e20;
+    expect_identical(compute(chains, {.is_shared = true}), added_up(chains, {}));
   }
 }
 
@@ -240,6 +266,10 @@ TEST(Chains, RefuseBadOperandsAndLeaveTheOutputs) {
     lengths[1] = length;
     EXPECT_TRUE(throws<ArgumentError>("lengths must be from 1 to 3", marginals(moves, 1)));
   }
+  EXPECT_TRUE(throws<ArgumentError>("no kernel for a GPU", [&] {
+    dispatch::run<ops::ChainLogSumExp>({emissions, moves, {}, {}, {}, total}, {}, {},
+                                       dispatch::Gpu{});
+  }));
   EXPECT_EQ(out, std::vector<double>(24, 7));
 }
 

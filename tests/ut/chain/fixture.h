@@ -8,8 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "cpu/chain/engine.h"
-#include "ops/chain/op.h"
+#include "dispatch/dispatch.h"
 #include "support/chain.h"
 #include "ut/array.h"
 
@@ -90,8 +89,7 @@ struct Tensor {
 template <class Op>
 void run(const core::Argument (&arguments)[std::size(Op::kParameters)],
          const cpu::Context& context = {}) {
-  const core::Signature signature{Op::kDriver, Op::kParameters, std::size(Op::kParameters)};
-  cpu::chain::run(core::Chain({signature, arguments, {}, {}}), context);
+  dispatch::run<Op>(arguments, {}, {}, context);
 }
 
 // Row-major, by name.
