@@ -7,6 +7,7 @@ from typing import NamedTuple
 from logaddexp import _native, _ufuncs, fast
 from logaddexp._rows import logcumsumexp, logmatmulexp, logsumexp
 from logaddexp._softmax import log_softmax, softmax
+from logaddexp._switch import patch, unpatch
 from logaddexp._tokens import selective_log_softmax, softmax_entropy, softmax_kl
 
 with suppress(ImportError):
@@ -23,11 +24,13 @@ __all__ = [
     "logmatmulexp",
     "logsubexp",
     "logsumexp",
+    "patch",
     "selective_log_softmax",
     "set_num_threads",
     "softmax",
     "softmax_entropy",
     "softmax_kl",
+    "unpatch",
 ]
 __version__: str = _native.version()
 
