@@ -9,8 +9,7 @@ import numpy as np
 import scipy.special
 import torch
 from cases import Case, normal
-from crf_loop import by_broadcasting
-from rows import Lazy, shifted_matmul
+from rows import Lazy, by_broadcasting, shifted_matmul
 from timing import Call
 from torch import Tensor
 from torch.testing import assert_close
