@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import chain
 
-import ctc_loop
 import torch
 from beside_jax import jax_cases
 from cases import Case, Function, normal, throughput_cases, with_each_library
@@ -15,8 +14,6 @@ from rows import row_cases
 from softmax import softmax_cases
 from timing import Call
 from torch import Tensor
-
-import logaddexp
 
 
 def call(work: str, x: Tensor, y: Tensor | float, **keywords: Tensor) -> Case:
@@ -55,18 +52,6 @@ def both_passes(size: int, depth: int = 1) -> Case:
     return with_each_library(f"both passes, {kind} of {size}", x, depth, make)
 
 
-def ctc_frame(batch: int) -> Case:
-    logits, targets = ctc_loop.problem()
-    logits, targets = logits[:, :batch].detach().clone().requires_grad_(), targets[:batch]
-
-    def make(add: Function) -> Call:
-        return lambda: torch.autograd.grad(
-            ctc_loop.ctc_loss(logits.log_softmax(2), targets, add), logits
-        )
-
-    return with_each_library(f"CTC frame, batch {batch}", logits, len(logits), make)
-
-
 def compiled_step(size: int) -> Case:
     x, y = normal(size), normal(size)
 
@@ -92,20 +77,26 @@ def call_cases() -> Iterator[Case]:
         yield call(f"call of {size}", normal(size), normal(size))
     yield from map(both_passes, (16, 1024, 4096))
     yield both_passes(16, depth=50)
-    yield from map(ctc_frame, (1, 32))
     yield from map(compiled_step, (16, 1024, 4096, 65536))
 
 
-def cases(only: str = "") -> Iterator[Case]:
-    """Those whose work has that text in its name."""
-    if only.startswith("hard") or not only:
-        yield from (case for case in hard_cases() if only in case.work)
-    if only.startswith("JAX") or not only:
-        yield from (case for case in jax_cases() if only in case.work)
-    if not any(
-        word in only for word in ("sumexp", "matmul", "softmax", "cliff", "hard", "JAX", "chains")
-    ):
-        yield from (case for case in chain(throughput_cases(), call_cases()) if only in case.work)
-    newer = softmax_cases() if hasattr(logaddexp, "softmax") else ()  # --against takes old builds
-    lazy = chain(row_cases(), newer, chain_cases(), cliff_cases())
-    yield from (make() for work, make in lazy if only in work)
+def cases(*texts: str) -> Iterator[Case]:
+    """Those whose work has one of the texts in its name.
+
+    Some groups make their operands as they go, so they are skipped if no text can match.
+    """
+
+    def is_wanted(work: str) -> bool:
+        return any(text in work for text in texts)
+
+    groups = [
+        group()
+        for prefix, group in (("hard", hard_cases), ("JAX", jax_cases))
+        if any(text.startswith(prefix) or not text for text in texts)
+    ]
+    elsewhere = "sumexp", "matmul", "softmax", "cliff", "hard", "JAX", "chains"
+    if not all(any(word in text for word in elsewhere) for text in texts):
+        groups += [throughput_cases(), call_cases()]
+    yield from (case for case in chain(*groups) if is_wanted(case.work))
+    lazy = chain(row_cases(), softmax_cases(), chain_cases(), cliff_cases())
+    yield from (make() for work, make in lazy if is_wanted(work))

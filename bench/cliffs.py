@@ -9,7 +9,7 @@ import scipy.special
 import scipy.stats
 import torch
 from cases import Case, N, normal
-from rows import Lazy
+from rows import Lazy, by_broadcasting
 from timing import Call
 from torch import Tensor
 from torch.testing import assert_close
@@ -19,10 +19,17 @@ import logaddexp.torch
 
 Arguments = Callable[[], tuple[Any, ...]]
 
+
+def survival_formula(a: Any) -> Any:
+    taken = np.logaddexp.accumulate(np.append(-np.inf, a[1:]))
+    return a[0] + np.log(-np.expm1(taken - a[0]))
+
+
 FUNCTIONS: dict[str, tuple[Callable[..., Any], Callable[..., Any], str]] = {
     "logsumexp": (logaddexp.logsumexp, scipy.special.logsumexp, "SciPy"),
     "logcumsumexp": (logaddexp.logcumsumexp, np.logaddexp.accumulate, "NumPy"),
     "logaddexp": (logaddexp.logaddexp, np.logaddexp, "NumPy"),
+    "logsubexp.accumulate": (logaddexp.logsubexp.accumulate, survival_formula, "NumPy"),
     "reduce": (logaddexp.logaddexp.reduce, np.logaddexp.reduce, "NumPy"),
 }
 
@@ -84,6 +91,7 @@ ON_ARRAYS: list[tuple[str, str, Arguments]] = [
         lambda: (-np.sort(-scipy.special.log_softmax(3 * doubles(50_000))),),
     ),
     *[("logaddexp", f"log_expit of {s}z", partial(logits, s)) for s in (1, 3, 8)],
+    ("logsubexp.accumulate", "of 100000", lambda: (np.append(13, doubles(100_000)),)),
     ("reduce", "of 10", lambda: (doubles(10),)),
 ]
 
@@ -96,10 +104,6 @@ PRODUCTS = {
     "matrix by vector": ((1000, 1000), (1000, 1)),
     "[64,1,128] by [128,128]": ((64, 1, 128), (128, 128)),
 }
-
-
-def by_broadcasting(a: Tensor, b: Tensor) -> Tensor:
-    return torch.logsumexp(a.unsqueeze(-1) + b.unsqueeze(-3), -2)
 
 
 def product(work: str, left: tuple[int, ...], right: tuple[int, ...]) -> Case:

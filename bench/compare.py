@@ -5,7 +5,6 @@ Where a process's memory happens to lie can slow it for as long as it lives. So 
 rows starts new processes, and each side keeps its least time.
 """
 
-import math
 import os
 import subprocess
 import sys
@@ -52,21 +51,19 @@ def worker(build: Path, threads: int, only: str) -> Iterator[tuple[str, Ask]]:
 def one_pass(
     other: Path, threads: int, only: str, wanted: Callable[[str], bool], turns: int
 ) -> Iterator[tuple[str, float, float]]:
-    """Each wanted row, with its time here and there. The latter is NaN if that build lacks it."""
+    """Each wanted row, with its time here and there."""
     this = Path(logaddexp.__file__).parent.parent
     with (
         worker(this, threads, only) as (row, here),
         worker(other, threads, only) as (other_row, there),
     ):
         while row:
-            sides = [here, there] if row == other_row else [here]
+            assert row == other_row
             if wanted(row):
-                times = [[float(ask("time")) for ask in sides] for _ in range(turns)]
+                times = [[float(ask("time")) for ask in (here, there)] for _ in range(turns)]
                 least = [min(column) for column in zip(*times, strict=True)]
-                yield row, least[0], least[1] if row == other_row else math.nan
-            if row == other_row:
-                other_row = there("next")
-            row = here("next")
+                yield row, least[0], least[1]
+            row, other_row = here("next"), there("next")
 
 
 def best_of_passes(
@@ -92,7 +89,7 @@ def best_of_passes(
 
 def compare(other: Path, thread_counts: list[int], only: str, rounds: int) -> str | None:
     """Prints a table. Returns a complaint if a row is over the limit."""
-    print(f"Nanoseconds per element, call or frame, the best of many, here and in {other}.\n")
+    print(f"Nanoseconds per element or call, the best of many, here and in {other}.\n")
     print(f"| Threads | {'Work':25} | {'Type':12} | {'Here':9} | {'There':9} | {'Ratio':12} |")
     print("|---" * 6 + "|", flush=True)
     slower = 0
@@ -101,9 +98,6 @@ def compare(other: Path, thread_counts: list[int], only: str, rounds: int) -> st
         for row, (here, there) in best.items():
             is_slower = here > LIMIT * there
             slower += is_slower
-            if math.isnan(there):
-                rest = f"{'':9} | {'new':12}"
-            else:
-                rest = f"{there:9.2f} | {here / there:.3f} {'SLOWER' * is_slower:6}"
+            rest = f"{there:9.2f} | {here / there:.3f} {'SLOWER' * is_slower:6}"
             print(f"| {threads:<7} | {row} | {here:9.2f} | {rest} |", flush=True)
     return f"rows over {LIMIT} times the other build's time: {slower}" if slower else None

@@ -11,9 +11,8 @@ from calls import cases
 from cases import SIDE, Case
 from compare import compare
 from hunt import hunt
+from manual import manual_cases
 from process import keep_freed_memory, peak_kib_of, start_pass, warm_up_peer
-from programs import run_programs
-from sweep import sweep
 from timing import Call, best_times
 
 import logaddexp
@@ -82,11 +81,9 @@ def main() -> None:
     parser.add_argument("--only", default="", help="only work whose name contains this")
     parser.add_argument("--rounds", type=int, default=10)
     instead = parser.add_mutually_exclusive_group()
+    instead.add_argument("--manual", action="store_true", help="just docs/performance.md's rows")
     instead.add_argument(
-        "--sweep", type=Path, metavar="FILE.svg", help="instead, plot throughput against size"
-    )
-    instead.add_argument(
-        "--programs", type=Path, metavar="FILE.svg", help="instead, time and plot whole programs"
+        "--headline", type=Path, metavar="FILE.svg", help="instead, time and plot whole jobs"
     )
     instead.add_argument(
         "--hunt", type=int, nargs="+", metavar="SIZE", help="instead, look for slow inputs"
@@ -101,6 +98,8 @@ def main() -> None:
     if options.against and not (options.against / "logaddexp").is_dir():
         parser.error(f"{options.against} holds no logaddexp package")
     thread_counts = options.threads or sorted({1, len(os.sched_getaffinity(0))})
+    if options.headline or thread_counts == [1]:  # XLA has no setting for its threads
+        os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
 
     print(
         f"{cpu_name()}; logaddexp on {logaddexp.info().isa}; "
@@ -114,18 +113,19 @@ def main() -> None:
     if options.hunt:
         start_pass(thread_counts[0])
         return hunt(options.hunt, options.only)
-    if options.programs:
-        return run_programs(options.programs, thread_counts[0], options.only, options.rounds)
-    print("Nanoseconds per element, call or frame, the best of many; `add` is the memory limit.\n")
-    if options.sweep:
-        return sweep(options.sweep, thread_counts, options.rounds)
+    if options.headline:
+        from headline import headline  # which needs more packages
+
+        return headline(options.headline, options.only, options.rounds)
+    print("Nanoseconds per element or call, the best of many; `add` is the memory limit.\n")
     print_row(list(COLUMNS))
     print_row(["---"] * len(COLUMNS))
     for threads in thread_counts:
         start_pass(threads)
-        for case in cases(options.only):
+        for case in manual_cases() if options.manual else cases(options.only):
             print_row([str(threads), *measure(case, options.rounds)])
-    print_memory()
+    if not options.only:
+        print_memory()
 
 
 if __name__ == "__main__":

@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
-import crf_loop
 import scipy.special
 import torch
 from cases import Case, N, normal, type_name
@@ -75,6 +74,11 @@ def beside_scipy(
     )
 
 
+def by_broadcasting(a: Tensor, b: Tensor) -> Tensor:
+    """logmatmulexp, as it is written without this library."""
+    return torch.logsumexp(a.unsqueeze(-1) + b.unsqueeze(-3), -2)
+
+
 def shifted_matmul(a: Tensor, b: Tensor) -> Tensor:
     rows, columns = a.amax(-1, keepdim=True), b.amax(-2, keepdim=True)
     return ((a - rows).exp() @ (b - columns).exp()).log() + rows + columns
@@ -95,7 +99,7 @@ def product(
         )
 
     ours = make(logaddexp.torch.logmatmulexp)
-    theirs = make(crf_loop.by_broadcasting if peer == "broadcast" else shifted_matmul)
+    theirs = make(by_broadcasting if peer == "broadcast" else shifted_matmul)
     return Case(
         work,
         "float32",
@@ -111,9 +115,7 @@ def float64_product(work: str, near_zero: bool) -> Case:
     a, b = normal(256, 256, dtype=torch.float64), normal(256, 256, dtype=torch.float64)
     if near_zero:  # every entry is the logarithm of a total probability of 1
         a, b = a.log_softmax(1), torch.zeros_like(b)
-    ours, theirs = (
-        partial(f, a, b) for f in (logaddexp.torch.logmatmulexp, crf_loop.by_broadcasting)
-    )
+    ours, theirs = (partial(f, a, b) for f in (logaddexp.torch.logmatmulexp, by_broadcasting))
     return Case(
         work,
         "float64",

@@ -49,7 +49,9 @@ def leave_one_out() -> Call:
     random = np.random.default_rng(0)
     observed, means = random.normal(size=300), random.normal(0, 0.06, (4, 1000))
     likelihoods = scipy.stats.norm.logpdf(observed, means[..., None])
-    data = arviz_base.from_dict({"posterior": {"mean": means}, "log_likelihood": {"y": likelihoods}})
+    data = arviz_base.from_dict(
+        {"posterior": {"mean": means}, "log_likelihood": {"y": likelihoods}}
+    )
     return lambda: arviz_stats.loo(data).elpd
 
 

@@ -34,6 +34,7 @@ if (($# == 0)); then
   build/bench/pair
 fi
 need_python bench torch
+[[ $* != *--headline* ]] || need_python unedited
 PYTHONPATH+=:$PWD/examples
 # Inductor would reuse graphs from an older build, or for another width of vector.
 TORCHINDUCTOR_CACHE_DIR=$(mktemp -d)
