@@ -66,16 +66,24 @@ class Team {
 
   // In a fixed order. Every lane gets the same bits if `join` commutes.
   template <class T, class Join>
-  LOGADDEXP_INLINE T reduce(T value, const Join& join) const {
+  LOGADDEXP_INLINE T reduce(T value, const Join& join, uint32_t first_bit = 1) const {
     LOGADDEXP_NO_UNROLL
-    for (uint32_t bit = 1; bit < size(); bit *= 2)
+    for (uint32_t bit = first_bit; bit < size(); bit *= 2)
       value = join(value, from(value, lane() ^ bit, 2 * bit));
     return value;
   }
 
+  // Each tile needs this, so the rounds within a warp are unrolled.
   template <class Real>
   LOGADDEXP_INLINE Real largest(Real value) const {
-    return reduce(value, [](Real a, Real b) { return std::fmax(a, b); });
+    const auto larger = [](Real a, Real b) { return std::fmax(a, b); };
+    const bool has_warps = step_bits_ == 0 && size() >= kWarp;
+    if (has_warps) {
+#pragma unroll
+      for (uint32_t bit = 1; bit < kWarp; bit *= 2)
+        value = larger(value, __shfl_xor_sync(~0U, value, bit));
+    }
+    return reduce(value, larger, has_warps ? kWarp : 1);
   }
 
   // Joins `start` and then the lanes' values, in their order or its reverse (Sklansky's network).

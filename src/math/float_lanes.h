@@ -62,37 +62,51 @@ struct FloatStep {
 // the shift, and NaN for equal infinities. A third argument multiplies the gap. Its relative error
 // is under kError + G kErrorPerGap, or with that argument G kErrorPerScaledGap.
 struct FloatPowers {
-  static constexpr float kLowestGap = -132;  // from here down a power is 0
+  static constexpr float kLowestGap = -132;  // from here down a power is only below kDropped
   static constexpr double kDropped = 0x1p-190;
   static constexpr int kBinades = 70;
   static constexpr float kScale = kPowerOfTwo<float, kBinades>;
   static constexpr double kU = kUnit<float>;
 };
 
-// The error is 1.6 u in the fit, 1.4 in Horner's rule and 0.35 in r. Each rounding of the gap adds
-// G, and that of log2(e) adds 0.25 G.
+// The GPU's own approximations, with the errors that NVIDIA's PTX manual gives them. The power is
+// within 2 ULP of the nearest float, and 0 if that is subnormal.
+inline constexpr double kErrorOfRoughExp2 = 5 * kUnit<float>;
+inline constexpr float kErrorOfRoughLog2 = 0x1p-22F;  // times the greater of 1 and its magnitude
+
+LOGADDEXP_INLINE float rough_exp2(float a) {
+#ifdef __CUDA_ARCH__
+  asm("ex2.approx.ftz.f32 %0, %0;" : "+f"(a));
+  return a;
+#else
+  return std::exp2(a);
+#endif
+}
+
+LOGADDEXP_INLINE float rough_log2(float a) {
+#ifdef __CUDA_ARCH__
+  asm("lg2.approx.ftz.f32 %0, %0;" : "+f"(a));
+  return a;
+#else
+  return std::log2(a);
+#endif
+}
+
+// The square of e^(gap / 2), which does not underflow too soon. Each rounding of the gap adds G,
+// and that of log2(e) adds 0.25 G.
 struct Single : FloatPowers {
   using Number = float;
-  static constexpr double kError = 3.4 * kU;
-  static constexpr double kErrorPerGap = 1.3 * kU;
-  static constexpr double kErrorPerScaledGap = 3.3 * kU;
-  static_assert(FloatStepFit::kExp2Error < 1.6 * kU);
+  static constexpr double kError = 2 * kErrorOfRoughExp2 + kU;
+  static constexpr double kErrorPerGap = 2.3 * kU;
+  static constexpr double kErrorPerScaledGap = 4.3 * kU;
 
   // Of one addition, and of adding up 32 numbers by fours.
   static constexpr double kErrorOfAddition = kU;
   static constexpr double kErrorOfSum = 9 * kU;
 
-  LOGADDEXP_INLINE static float power(float x, float shift) { return of_gap(x - shift); }
-  LOGADDEXP_INLINE static float power(float x, float shift, FloatPair factor) {
-    return of_gap((x - shift) * factor.high);
-  }
-
- private:
-  LOGADDEXP_INLINE static float of_gap(float gap) {
-    constexpr float kBiased = kRounder<float> + kExponentBias<float> + kBinades;
-    const float encoded_n = mul_add(gap, Ln2<float>::kInverse, kBiased);
-    const float r = mul_sub(gap, Ln2<float>::kInverse, encoded_n - kBiased);
-    return gap <= kLowestGap ? 0 : horner<FloatStepFit::kExp2>(r) * decode_power(encoded_n);
+  LOGADDEXP_INLINE static float power(float x, float shift, FloatPair factor = {1, 0}) {
+    const float root = rough_exp2((x - shift) * (factor.high * (Ln2<float>::kInverse / 2)));
+    return root * kScale * root;
   }
 };
 
@@ -179,15 +193,6 @@ struct PairedLogarithm {
   float error;
   float inverse;  // of 1 + rest, to 0.2%
   bool is_sound;  // so nothing depends on how good the rough logarithm is
-
- private:
-  LOGADDEXP_INLINE static float rough_log2(float a) {
-#ifdef __CUDA_ARCH__
-    return __log2f(a);
-#else
-    return std::log2(a);
-#endif
-  }
 };
 
 // A result that lies strictly between high + lows.first and high + lows.second, or is `high`.

@@ -3,7 +3,6 @@
 // Polynomials, constant term first, with certified bounds on their absolute errors:
 //   s + s^2 kExp(s) ~ e^s - 1      for |s| <= 0.00138
 //   z + z^2 kLog(z) ~ log(1 + z)   for |z| <= 0.0015
-// The error of kExp2(r) ~ 2^r, for |r| <= 0.5001, is relative.
 #pragma once
 
 #include "math/scalar.h"
@@ -20,11 +19,6 @@ struct FloatStepFit {
       -0x1p-1f, 0x1.555556p-2f, -0x1p-2f,
   };
   static constexpr double kLogError = 0x1.accp-50;  // < 2^-49.2
-  static constexpr float kExp2[6] = {
-      0x1p0f, 0x1.62e42ap-1f, 0x1.ebf9bap-3f, 0x1.c6b69p-5f,
-      0x1.3ceb08p-7f, 0x1.5c0388p-10f,
-  };
-  static constexpr double kExp2Error = 0x1.95ep-24;  // < 2^-23.3
 };
 
 // Pairs (p, e) for j below 256: 2^(j / 256) = p exp(e).

@@ -17,6 +17,10 @@ if(CUDA IN_LIST languages)
   find_program(CUOBJDUMP cuobjdump HINTS ${toolkit} PATHS ${packages})
 endif()
 
+# nvcc lets a template on the host call a function for the device, and compiles that to exit(1).
+add_test(NAME cuda-host-code COMMAND ${CMAKE_NM} $<TARGET_FILE:logaddexp_cuda>)
+set_tests_properties(cuda-host-code PROPERTIES FAIL_REGULAR_EXPRESSION " U exit\n")
+
 if(NOT CUDA IN_LIST languages)
   set(why_no_dump "this build has no CUDA back end")
 elseif(NOT CUOBJDUMP)

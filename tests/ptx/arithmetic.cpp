@@ -133,6 +133,22 @@ T least(T a, T b) {
   return a < b || b != b || (a == b && std::signbit(a)) ? a : b;
 }
 
+// The approximations err by as much as the manual allows, in a direction that the input decides.
+int direction_for(float a) { return std::popcount(std::bit_cast<uint32_t>(a)) % 2 * 2 - 1; }
+
+float rough_log2(float a) {
+  const double exact = std::log2(double{a});
+  return a == 1 || !std::isfinite(exact)
+             ? exact
+             : exact + direction_for(a) * 0x1.8p-23 * std::max(std::abs(exact), 1.0);
+}
+
+float rough_exp2(float a) {
+  const float nearest = std::exp2(a);
+  if (a == 0 || !std::isnormal(nearest)) return nearest;
+  return std::bit_cast<float>(std::bit_cast<int32_t>(nearest) + 2 * direction_for(a));
+}
+
 template <class T>
 Lanewise on_reals(Name name) {
   if (name == "add") return fast_lanewise([](T a, T b) { return a + b; });
@@ -143,8 +159,8 @@ Lanewise on_reals(Name name) {
   if (name == "rcp") return lanewise([](T a) { return 1 / a; });
   if (name == "sqrt") return lanewise([](T a) { return std::sqrt(a); });
   if (name == "rsqrt") return lanewise([](T a) { return T(1 / std::sqrt(double{a})); });
-  if (name == "lg2") return lanewise([](T a) { return std::log2(a); });
-  if (name == "ex2") return lanewise([](T a) { return std::exp2(a); });
+  if (name == "lg2") return lanewise([](T a) { return T(rough_log2(a)); });
+  if (name == "ex2") return lanewise([](T a) { return T(rough_exp2(a)); });
   if (name == "neg") return fast_lanewise([](T a) { return -a; });
   if (name == "abs") return fast_lanewise([](T a) { return std::abs(a); });
   if (name == "min") return lanewise([](T a, T b) { return least(a, b); });

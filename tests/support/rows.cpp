@@ -252,6 +252,7 @@ double sum_less(const Row& row, int scale, const std::vector<double>& parts) {
   for (size_t i = 0; i < row.values.size(); ++i) {
     const double value = row.values[i];
     Real term(std::abs(value) < 0x1p-100 ? 1500 : 400, value);
+    if (!row.addends.empty()) mpfr_add_d(term, term, row.addends[i], MPFR_RNDN);
     (row.is_base2 ? mpfr_exp2 : mpfr_exp)(term, term, MPFR_RNDN);
     mpfr_mul_d(term, term, weight_of(row, i), MPFR_RNDN);
     mpfr_add(total, total, term, MPFR_RNDN);

@@ -84,7 +84,7 @@ LOGADDEXP_INLINE bool settle_each(Stock<float> values, DType type, float masked,
   return is_certain;
 }
 
-// Stage has totals_of(x, other, shift), for one term.
+// Stage has totals_of(x, other, shift, tie), for one term. It is a largest one if x equals `tie`.
 template <class Stage, class Arithmetic, int kSize, bool kHasOthers>
 struct InFloatLanes {
   using Lane = float;
@@ -113,18 +113,24 @@ struct InFloatLanes {
   LOGADDEXP_INLINE static float value(float x, float /*other*/) { return x; }
 
   LOGADDEXP_INLINE Totals add_up(const Own& own, float shift) const {
+    // Nothing equals a NaN, so the compiler drops those comparisons.
+    const OfTerms sum = own.may_tie ? sum_of(own, shift, shift) : sum_of(own, shift, kFloatNaN);
+    Totals totals{sum.rough};
+    for (int k = 0; k < kSize; ++k) totals.at[k] = to_double(sum.at[k]);
+    return totals;
+  }
+
+  LOGADDEXP_INLINE OfTerms sum_of(const Own& own, float shift, float tie) const {
     const auto& stage = static_cast<const Stage&>(*this);
     OfTerms sum{};
     LOGADDEXP_NO_UNROLL
     for (int j = 0; j < own.values.fours(); ++j) {
       const Four<float> x = own.values.four(j);
       const Four<float> other = own.others.four(j);
-      const auto term = [&](int i) { return stage.totals_of(x.at[i], other.at[i], shift); };
+      const auto term = [&](int i) { return stage.totals_of(x.at[i], other.at[i], shift, tie); };
       sum = sum + ((term(0) + term(1)) + (term(2) + term(3)));
     }
-    Totals totals{sum.rough};
-    for (int k = 0; k < kSize; ++k) totals.at[k] = to_double(sum.at[k]);
-    return totals;
+    return sum;
   }
 
   LOGADDEXP_INLINE static Totals join(Totals a, const Totals& b) {
@@ -162,9 +168,9 @@ struct LeadAndRestInFloats : InFloatLanes<Stage, Arithmetic, 1, false> {
   LOGADDEXP_INLINE auto power(float x, float shift) const { return Arithmetic::power(x, shift); }
   LOGADDEXP_INLINE static double gap(double from, double to) { return from - to; }
 
-  LOGADDEXP_INLINE typename Base::OfTerms totals_of(float x, float /*other*/, float shift) const {
-    return {x == shift ? 1.0F : 0.0F,
-            {zero_if_equal(x, shift, static_cast<const Stage&>(*this).power(x, shift))}};
+  LOGADDEXP_INLINE typename Base::OfTerms totals_of(float x, float /*other*/, float shift, float tie) const {
+    return {x == tie ? 1.0F : 0.0F,
+            {zero_if_equal(x, tie, static_cast<const Stage&>(*this).power(x, shift))}};
   }
 
   LOGADDEXP_INLINE Totals lowered(const Totals& totals, double from, double to) const {

@@ -77,14 +77,9 @@ struct InDoubleLanes {
   }
 };
 
-// Those that the CPU takes for such operands.
-template <class Op, bool kHasOthers>
-void run_in_double_lanes(Journey& journey) {
-  const auto run_each = [&]<class... Formula>(Stages<Formula...>) {
-    (run_stage<InDoubleLanes<Formula, kHasOthers>>(journey), ...);
-  };
-  journey.rows.has_float64 ? run_each(typename MapFormulas<Op>::Wide())
-                           : run_each(typename MapFormulas<Op>::Narrow());
+template <bool kHasOthers, class... Formula>
+void run_in_double_lanes(Journey& journey, Stages<Formula...> /*formulas*/) {
+  (run_stage<InDoubleLanes<Formula, kHasOthers>>(journey), ...);
 }
 
 }  // namespace logaddexp::cuda::rows

@@ -85,11 +85,15 @@ struct ReduceKernel {
     if ((phases & kAddUp) != 0) {
       const bool must_load = Lowers<Stage> || !tiling.has_one_tile();
       bool has_totals = false;
-      for_each_tile(row, part, must_load, [&](const Own& own, Share) {
+      for_each_tile(row, part, must_load, [&](Own own, Share) {
         if constexpr (Lowers<Stage>) {
-          const Lane higher = team.largest(greater(own.largest(stage), shift));
-          if (has_totals && higher != shift) totals = stage.lowered(totals, shift, higher);
-          shift = higher;
+          const Lane largest = own.largest(stage);
+          if (!has_totals || __syncthreads_or(largest > shift) != 0) {
+            const Lane higher = team.largest(greater(largest, shift));
+            if (has_totals && higher != shift) totals = stage.lowered(totals, shift, higher);
+            shift = higher;
+          }
+          own.may_tie = __any_sync(~0U, largest == shift) != 0;
         }
         const Totals more = stage.add_up(own, shift);
         totals = has_totals ? join(totals, more) : more;

@@ -27,7 +27,7 @@ struct FloatScan {
 
   FloatScan(const core::Rows& rows, const Tiling& tiling) : adder(rows, tiling) {}
 
-  LOGADDEXP_INLINE static void prepare() { share_float_steps(); }
+  LOGADDEXP_INLINE static void prepare() { Adder::prepare(); }
   LOGADDEXP_INLINE static State empty() { return {-INFINITY, {}, 0}; }
 
   LOGADDEXP_INLINE State state_of(const typename Adder::Totals& totals, float shift) const {
@@ -52,10 +52,21 @@ struct FloatScan {
                   stays ? 0 : sum.error);
   }
 
-  LOGADDEXP_INLINE static Spread ends(const State& sum) {
-    const PairedLogarithm log(as_split(sum.rest));
+  // The last term of the error covers the roundings of 1 + rest, ln(2), the product and the ends.
+  LOGADDEXP_INLINE static Spread ends(const State& sum) requires(sizeof(Number) == 4) {
+    const float log2 = rough_log2(1 + sum.rest);
+    const float log = log2 * Ln2<float>::kHigh;
+    const float error = mul_add(sum.error, 1.01F * rough_exp2(-log2),
+                                mul_add(log, 3 * kUnit<float> + kErrorOfRoughLog2, kErrorOfRoughLog2));
+    return magnitude(sum.shift) == INFINITY
+               ? Spread{sum.shift + sum.rest, {0, 0}}
+               : Spread{sum.shift, {log - error, log + error}};
+  }
+
+  LOGADDEXP_INLINE static Spread ends(const State& sum) requires(sizeof(Number) == 8) {
+    const PairedLogarithm log(sum.rest);
     const float of_rest =
-        mul_add(high_part(sum.rest), float{PairedLogarithm::kErrorPerRest}, sum.error);
+        mul_add(sum.rest.high, float{PairedLogarithm::kErrorPerRest}, sum.error);
     const float error = mul_add(of_rest, 1.01F * log.inverse, log.error);
     return spread_of_sum(log.is_sound ? sum.shift : NAN, log.value, error);
   }
@@ -92,7 +103,7 @@ int64_t merges_in_scan(const Tiling& tiling) {
 }
 
 // In double-double, with a lead of 1.
-template <class Sums, Stage kBound>
+template <class Sums>
 struct SplitScan {
   using Adder = Sums;
   using State = Sum<double>;
@@ -100,8 +111,10 @@ struct SplitScan {
   SplitScan(const core::Rows& rows, const Tiling& tiling)
       : adder(rows, tiling),
         setting(setting_of(
-            kBound, Base::e, false, rows.dtype[rows.result],
-            {rows.along.size, Adder::Own::kMost, merges_in_scan(tiling), rows.along.size})) {}
+            Stage::split, Base::e, false, rows.dtype[rows.result],
+            {rows.along.size, Adder::Own::kMost, merges_in_scan(tiling), rows.along.size})) {
+    setting.of_size += Adder::kErrorOfTerms;
+  }
 
   LOGADDEXP_INLINE static void prepare() {}
   LOGADDEXP_INLINE static State empty() { return {-kInfinity, 1, {0, 0}, 0}; }
@@ -257,11 +270,11 @@ void run_scan_stage(Journey& journey) {
 void run(ops::LogCumSumExp /*op*/, const core::Rows& rows, Gpu& gpu) {
   Journey journey(rows, parts_of_scan(rows), true, gpu);
   if (rows.has_float64) {
-    run_scan_stage<SplitScan<SplitSum, Stage::split>>(journey);
+    run_scan_stage<SplitScan<SplitSum>>(journey);
   } else {
     if (has_16_bit_result(rows)) run_scan_stage<FloatScan<Single>>(journey);
     run_scan_stage<FloatScan<Paired>>(journey);
-    run_scan_stage<SplitScan<TableSum, Stage::table>>(journey);
+    run_scan_stage<SplitScan<FixedPointSum>>(journey);
   }
   run_scan_stage<PreciseScan>(journey);
   scan_exactly(journey);

@@ -3,6 +3,7 @@
 #include "cuda/rows/float_stage.cuh"
 #include "cuda/rows/map_stage.cuh"
 #include "cuda/rows/operations.cuh"
+#include "cuda/rows/sum_stages.cuh"
 
 namespace logaddexp::cuda::rows {
 namespace {
@@ -111,12 +112,12 @@ struct FloatSoftmaxGradient : InFloatLanes<FloatSoftmaxGradient<kIsLog>, Paired,
   FloatSoftmaxGradient(const core::Rows& rows, const Tiling& tiling)
       : Lanes(rows, tiling), temperature(rows) {}
 
-  LOGADDEXP_INLINE typename Lanes::OfTerms totals_of(float x, float grad, float shift) const {
+  LOGADDEXP_INLINE typename Lanes::OfTerms totals_of(float x, float grad, float shift, float tie) const {
     grad = unless_equal(x, -kFloatInfinity, grad);
-    const FloatPair power = zero_if_equal(x, shift, Paired::power(x, shift, temperature.factor));
-    const float other = unless_equal(x, shift, grad);
-    return {x == shift ? 1.0F : 0.0F,
-            {power, as_split(if_equal_or_zero(x, shift, grad)),
+    const FloatPair power = zero_if_equal(x, tie, Paired::power(x, shift, temperature.factor));
+    const float other = unless_equal(x, tie, grad);
+    return {x == tie ? 1.0F : 0.0F,
+            {power, as_split(if_equal_or_zero(x, tie, grad)),
              kIsLog ? as_split(other) : times(power, other)}};
   }
 
@@ -161,6 +162,40 @@ struct FloatSoftmaxGradient : InFloatLanes<FloatSoftmaxGradient<kIsLog>, Paired,
   Temperature temperature;
 };
 
+// For a float64 result, and a temperature of 1. The error is L's, plus 2^-101 of the result for the
+// sums of the low parts. It leaves a row whose L may have underflowed.
+struct FixedLogSoftmax : FixedPointSum {
+  using FixedPointSum::FixedPointSum;
+
+  struct Summary {
+    Split<double> log;
+    double error;
+  };
+
+  LOGADDEXP_INLINE Summary summarise(const Totals& totals, double shift, const Layout&, int64_t,
+                                     bool& is_sure) const {
+    Summary row;
+    row.log = DoubleDouble::logarithm(sum_of(totals, 0), setting, row.error);
+    is_sure = magnitude(shift) < kInfinity && row.log.high > 0x1p-700;
+    return row;
+  }
+
+  LOGADDEXP_INLINE static bool map(const Own& own, double shift, const Summary& row, DType) {
+    bool is_certain = true;
+    LOGADDEXP_NO_UNROLL
+    for (int i = 0; i < own.values.size(); ++i) {
+      if (to_bits(own.values[i]) == to_bits(-kInfinity)) continue;
+      const Split<double> gap = two_sum(own.values[i], -shift);
+      const Split<double> sum = two_sum(gap.high, -row.log.high);
+      const double low = sum.low + (gap.low - row.log.low);
+      const double error = mul_add(magnitude(sum.high), 0x1p-101, row.error);
+      own.values[i] = sum.high + (low - error);
+      is_certain &= own.values[i] == sum.high + (low + error);
+    }
+    return is_certain;
+  }
+};
+
 struct SettleSoftmax {
   LOGADDEXP_INLINE void operator()(const Row& row) const {
     if (!settle_softmax<kFewLimbs>(row, temperature, is_log, false))
@@ -184,7 +219,9 @@ void run_backward(const core::Rows& rows, Gpu& gpu) {
   if (!rows.has(rows.result)) return;
   Journey journey(rows, runs_along(rows), true, gpu);
   if (Temperature::suits(rows)) run_stage<FloatSoftmaxGradient<kIsLog>>(journey);
-  run_in_double_lanes<ops::NormaliseBackward<kIsLog>, true>(journey);
+  using Formulas = MapFormulas<ops::NormaliseBackward<kIsLog>>;
+  rows.has_float64 ? run_in_double_lanes<true>(journey, typename Formulas::Wide())
+                   : run_in_double_lanes<true>(journey, typename Formulas::Narrow());
   run_exactly(journey, SettleGradient());
 }
 
@@ -200,6 +237,8 @@ void run(ops::LogSoftmax /*op*/, const core::Rows& rows, Gpu& gpu) {
   }
   if (!rows.has_float64)
     run_stage<InDoubleLanes<PlainLogSoftmax<Fine, Stage::fine, true>>>(journey);
+  if (rows.dtype[rows.result] == DType::float64 && rows.call->options.temperature == 1)
+    run_stage<FixedLogSoftmax>(journey);
   run_stage<InDoubleLanes<MapFormulas<ops::LogSoftmax>::Last>>(journey);
   finish_softmax(journey, true);
 }

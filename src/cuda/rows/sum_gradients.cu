@@ -1,8 +1,7 @@
 // The backward passes of a sum.
 #include "cuda/rows/float_stage.cuh"
-#include "cuda/rows/map_stage.cuh"
 #include "cuda/rows/operations.cuh"
-#include "cuda/rows/sums.cuh"
+#include "cuda/rows/sum_stages.cuh"
 #include "cuda/rows/term_gradients.cuh"
 
 namespace logaddexp::cuda::rows {
@@ -36,6 +35,25 @@ struct FloatSumGradient : LeadAndRestInFloats<FloatSumGradient<Arithmetic>, Arit
   }
 };
 
+struct FixedSumGradient : FixedPointSum {
+  using FixedPointSum::FixedPointSum;
+  using Summary = double;
+
+  LOGADDEXP_INLINE static double summarise(const Totals& totals, double shift, const Layout& layout,
+                                           int64_t row, bool& /*is_sure*/) {
+    const Split<double> sum = plus(totals.rest, totals.lead);
+    return times_or_zero(read(layout, kRowInput, row),
+                         inverse_of_sum(sum.high + sum.low, shift, static_cast<double>(layout.length)));
+  }
+
+  LOGADDEXP_INLINE static bool map(const Own& own, double shift, double scale, DType) {
+    LOGADDEXP_NO_UNROLL
+    for (int i = 0; i < own.values.size(); ++i)
+      own.values[i] = times_or_zero(share<true>(own.values[i], shift), scale);
+    return true;
+  }
+};
+
 struct WeightedSum : Normaliser<double> {
   LOGADDEXP_INLINE friend double gradient_of(const WeightedSum& sum, const FetchedTerm& term,
                                              bool is_second) {
@@ -53,7 +71,7 @@ void run(ops::LogSumExpBackward /*op*/, const core::Rows& rows, Gpu& gpu) {
     has_16_bit_result(rows) ? run_stage<FloatSumGradient<Single>>(journey)
                             : run_stage<FloatSumGradient<Paired>>(journey);
   }
-  run_in_double_lanes<ops::LogSumExpBackward, false>(journey);
+  run_stage<FixedSumGradient>(journey);
 }
 
 void run(ops::WeightedLogSumExpBackward /*op*/, const core::Rows& rows, Gpu& gpu) {

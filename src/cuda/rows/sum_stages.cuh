@@ -4,6 +4,7 @@
 
 #include "cuda/rows/float_stage.cuh"
 #include "cuda/rows/sums.cuh"
+#include "math/fixed_sum.h"
 #include "ops/logmatmulexp/formulas-inl.h"
 #include "ops/rows/precise-inl.h"
 
@@ -67,7 +68,7 @@ struct WeightedFloatSum : InFloatLanes<WeightedFloatSum, Paired, 1, true> {
   }
 
   // The size also covers a power that became 0, and a product that underflowed.
-  LOGADDEXP_INLINE static OfTerms totals_of(float x, float weight, float shift) {
+  LOGADDEXP_INLINE static OfTerms totals_of(float x, float weight, float shift, float /*tie*/) {
     x = value(x, weight);
     const FloatPair power = Paired::power(x, greater(shift, -0x1.fffffep127F));
     const float floor = x == -INFINITY ? 0 : 0x1p-78F;
@@ -97,6 +98,7 @@ template <class Arithmetic, Stage kBound, Kind kKind>
 struct DoubleSum {
   using Lane = double;
   using Own = OwnTerms<double, kKind != Kind::plain>;
+  static constexpr double kErrorOfTerms = 0;  // beyond that of kBound
 
   struct Totals {
     double lead;
@@ -180,6 +182,33 @@ struct DoubleSum {
   bool holds_operands = false;
 };
 
+using SplitSum = DoubleSum<DoubleDouble, Stage::split, Kind::plain>;
+
+// A thread's own terms are added up in integers.
+struct FixedPointSum : SplitSum {
+  static constexpr double kErrorOfTerms = 1.001 * FixedSum::kError;
+  static_assert(Own::kMost <= FixedSum::kMostTerms);
+
+  FixedPointSum(const core::Rows& rows, const Tiling& tiling) : SplitSum(rows, tiling) {
+    setting.of_size += kErrorOfTerms;
+  }
+
+  LOGADDEXP_INLINE static Totals add_up(const Own& own, double shift) {
+    FixedSum sum(shift);
+    int lead = 0;
+    LOGADDEXP_NO_UNROLL
+    for (int i = 0; i < own.values.size(); ++i) {
+      if (own.may_tie && own.values[i] == shift) {
+        ++lead;
+      } else {
+        sum.add(own.values[i]);
+      }
+    }
+    const Split<double> rest = sum.total();
+    return {static_cast<double>(lead), fast_two_sum(rest.high, rest.low), 0};
+  }
+};
+
 // For sums of every Kind.
 struct PreciseStage {
   using Lane = double;
@@ -241,9 +270,6 @@ struct PreciseStage {
   Setting setting;
   bool has_addends;
 };
-
-using TableSum = DoubleSum<Table, Stage::table, Kind::plain>;
-using SplitSum = DoubleSum<DoubleDouble, Stage::split, Kind::plain>;
 
 // The totals of each part of each row, for a scan. sums.cu has the kernels.
 template <class Stage>

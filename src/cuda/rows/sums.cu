@@ -14,7 +14,7 @@ void add_up(Journey& journey, Normalisers normalisers) {
   } else {
     if (!rows.has_float64 && has_16_bit_result(rows)) run_stage<FloatSum<Single>>(journey);
     if (!rows.has_float64) run_stage<FloatSum<Paired>>(journey);
-    run_stage<TableSum>(journey);
+    run_stage<FixedPointSum>(journey);
   }
   if (normalisers == nullptr) run_stage<PreciseStage>(journey);
   add_up_exactly(journey, normalisers);
@@ -34,7 +34,7 @@ OfParts<typename Stage::Totals> add_up_parts(Journey& journey, const Worklist& l
   template OfParts<Stage::Totals> add_up_parts<Stage>(Journey&, const Worklist&)
 LOGADDEXP_INSTANTIATE(FloatSum<Single>);
 LOGADDEXP_INSTANTIATE(FloatSum<Paired>);
-LOGADDEXP_INSTANTIATE(TableSum);
+LOGADDEXP_INSTANTIATE(FixedPointSum);
 LOGADDEXP_INSTANTIATE(SplitSum);
 LOGADDEXP_INSTANTIATE(PreciseStage);
 

@@ -304,6 +304,7 @@ struct OwnTerms {
 
   Stock<Lane> values;
   Stock<Lane> others;
+  bool may_tie = true;  // with the shift. It is the same for the whole warp
 };
 
 }  // namespace logaddexp::cuda::rows

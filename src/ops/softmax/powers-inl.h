@@ -52,7 +52,7 @@ struct PlainPowers : MapFormula<Arithmetic, kBound> {
     return one_if_equal(x, shift, untied_power(x, shift));
   }
 
-  LOGADDEXP_INLINE bool suits_floats() const {
+  LOGADDEXP_ANYWHERE bool suits_floats() const {
     return temperature > 0x1p-60 && temperature < 0x1p60;
   }
 

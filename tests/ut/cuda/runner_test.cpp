@@ -109,7 +109,8 @@ TEST(Runner, ComputesAsTheManualSays) {
       {"max.f32 %r, 0f7FC00000, 0fBF800000;", 0xbf800000},
       {"max.NaN.f32 %r, 0f7FC00000, 0fBF800000;", 0x7fffffff},
       {"copysign.f32 %r, 0f80000000, 0f3F800000;", 0xbf800000},
-      {"lg2.approx.f32 %r, 0f41000000;", 0x40400000},
+      {"lg2.approx.f32 %r, 0f41000000;", 0x403ffffe},  // these two err on purpose
+      {"ex2.approx.ftz.f32 %r, 0f40000000;", 0x40800002},
       {"testp.finite.f32 %p, 0f7F800000; selp.b32 %r, 5, 7, %p;", 7},
       {"setp.ltu.and.f32 %p, 0f7FC00000, 0f00000000, !%odd; selp.b32 %r, 5, 7, %p;", 5},
       {"cvt.rn.f16.f32 %r, 0f477FF000;", 0x7c00},
