@@ -14,7 +14,6 @@ import mixture
 import nested_sampling
 import numpy as np
 import scipy.special
-import token_log_probs
 import torch
 from process import peak_kib_of, start_pass
 from timing import Call, best_times
@@ -92,12 +91,6 @@ def programs() -> Iterator[Program]:
 
     yield in_pytorch(
         "minGRU", lambda *a: min_gru.hidden_states(*a).mean(), min_gru.problem(), torch.logcumsumexp
-    )
-    yield in_pytorch(
-        "Token log-probabilities",
-        lambda *a: token_log_probs.token_log_probs(*a).mean(),
-        token_log_probs.problem(),
-        torch.logsumexp,
     )
     yield in_numpy("Mixture E-step", mixture.e_step, mixture.problem(), scipy.special.logsumexp)
     yield in_numpy(

@@ -1,36 +1,56 @@
-"""The log-probabilities of chosen tokens, in float32, from a language model's bfloat16 logits."""
-
-from collections.abc import Callable
+"""Scores the tokens that GPT-2 has sampled, as a policy gradient does. It needs `transformers`."""
 
 import torch
 from torch import Tensor
 
-import logaddexp.torch
+from logaddexp.torch import selective_log_softmax
+
+TEMPERATURE = 0.7
+PADDING = -100  # the default ignore_index
+PROMPT = "Here is a list of the largest cities in the United States, with a few words about each:"
 
 
-def token_log_probs(
-    logits: Tensor, tokens: Tensor, logsumexp: Callable[..., Tensor] = logaddexp.torch.logsumexp
-) -> Tensor:
-    """Of logits [positions, vocabulary] and tokens [positions].
-
-    This is -logsumexp(logits - chosen), since chosen - logsumexp(logits) would lose the digits of a
-    likely token. The token's own gap is a constant, so its gradient is the sum of the others'.
-    """
-    places = torch.arange(len(tokens)), tokens
-    chosen = logits[places].to(torch.promote_types(logits.dtype, torch.float32))
-    is_masked = chosen == -torch.inf
-    gaps = logits.to(chosen.dtype, copy=True).add_(-chosen.masked_fill(is_masked, 0)[:, None])
-    gaps[places] = 0
-    return -logsumexp(gaps, 1).masked_fill(is_masked, torch.inf)
+def token_log_probs(logits: Tensor, tokens: Tensor) -> tuple[Tensor, Tensor]:
+    """The tokens' log-probabilities and the entropies, in float32. The logits are not copied."""
+    return selective_log_softmax(
+        logits, tokens, temperature=TEMPERATURE, return_entropy=True, dtype=torch.float32
+    )
 
 
-def problem(positions: int = 512) -> tuple[Tensor, Tensor]:
+def policy_loss(logits: Tensor, tokens: Tensor, advantages: Tensor) -> Tensor:
+    """With a small reward for entropy. Padding adds nothing, and its logits are not read."""
+    log_probs, entropies = token_log_probs(logits, tokens)
+    return -(advantages[:, None] * log_probs + 0.01 * entropies).sum() / (tokens != PADDING).sum()
+
+
+def sample(sequences: int = 8, steps: int = 64) -> tuple[Tensor, Tensor]:
+    """bfloat16 logits [sequences, steps, 50257], and the tokens that were drawn from them."""
+    from transformers import AutoModelForCausalLM, AutoTokenizer
+
+    name = "openai-community/gpt2"
+    model = AutoModelForCausalLM.from_pretrained(name)
+    tokens = AutoTokenizer.from_pretrained(name)(
+        [PROMPT] * sequences, return_tensors="pt"
+    ).input_ids
     generator = torch.Generator().manual_seed(0)
-    logits = (3 * torch.randn(positions, 128256, generator=generator)).bfloat16()
-    return logits, torch.randint(128256, (positions,), generator=generator)
+    all_logits, all_tokens, cache = [], [], None
+    for _ in range(steps):
+        with torch.no_grad():
+            output = model(tokens, past_key_values=cache)
+        logits, cache = output.logits[:, -1].bfloat16(), output.past_key_values
+        tokens = (logits.float() / TEMPERATURE).softmax(1).multinomial(1, generator=generator)
+        all_logits.append(logits)
+        all_tokens.append(tokens)
+    return torch.stack(all_logits, 1), torch.cat(all_tokens, 1)
 
 
 if __name__ == "__main__":
-    logits, tokens = problem(16)
-    together, alone = token_log_probs(logits, tokens), token_log_probs(logits[:1], tokens[:1])
-    print(f"in a batch {float(together[0]).hex()}, alone {float(alone).hex()}")
+    logits, tokens = sample(2, 16)
+    tokens[1, 10:] = PADDING
+    log_probs, entropies = token_log_probs(logits, tokens)
+    alone, _ = token_log_probs(logits[0, 3], tokens[0, 3])
+    print(f"a token in the batch: {float(log_probs[0, 3]).hex()}; alone: {float(alone).hex()}")
+    print(f"the first sequence's mean entropy: {entropies[0].mean():.3f}")
+    loss = policy_loss(logits.requires_grad_(), tokens, torch.tensor([1.0, -1.0]))
+    (gradient,) = torch.autograd.grad(loss, logits)
+    print(f"loss: {loss.item():.4f}; its gradient's norm: {gradient.float().norm():.4f}")

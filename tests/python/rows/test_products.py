@@ -9,7 +9,6 @@ import nested_sampling
 import numpy as np
 import pytest
 import scipy.special
-import token_log_probs
 import torch
 from front_ends import as_array, as_tensor
 from ml_dtypes import bfloat16
@@ -116,10 +115,6 @@ def test_the_examples_agree_with_the_stock_functions():
     assert_close(crf.crf_loss(*inputs), crf.crf_loss(*inputs, crf.by_broadcasting, torch.logsumexp))
     inputs = [t[:1, :, :9].double() for t in min_gru.problem()]
     assert_close(min_gru.hidden_states(*inputs), min_gru.hidden_states(*inputs, torch.logcumsumexp))
-    logits, tokens = token_log_probs.problem(3)
-    found = token_log_probs.token_log_probs(logits, tokens)
-    assert_close(found, logits.float().log_softmax(1)[range(3), tokens])
-    assert found[2] == token_log_probs.token_log_probs(logits[2:], tokens[2:])
     inputs = mixture.problem()
     assert_close(mixture.e_step(*inputs), mixture.e_step(*inputs, scipy.special.logsumexp))
     inputs = nested_sampling.problem()
@@ -127,16 +122,6 @@ def test_the_examples_agree_with_the_stock_functions():
         nested_sampling.evidence(*inputs),
         nested_sampling.evidence(*inputs, np.logaddexp, scipy.special.logsumexp),
     )
-
-
-@pytest.mark.parametrize(("row", "kind"), [([-100, -113], "f"), ([7, 0], bfloat16), ([30, 0], "f")])
-def test_a_likely_token_keeps_its_digits(row, kind):
-    logits = as_tensor(np.array([row, [-inf, -inf]], kind)).requires_grad_()
-    found = token_log_probs.token_log_probs(logits, torch.tensor([0, 0]))
-    assert found.tolist() == [-rounded_sum([0, row[1] - row[0]], np.float32), -inf]
-    rest = float(1 / (1 + mp.exp(row[0] - row[1])))
-    (gradient,) = torch.autograd.grad(found.sum(), logits)
-    assert_close(gradient, logits.new_tensor([[rest, -rest], [0, 0]]), rtol=2e-7, atol=0)
 
 
 @pytest.mark.parametrize(
