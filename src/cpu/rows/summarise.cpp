@@ -53,19 +53,23 @@ class Blocks {
     for (size_t input = 0; input < inputs(); ++input) {
       const size_t operand = operand_of(input);
       stretch.values[input] = as_floats ? read<float>(input, block) : read<double>(input, block);
-      stretch.ahead[input] = {
-          next.address(operand, std::min(block + further, count() - 1) * kLongestRun),
-          row_.is_run(operand) ? rows_.bytes[operand] : 0};
+      stretch.ahead[input] = ahead_of(next, operand, block + further);
     }
     return stretch;
   }
 
-  // Where a kernel should put a block of an output, which write() then delivers.
-  void* place_of(size_t output, int64_t block, bool as_floats) const {
-    const size_t operand = rows_.result + output;
-    return row_.has(operand) && is_in_place(operand, block, as_floats)
-               ? static_cast<void*>(row_.address(operand, block * kLongestRun))
-               : workspace_.panels[2 + output];
+  // Where a kernel should put a block of each output, which write() then delivers.
+  Places places_of(int64_t block, bool as_floats) const {
+    Places places{{workspace_.panels[2], workspace_.panels[3]}, {}};
+    for (size_t output = 0; output < inputs(); ++output) {
+      const size_t operand = rows_.result + output;
+      places.ahead[output].first = reinterpret_cast<intptr_t>(places.gradients[output]);
+      if (!row_.has(operand)) continue;
+      places.ahead[output] = ahead_of(row_, operand, block + 1);
+      if (is_in_place(operand, block, as_floats))
+        places.gradients[output] = row_.address(operand, block * kLongestRun);
+    }
+    return places;
   }
 
   void write(size_t output, int64_t block, bool as_floats) const {
@@ -104,6 +108,12 @@ class Blocks {
     return std::min(kLongestRun, row_.length() - block * kLongestRun);
   }
   Panel panel_of(int64_t block) const { return {batch_, block * kLongestRun, {size_of(block), 1}}; }
+
+  Ahead ahead_of(const ListRow& row, size_t operand, int64_t block) const {
+    const int64_t bytes = row.is_run(operand) ? rows_.bytes[operand] : 0;
+    return {reinterpret_cast<intptr_t>(row.address(operand, 0)) + block * kLongestRun * bytes,
+            bytes};
+  }
 
   bool is_in_place(size_t operand, int64_t block, bool as_floats) const {
     return type_of(operand) == (as_floats ? kFloat32 : kFloat64) && row_.is_run(operand) &&
@@ -305,10 +315,8 @@ void backward(const core::Lists& rows, const Context& context) {
     while (!stages[chosen].prepare(formulas[chosen].data(), members, cotangents, factors)) ++chosen;
     const bool as_floats = stages[chosen].takes_floats;
     for (int64_t block = 0; block < blocks.count(); ++block) {
-      void* const places[] = {blocks.place_of(0, block, as_floats),
-                              blocks.place_of(1, block, as_floats)};
       stages[chosen].map(formulas[chosen].data(), blocks.read(block, as_floats, row, 1), factors,
-                         places);
+                         blocks.places_of(block, as_floats));
       for (size_t output = 0; output < blocks.inputs(); ++output)
         blocks.write(output, block, as_floats);
     }

@@ -44,18 +44,21 @@ HWY_FLATTEN void from_floats(const float* from, void* first, int64_t size) {
   for (; i < size; ++i) to[i] = math::nearest<T>(from[i]);
 }
 
-// The arithmetic takes its time, so this also fetches what comes next.
+// The arithmetic takes its time, so meanwhile the kernels fetch what comes next.
 template <class F, class V, class T>
-HWY_INLINE Pair<V> term_at(const Stretch& stretch, int64_t i) {
+HWY_INLINE void prefetch(const Ahead* ahead, int64_t i) {
   for (size_t row = 0; row < (F::kHasOther ? 2 : 1); ++row) {
-    const Ahead ahead = stretch.ahead[row];
     for (size_t line = 0; line < kLanesOf<V> * sizeof(T); line += 64) {
-      // NOLINTNEXTLINE(performance-no-int-to-ptr): the address may lie past the array
-      __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<intptr_t>(ahead.first) +
-                                                       i * ahead.bytes + line),
-                         0, 2);
+      const intptr_t address = ahead[row].first + i * ahead[row].bytes + line;
+      // NOLINTNEXTLINE(performance-no-int-to-ptr)
+      __builtin_prefetch(reinterpret_cast<const void*>(address), 0, 2);
     }
   }
+}
+
+template <class F, class V, class T>
+HWY_INLINE Pair<V> term_at(const Stretch& stretch, int64_t i) {
+  prefetch<F, V, T>(stretch.ahead, i);
   return {load<V>(static_cast<const T*>(stretch.values[0]) + i),
           F::kHasOther ? load<V>(static_cast<const T*>(stretch.values[1]) + i) : V(0)};
 }
@@ -131,18 +134,22 @@ HWY_FLATTEN bool prepare(const void* formula, const double* members,
 
 template <class F>
 HWY_FLATTEN void map(const void* shared, const Stretch& given, const double* of_row,
-                     void* const* gradients) {
+                     const Places& to) {
   using T = typename F::Element;
-  using V = Lanes<typename F::Real, std::is_same_v<T, typename F::Real> ? 2 : 4>;
+  using Four = Lanes<typename F::Real, 4>;
+  using V = std::conditional_t<kLanesOf<Four> <= kSums && std::is_same_v<T, float>, Four,
+                               Lanes<typename F::Real, 2>>;
   static_assert(kSums % kLanesOf<V> == 0);
   const F formula = *static_cast<const F*>(shared);
   const Stretch stretch = given;
-  T* const first = static_cast<T*>(gradients[0]);
-  T* const second = static_cast<T*>(gradients[1]);
+  const Places places = to;
+  T* const first = static_cast<T*>(places.gradients[0]);
+  T* const second = static_cast<T*>(places.gradients[1]);
   V factors[F::kFactors];
 #pragma GCC unroll 8
   for (size_t k = 0; k < F::kFactors; ++k) factors[k] = V(of_row[k]);
   for (int64_t i = 0; i < stretch.size; i += kLanesOf<V>) {
+    prefetch<F, V, T>(places.ahead, i);
     Outputs<V> both = formula.map(term_at<F, V, T>(stretch, i), V(0), factors);
     store(both.first, first + i);
     if constexpr (F::kHasOther) store(both.second, second + i);

@@ -14,9 +14,9 @@ namespace logaddexp::cpu::rows {
 inline constexpr int64_t kSums = 32;
 inline constexpr int64_t kDepthOfBlock = kLongestRun / kSums + 5;
 
-// Where the kernel should prefetch from, an element for each of its own.
+// Where the kernel should prefetch from, an element for each of its own. It may lie past the array.
 struct Ahead {
-  const char* first;
+  intptr_t first;
   int64_t bytes;
 };
 
@@ -26,6 +26,12 @@ struct Stretch {
   const void* values[2];
   Ahead ahead[2];
   int64_t size;
+};
+
+// Where the gradients of a Stretch go, with its type and padding.
+struct Places {
+  void* gradients[2];
+  Ahead ahead[2];
 };
 
 struct Total {
@@ -50,8 +56,7 @@ struct GradientStage {
   void (*construct)(const MapSetting&, FormulaBytes&);
   bool (*prepare)(const void* formula, const double* members, const ops::row::Cotangents&,
                   double* factors);
-  // The gradients have the stretch's type and padding.
-  void (*map)(const void* formula, const Stretch&, const double* factors, void* const* gradients);
+  void (*map)(const void* formula, const Stretch&, const double* factors, const Places&);
   double (*map_one)(const void* formula, double x, double own, const double* factors);
 };
 
