@@ -14,7 +14,7 @@ namespace logaddexp {
 
 // The extents of a summary along the axis.
 inline constexpr int64_t kTokenSummarySize = 5;  // of selective_log_softmax and softmax_entropy
-inline constexpr int64_t kKlSummarySize = 7;
+inline constexpr int64_t kKlSummarySize = 8;
 
 struct TokenOptions {
   double temperature = 1;       // divides the logits, exactly. It is positive and finite

@@ -1,7 +1,8 @@
 """The functions on tokens, for a DTensor whose vocabulary is cut.
 
 Each rank summarises its part of each row. The ranks exchange those summaries and the chosen logits,
-and merge them in float64. The backward pass takes the merged summary, and sends nothing.
+and merge them in float64. A row whose results are then too near a midpoint is summarised again, to
+more digits. The backward pass takes the merged summary, and sends nothing.
 """
 
 import math
@@ -12,12 +13,12 @@ from torch import Tensor
 from torch.autograd import Function
 
 from logaddexp import _indices
-from logaddexp.torch._host import is_plain
 from logaddexp.torch._row_operator import RowOperator
 from logaddexp.torch._schemas import KL, KL_BACKWARD, SELECTIVE, SELECTIVE_BACKWARD, SUM
 from logaddexp.torch._sharded import has_cut_rows
 
 _IGNORED = _indices.IGNORE_INDEX
+_ERROR = 2**-37  # relative, of a result from the summaries of a kernel for float32
 
 
 class _Layout:
@@ -39,13 +40,16 @@ class _Layout:
                 self.parts, self.first = self.parts * count, self.first + start
                 length = min(each, length - start)
 
-    def local(self, tensor: Any, placements: Any) -> Any:
+    def placed(self, tensor: Any, placements: Any) -> Any:
         """A plain tensor is the same on every rank."""
         if tensor is None:
             return None
         if not hasattr(tensor, "placements"):
             tensor = self.kind.from_local(tensor, self.mesh, self.whole)
-        return tensor.redistribute(self.mesh, placements).to_local()
+        return tensor.redistribute(self.mesh, placements)
+
+    def local(self, tensor: Any, placements: Any) -> Any:
+        return None if tensor is None else self.placed(tensor, placements).to_local()
 
     def spread(self, local: Any, placements: Any, length: int | None = None) -> Any:
         """A DTensor with that length along the last axis, or with the local one."""
@@ -99,40 +103,56 @@ def _rounded(value: Tensor, dtype: torch.dtype) -> Any:
     return SUM(value, [], dtype, False)
 
 
-def _selective(layout: _Layout, x: Tensor, index: Any, options: Any) -> Any:
-    """The results; and for the backward pass the summary, the local indices and the others' use."""
-    _, temperature, ignore_index, want_entropy, dtype, fast = options
-    index, length = layout.local(index, layout.of_rows), x.shape[-1]
-    if index.is_cpu and is_plain(index):
-        _indices.check_range(index.numpy(), layout.shape[-1], ignore_index)
-    is_ignored = index == ignore_index
-    is_bad = ~is_ignored & ((index < 0) | (index >= layout.shape[-1]))
-    own = index - layout.first
-    is_own = ~is_ignored & (own >= 0) & (own < length)
+def _attempt(
+    layout: _Layout, x: Tensor, own: Tensor, is_read: Tensor, options: Any, dtype: torch.dtype
+) -> tuple[Tensor, Tensor, Tensor]:
+    """With the kernel for results of that type. `own` has the chosen logits of this part, or 0.
 
-    # Any index of this part makes the kernel read the row.
-    probe = index[..., :0]
-    if length and index.shape[-1]:
-        probe = torch.where(is_ignored.all(-1, True), _IGNORED, 0)
-    wide = dtype if fast else torch.float64
-    summary = SELECTIVE(x, probe, -1, temperature, _IGNORED, want_entropy, wide, True)[2]
-    chosen = x.gather(-1, own.clamp(0, length - 1)) if length else torch.zeros_like(own)
-    parts = layout.exchanged(torch.cat([summary, torch.where(is_own, chosen.double(), 0)], -1))
-
+    Returns the log-probabilities and then any entropy, not rounded; the summary; the chosen logits.
+    """
+    _, temperature, _, want_entropy, _, _ = options
+    first = torch.where(is_read, 0, _IGNORED)[..., : x.shape[-1]]
+    summary = SELECTIVE(x, first, -1, temperature, _IGNORED, want_entropy, dtype, True)[2]
+    parts = layout.exchanged(torch.cat([summary[..., :4], own], -1))
     shifts, leads, rests, means = parts[..., :4, :].unbind(-2)
-    whole, chosen = _merged(shifts, leads, rests, temperature), parts[..., 5:, :].sum(-1)
+    whole, chosen = _merged(shifts, leads, rests, temperature), parts[..., 4:, :].sum(-1)
     gaps, mean = _gaps(chosen, whole.shift, temperature), whole.mean(means + whole.gaps)
     out = gaps - whole.log()
-    if dtype != torch.float64:  # however small the logarithm is, it moves a gap off a midpoint
+    if options[4] != torch.float64:  # however small the logarithm is, it moves a gap off a midpoint
         out = torch.where((out == gaps) & (gaps < 0), gaps * (1 + 2**-52), out)
-    out = torch.where(is_ignored, 0, torch.where(is_bad, math.nan, out))
-    entropy = _rounded(whole.log() - mean, dtype) if want_entropy else None
-    is_elsewhere = (~is_ignored & ~is_own & (chosen != -math.inf)).double()
-    saved = (
-        torch.cat([whole.shift, whole.lead, whole.rest, mean], -1),
-        torch.where(is_own, own, _IGNORED),
-        torch.where(is_bad, math.nan, is_elsewhere),
+    results = torch.cat([out, whole.log() - mean], -1) if want_entropy else out
+    return results, torch.cat([whole.shift, whole.lead, whole.rest, mean], -1), chosen
+
+
+def _selective(layout: _Layout, x: Tensor, index: Any, options: Any) -> Any:
+    """The results; and for the backward pass the summary, the local indices and the others' use."""
+    _, _, ignore_index, want_entropy, dtype, fast = options
+    index, length = layout.local(index, layout.of_rows), x.shape[-1]
+    is_ignored, picks = index == ignore_index, index.shape[-1]
+    is_bad = ~is_ignored & ((index < 0) | (index >= layout.shape[-1]))
+    # The kernel refuses a bad index, or gives NaN where it cannot. The other indices are ignored.
+    rows, bad = (
+        x.new_zeros(()).expand(*x.shape[:-1], layout.shape[-1]),
+        index.where(is_bad, ignore_index),
     )
+    trivial = SELECTIVE(rows, bad, -1, 1.0, ignore_index, False, dtype, True)[0] if picks else 0
+    own = index - layout.first
+    is_own = ~is_ignored & (own >= 0) & (own < length)
+    values = x.gather(-1, own.clamp(0, length - 1)) if length else torch.zeros_like(own)
+    values = torch.where(is_own, values.double(), 0)
+
+    is_read = ~is_ignored.all(-1, True) | (picks == 0)
+    results, summary, chosen = _attempt(layout, x, values, is_read, options, dtype)
+    if not fast and torch.float64 not in (x.dtype, dtype):
+        # This reads only the few rows in doubt, and needs no branch that a compiler would refuse.
+        least, most = (_rounded(results.abs() * (1 + e), dtype) for e in (-_ERROR, _ERROR))
+        is_read = is_read & (least < most).any(-1, True)
+        finer = _attempt(layout, x, values, is_read, options, torch.float64)[0]
+        results = torch.where(is_read, finer, results)
+    out = torch.where(is_ignored | is_bad, trivial, results[..., :picks])
+    entropy = _rounded(results[..., picks:], dtype) if want_entropy else None
+    is_elsewhere = (~is_ignored & ~is_own & (chosen != -math.inf)).double()
+    saved = summary, torch.where(is_own, own, _IGNORED), torch.where(is_bad, math.nan, is_elsewhere)
     return (_rounded(out, dtype), entropy), saved
 
 
@@ -147,14 +167,17 @@ def _selective_gradients(
 
 def _kl(layout: _Layout, x: Tensor, q: Any, options: Any) -> Any:
     _, temperature, dtype = options
-    summary = KL(x, layout.local(q, layout.of_terms), -1, temperature, torch.float64)[1]
-    shifts, leads, rests, means, *of_q = layout.exchanged(summary).unbind(-2)
+    summary = KL(x, layout.local(q, layout.of_terms), -1, temperature, dtype)[1]
+    shifts, leads, rests, means, *of_q, centred = layout.exchanged(summary).unbind(-2)
     p, q = _merged(shifts, leads, rests, temperature), _merged(*of_q[:3], temperature)
     is_lost = (p.gaps > -math.inf) & ((means == math.inf) | (q.gaps == -math.inf))
-    mean = torch.where(is_lost.any(-1, True), math.inf, p.mean(means + (p.gaps - q.gaps)))
+    means, has_largest = means + (p.gaps - q.gaps), shifts == p.shift
+    at_largest = torch.where(has_largest, means + centred, 0).sum(-1, True)
+    centred = p.mean(torch.where(has_largest, centred, at_largest - means))
+    mean = torch.where(is_lost.any(-1, True), math.inf, p.mean(means))
     mean = mean + 0 * (p.rest + q.rest)  # which keeps a NaN
     out = torch.where(p.shift == -math.inf, mean, mean + (q.log() - p.log())).clamp(min=0)
-    summary = torch.cat([p.shift, p.lead, p.rest, mean, q.shift, q.lead, q.rest], -1)
+    summary = torch.cat([p.shift, p.lead, p.rest, mean, q.shift, q.lead, q.rest, centred], -1)
     return (_rounded(out, dtype),), (summary,)
 
 
@@ -206,11 +229,17 @@ class _Gradients(Function):
         return tuple(layout.spread(each, layout.of_terms, layout.shape[-1]) for each in found)
 
     @staticmethod
-    def backward(ctx: Any, *steps: Any) -> Any:
+    def backward(ctx: Any, *given: Any) -> Any:
+        layout = ctx.call.layout
         op, (_, temperature, third, *_) = ctx.call.backward, ctx.call.options
         options = -1, temperature, *(ctx.wanted if op is KL_BACKWARD else [third])
         needs = *ctx.needs_input_grad[3:5], False, *ctx.needs_input_grad[5:]
-        changes = op.backward(ctx.saved_tensors, options, needs, *steps[: len(op.outputs)])
+        # DTensor's own gather from rows that are cut can be used only once.
+        tensors, steps = (
+            [layout.placed(each, layout.of_rows) for each in group]
+            for group in (ctx.saved_tensors, given[: len(op.outputs)])
+        )
+        changes = op.backward(tensors, options, needs, *steps)
         return None, None, None, *changes[:2], *changes[3:]
 
 

@@ -8,9 +8,9 @@
 namespace logaddexp::ops::row {
 
 // The most that a formula has of each.
-inline constexpr size_t kMostTotals = 6;
-inline constexpr size_t kMostSaved = 7;
-inline constexpr size_t kMostFactors = 7;
+inline constexpr size_t kMostTotals = 7;
+inline constexpr size_t kMostSaved = 8;
+inline constexpr size_t kMostFactors = 9;
 
 struct Cotangents {
   double of_largest;  // of the indices that pick a largest value

@@ -6,9 +6,10 @@
 //   KL, in p            g p (d - mean),      d = the gap less that in q
 //   KL, in q            g (q - p)
 //
-// The first cancels at a single largest value, where it is (own rest - the others' G) / S. The last
-// cancels at a term that is largest in both rows, where it is the difference of the sums over their
-// product. A value of -inf has a gradient of 0, and its cotangent counts for nothing.
+// The first cancels at a single largest value, where it is (own rest - the others' G) / S. So does
+// the third, and the summary has its d - mean from the other terms. The last cancels at a term that
+// is largest in both rows, where it is the difference of the sums over their product. A value of
+// -inf has a gradient of 0, and its cotangent counts for nothing.
 //
 // Relative to the sum of its parts' magnitudes, a gradient's error is that of a power plus those of
 // the summary and a few roundings: under 2^-37 up to float32, and under 32 u in float64.
@@ -145,7 +146,18 @@ struct FloatTokenGradient : PlainTokenGradient<false> {
 
 struct KlFactors {
   static constexpr bool kHasOther = true;
-  enum : size_t { kShift, kShiftOfQ, kOfP, kOfQ, kMean, kOfLargest, kGrad, kFactors };
+  enum : size_t {
+    kShift,
+    kShiftOfQ,
+    kOfP,
+    kOfQ,
+    kMean,
+    kLargest,
+    kAtLargest,
+    kOfLargest,
+    kGrad,
+    kFactors
+  };
 
   // kOfP and kOfQ turn a power into `scale` times its probability.
   LOGADDEXP_INLINE static void fill(const double* members, double scale, double* factors) {
@@ -158,6 +170,8 @@ struct KlFactors {
     factors[kOfP] = scale / sum;
     factors[kOfQ] = scale / sum_of_q;
     factors[kMean] = members[KlSummary::kMean];
+    factors[kLargest] = members[KlSummary::kLead] == 1 ? factors[kShift] : kNaN;
+    factors[kAtLargest] = members[KlSummary::kAtLargest];
     factors[kOfLargest] = scale * (excess / (sum * sum_of_q));
   }
 };
@@ -179,7 +193,8 @@ struct KlGradient : GeneralGradient, KlFactors {
     Split<V> of_p = gap(term.x, factors[kShift]);
     Split<V> of_q = gap(term.other, factors[kShiftOfQ]);
     V d = (of_p.high - of_q.high) + (of_p.low - of_q.low);
-    V in_p = nan_or(factors[kMean], unless_zero(p, p * (d - factors[kMean])));
+    V centred = if_equal(term.x, factors[kLargest], factors[kAtLargest], d - factors[kMean]);
+    V in_p = nan_or(factors[kMean], unless_zero(p, p * centred));
     V in_q = if_equal(of_p.high + of_q.high, V(0), factors[kOfLargest], q - p);
     return {unless_equal(term.x, V(-kInfinity), finished(times_or_zero(factors[kGrad], in_p))),
             unless_equal(term.other, V(-kInfinity), finished(times_or_zero(factors[kGrad], in_q)))};
@@ -212,8 +227,9 @@ struct PlainKlGradient : PlainPowers<Rough, Stage::rough>, KlFactors {
     V p = power.first * (power.second * factors[kOfP]);
     power = Rough::power_of_gap(of_q, of_gaps);
     V q = power.first * (power.second * factors[kOfQ]);
-    return {unless_zero(p, p * mul_sub(of_p - of_q, V(inverse), factors[kMean])),
-            if_equal(of_p + of_q, V(0), factors[kOfLargest], q - p)};
+    V centred = if_equal(term.x, factors[kLargest], factors[kAtLargest],
+                         mul_sub(of_p - of_q, V(inverse), factors[kMean]));
+    return {unless_zero(p, p * centred), if_equal(of_p + of_q, V(0), factors[kOfLargest], q - p)};
   }
 
   double inverse;  // of the temperature

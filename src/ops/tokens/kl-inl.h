@@ -19,7 +19,8 @@ LOGADDEXP_BEGIN_TARGET();
 namespace logaddexp::ops::row::LOGADDEXP_TARGET {
 
 struct KlTotals {
-  enum : size_t { kLead, kRest, kLeadOfQ, kRestOfQ, kWeighted, kLost };
+  // The sum of each power in p times its d has two parts, like that of the powers.
+  enum : size_t { kLead, kRest, kLeadOfQ, kRestOfQ, kWeightedLead, kWeightedRest, kLost };
 
   struct Summary {
     double members[KlSummary::kSize];
@@ -27,8 +28,8 @@ struct KlTotals {
   };
 };
 
-// e is 2^-39.9, and the other roundings are under 80 u. The error is under 2^-38 (1 + KL) for up to
-// 2^40 terms.
+// e is 2^-39.9, and the other roundings are under 80 u. A term whose power became 0 would add under
+// 2^-65, even at a temperature of 2^-60. In all that is under 2^-38 (1 + KL), for up to 2^24 terms.
 struct PlainKlTotals : PlainPowers<Rough, Stage::rough>, KlTotals {
   using PlainPowers::PlainPowers;
   static constexpr size_t kTotals = kLost;
@@ -39,8 +40,11 @@ struct PlainKlTotals : PlainPowers<Rough, Stage::rough>, KlTotals {
   LOGADDEXP_INLINE V add_power(V* totals, V difference) const {
     Halves<V> halves = Rough::power_of_gap(difference, of_gaps);
     V power = mul_add(halves.first, halves.second, V(0x1p-600));
-    if constexpr (kMayTie) totals[kLead] = totals[kLead] + if_equal_or_zero(difference, V(0), V(1));
-    totals[kRest] = totals[kRest] + (kMayTie ? unless_zero(difference, power) : power);
+    if constexpr (kMayTie) {
+      add_roughly(totals[kLead], if_equal_or_zero(difference, V(0), V(1)));
+      power = unless_zero(difference, power);
+    }
+    totals[kRest] = totals[kRest] + power;
     return power;
   }
 
@@ -49,7 +53,8 @@ struct PlainKlTotals : PlainPowers<Rough, Stage::rough>, KlTotals {
     V of_p = difference_of<kMayTie>(term.x, shifts.x);
     V of_q = difference_of<kMayTie>(term.other, shifts.other);
     V d = unless_equal(of_p, V(-kInfinity), of_p - of_q);
-    totals[kWeighted] = mul_add(add_power<kMayTie>(totals, of_p), d, totals[kWeighted]);
+    if constexpr (kMayTie) add_roughly(totals[kWeightedLead], if_equal_or_zero(of_p, V(0), d));
+    totals[kWeightedRest] = mul_add(add_power<kMayTie>(totals, of_p), d, totals[kWeightedRest]);
     add_power<kMayTie>(totals + kLeadOfQ, of_q);
   }
 
@@ -57,20 +62,28 @@ struct PlainKlTotals : PlainPowers<Rough, Stage::rough>, KlTotals {
     return as_split(plain_logarithm<FineAtanh>(lead, rest.high).log2 * LnOf2::kHigh);
   }
 
-  // An infinite total has become NaN on its way through the low parts.
-  LOGADDEXP_INLINE Split<double> mean(const Split<double>* totals, Split<double> sum) const {
-    return as_split(totals[kWeighted].high / sum.high / temperature);
+  // Whether q masks a term of p. Here the mean shows that, as +inf or NaN.
+  LOGADDEXP_INLINE static bool is_lost(const Split<double>* /*totals*/) { return false; }
+
+  LOGADDEXP_INLINE Split<double> mean(Split<double> weighted, Split<double> sum) const {
+    return as_split(weighted.high / sum.high / temperature);
   }
 };
 
 // e is 2^-89, and the error is under 2^-80 (1 + KL). A term whose power became 0 would add less
-// than 2^-1150 of its gap in q, which is under 2^-125. A gap beyond the range of doubles counts as
-// -inf.
+// than 2^-1150 of its gap in q, which is under 2^-125. If the power is not 0 and that gap
+// overflows, the divergence is +inf.
 struct SplitKlTotals : SplitPowers<DoubleDouble, Stage::split>, KlTotals {
   using SplitPowers::SplitPowers;
   static constexpr size_t kTotals = kLost + 1;
   static constexpr double kUnscale = 1 / kScale;
   static constexpr double kDown = 0x1p-700;  // so that no sum of d times a scaled power overflows
+
+  // It cannot overflow, so it is -inf only for a term that is masked.
+  template <class V>
+  LOGADDEXP_INLINE static V half_difference(V x, V shift) {
+    return PlainKlTotals::half_difference(x, shift);
+  }
 
   template <class V>
   LOGADDEXP_INLINE Split<V> add_power(Split<V>* totals, V x, V shift, Split<V> half) const {
@@ -86,13 +99,19 @@ struct SplitKlTotals : SplitPowers<DoubleDouble, Stage::split>, KlTotals {
     Split<V> of_q = half_gaps.of(term.other, shifts.other);
     Split<V> power = add_power(totals, term.x, shifts.x, of_p);
     add_power(totals + kLeadOfQ, term.other, shifts.other, of_q);
-    V is_kept = if_less_or_zero(V(-kInfinity), of_p.high, V(1));
-    add_roughly(totals[kLost], if_equal_or_zero(of_q.high, V(-kInfinity), is_kept));
+    V is_kept = unless_equal(half_difference(term.x, shifts.x), V(-kInfinity), V(1));
+    V lost =
+        if_equal(half_difference(term.other, shifts.other), V(-kInfinity), is_kept, power.high);
+    add_roughly(totals[kLost], if_equal_or_zero(of_q.high, V(-kInfinity), lost));
     Split<V> d = plus(of_p, Split<V>{-of_q.high, -of_q.low});
     V size = magnitude(d.high);
     d = {if_less_or_zero(size, V(kInfinity), d.high * V(kDown)),
          if_less_or_zero(size, V(kInfinity), d.low * V(kDown))};
-    totals[kWeighted] = plus(totals[kWeighted], times(power, two_sum(d.high, d.low)));
+    Split<V> whole = times(power, two_sum(d.high, d.low));
+    Split<V> of_rest = zero_if_equal(term.x, shifts.x, whole);
+    totals[kWeightedRest] = plus(totals[kWeightedRest], of_rest);
+    totals[kWeightedLead] =
+        plus(totals[kWeightedLead], Split<V>{whole.high - of_rest.high, whole.low - of_rest.low});
   }
 
   LOGADDEXP_INLINE Split<double> logarithm(double lead, Split<double> rest) const {
@@ -100,10 +119,13 @@ struct SplitKlTotals : SplitPowers<DoubleDouble, Stage::split>, KlTotals {
     return DoubleDouble::logarithm(Sum<double>{0, lead, rest, rest.high}, setting, error);
   }
 
-  LOGADDEXP_INLINE static Split<double> mean(const Split<double>* totals, Split<double> sum) {
-    if (totals[kLost].high != 0) return {kInfinity, 0};
+  LOGADDEXP_INLINE static bool is_lost(const Split<double>* totals) {
+    return totals[kLost].high != 0;
+  }
+
+  LOGADDEXP_INLINE static Split<double> mean(Split<double> weighted, Split<double> sum) {
     constexpr double kUp = 2 / kDown * kUnscale;
-    const Split<double> half = split_quotient(totals[kWeighted], sum);
+    const Split<double> half = split_quotient(weighted, sum);
     return {half.high * kUp, half.low * kUp};
   }
 };
@@ -119,13 +141,19 @@ struct Kl : Totals {
     const double lead_of_q = totals[this->kLeadOfQ].high;
     const Split<double> rest = times(totals[this->kRest], Totals::kUnscale);
     const Split<double> rest_of_q = times(totals[this->kRestOfQ], Totals::kUnscale);
-    Split<double> mean = this->mean(totals, plus(rest, lead));
+    const Split<double> sum = plus(rest, lead);
+    const Split<double> of_lead = totals[this->kWeightedLead];
+    const Split<double> of_rest = totals[this->kWeightedRest];
+    const Split<double> weighted = plus(of_lead, of_rest);
+    Split<double> mean = this->mean(two_sum(weighted.high, weighted.low), sum);
+    const double at_largest =
+        this->mean(as_split(mul_sub(of_lead.high, rest.high, of_rest.high)), sum).high;
     Split<double> value{};
     if (std::isnan(rest.high + rest_of_q.high)) {
       mean = value = {kNaN, 0};
     } else if (shifts.x == -kInfinity) {
       mean = {};
-    } else if (shifts.other == -kInfinity || !(mean.high < kInfinity)) {
+    } else if (shifts.other == -kInfinity || this->is_lost(totals) || !(mean.high < kInfinity)) {
       mean = value = {kInfinity, 0};
     } else {
       const Split<double> log = this->logarithm(lead, rest);
@@ -133,9 +161,9 @@ struct Kl : Totals {
       value = plus(value, mean);
       if (value.high + value.low <= 0) value = {};
     }
-    return {
-        {shifts.x, lead, rest.high, mean.high + mean.low, shifts.other, lead_of_q, rest_of_q.high},
-        value};
+    return {{shifts.x, lead, rest.high, mean.high + mean.low, shifts.other, lead_of_q,
+             rest_of_q.high, at_largest},
+            value};
   }
 
   LOGADDEXP_INLINE static void save(const Summary& summary, double* members) {

@@ -28,6 +28,7 @@ struct KlSummary {
     kShiftOfQ,
     kLeadOfQ,
     kRestOfQ,
+    kAtLargest,  // that difference less its mean, at p's largest value if there is only one
     kSize,
   };
 };
