@@ -1,6 +1,6 @@
 """Token log-probabilities, entropy and KL divergence of arrays."""
 
-from typing import Any
+from typing import Any, Literal, overload
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
@@ -52,10 +52,53 @@ def _read_index(given: Any, length: int, ignore_index: int) -> Array:
     return index if kept is None else np.where(kept, index, ignore_index)
 
 
+def _check_labels(logits: Any, index: Any, axis: int, lacks_axis: bool) -> None:
+    """Rows are paired with indices by position, whatever pandas' or xarray's labels say."""
+    if all(hasattr(each, "axes") or hasattr(each, "dims") for each in (logits, index)):
+        first = (*[slice(None)] * axis, 0 if lacks_axis else slice(0))
+        check_aligned(getattr(logits, "iloc", logits)[first], "index", index)
+
+
 def _one_for_each_row(x: Array, axis: int, dtype: DType) -> Array:
     return np.empty(x.shape[:axis] + x.shape[axis + 1 :], dtype)
 
 
+@overload
+def selective_log_softmax(
+    logits: ArrayLike,
+    index: ArrayLike,
+    axis: int = ...,
+    *,
+    temperature: float = ...,
+    ignore_index: int = ...,
+    return_entropy: Literal[False] = ...,
+    dtype: DTypeLike | None = ...,
+    mode: Mode = ...,
+) -> Array: ...
+@overload
+def selective_log_softmax(
+    logits: ArrayLike,
+    index: ArrayLike,
+    axis: int = ...,
+    *,
+    temperature: float = ...,
+    ignore_index: int = ...,
+    return_entropy: Literal[True],
+    dtype: DTypeLike | None = ...,
+    mode: Mode = ...,
+) -> tuple[Array, Array]: ...
+@overload
+def selective_log_softmax(
+    logits: ArrayLike,
+    index: ArrayLike,
+    axis: int = ...,
+    *,
+    temperature: float = ...,
+    ignore_index: int = ...,
+    return_entropy: bool,
+    dtype: DTypeLike | None = ...,
+    mode: Mode = ...,
+) -> Array | tuple[Array, Array]: ...
 def selective_log_softmax(
     logits: ArrayLike,
     index: ArrayLike,
@@ -66,7 +109,7 @@ def selective_log_softmax(
     return_entropy: bool = False,
     dtype: DTypeLike | None = None,
     mode: Mode = "accurate",
-) -> Any:
+) -> Array | tuple[Array, Array]:
     """`log_softmax` at the given indices, correctly rounded, without computing the rest.
 
     Args:
@@ -90,7 +133,7 @@ def selective_log_softmax(
     ignore_index = _indices.ignore_index_of(ignore_index)
     (x,), axis, chosen = _read_logits(axis, dtype, logits=logits)
     indices = _read_index(index, x.shape[axis], ignore_index)
-    _indices.lacks_axis(indices.shape, x.shape, axis)
+    _check_labels(logits, index, axis, _indices.lacks_axis(indices.shape, x.shape, axis))
     out = np.empty(indices.shape, chosen)
     entropy = _one_for_each_row(x, axis, chosen) if return_entropy else None
     operands = x, indices, out, entropy, None
@@ -102,7 +145,7 @@ def selective_log_softmax(
 
 def softmax_entropy(
     logits: ArrayLike, axis: int = -1, *, temperature: float = 1.0, dtype: DTypeLike | None = None
-) -> Any:
+) -> Array:
     """-sum(p log p), where p = softmax(logits / temperature). Even a tiny entropy keeps its digits.
 
     Args:
@@ -128,7 +171,7 @@ def softmax_kl(
     *,
     temperature: float = 1.0,
     dtype: DTypeLike | None = None,
-) -> Any:
+) -> Array:
     """KL(p, q) = sum(p log(p / q)) of two softmaxes. It is never negative, and 0 for equal rows.
 
     Args:

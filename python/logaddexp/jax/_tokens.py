@@ -1,7 +1,7 @@
 """The functions on tokens: from the caller's arguments to a primitive."""
 
 from functools import partial
-from typing import Any
+from typing import Any, Literal, overload
 
 import jax
 import jax.numpy as jnp
@@ -77,6 +77,42 @@ def _kl(p_logits: Array, q_logits: Array, axis: int, temperature: float, dtype: 
     return call_whole(KL, p.sum(axis, keepdims=True), p, q, **options)[0].squeeze(axis)
 
 
+@overload
+def selective_log_softmax(
+    logits: ArrayLike,
+    index: ArrayLike,
+    axis: int = ...,
+    *,
+    temperature: float = ...,
+    ignore_index: int = ...,
+    return_entropy: Literal[False] = ...,
+    dtype: DTypeLike | None = ...,
+    mode: Mode = ...,
+) -> Array: ...
+@overload
+def selective_log_softmax(
+    logits: ArrayLike,
+    index: ArrayLike,
+    axis: int = ...,
+    *,
+    temperature: float = ...,
+    ignore_index: int = ...,
+    return_entropy: Literal[True],
+    dtype: DTypeLike | None = ...,
+    mode: Mode = ...,
+) -> tuple[Array, Array]: ...
+@overload
+def selective_log_softmax(
+    logits: ArrayLike,
+    index: ArrayLike,
+    axis: int = ...,
+    *,
+    temperature: float = ...,
+    ignore_index: int = ...,
+    return_entropy: bool,
+    dtype: DTypeLike | None = ...,
+    mode: Mode = ...,
+) -> Array | tuple[Array, Array]: ...
 def selective_log_softmax(
     logits: ArrayLike,
     index: ArrayLike,
@@ -87,7 +123,7 @@ def selective_log_softmax(
     return_entropy: bool = False,
     dtype: DTypeLike | None = None,
     mode: Mode = "accurate",
-) -> Any:
+) -> Array | tuple[Array, Array]:
     """`log_softmax` at the given indices, correctly rounded, without computing the rest.
 
     Args:
@@ -115,7 +151,8 @@ def selective_log_softmax(
     if _is_at_hand(index) and isinstance(x.shape[axis], int):  # before JAX narrows it to int32
         _indices.check_range(np.asarray(index), x.shape[axis], ignore_index)
     options = temperature_of(temperature), ignore_index, bool(return_entropy), dtype, is_fast(mode)
-    return _selective(x, indices, axis, *options)
+    result: Array | tuple[Array, Array] = _selective(x, indices, axis, *options)
+    return result
 
 
 def _is_at_hand(index: Any) -> bool:

@@ -1,6 +1,6 @@
 """The functions on tokens: from the caller's arguments to an operator."""
 
-from typing import Any
+from typing import Any, Literal, overload
 
 import torch
 from torch import Tensor
@@ -58,11 +58,51 @@ def index_of(given: Any, x: Tensor) -> Tensor:
     return index.masked_fill(index < 0, 2**63 - 1) if dtype == torch.uint64 else index
 
 
-def _selective(x: Tensor, index: Tensor, dim: int, *options: Any) -> Any:
+def _selective(x: Tensor, index: Tensor, dim: int, *options: Any) -> tuple[Tensor, Tensor]:
     run = _sharded_tokens.selective if has_cut_rows(x, [dim]) else SELECTIVE
-    return run(x, index, dim, *options)[:2]
+    out, entropy, *_ = run(x, index, dim, *options)
+    return out, entropy
 
 
+@overload
+def selective_log_softmax(
+    logits: Tensor,
+    index: Tensor,
+    dim: int = ...,
+    *,
+    temperature: float = ...,
+    ignore_index: int = ...,
+    return_entropy: Literal[False] = ...,
+    dtype: torch.dtype | None = ...,
+    mode: Mode = ...,
+    axis: int | None = ...,
+) -> Tensor: ...
+@overload
+def selective_log_softmax(
+    logits: Tensor,
+    index: Tensor,
+    dim: int = ...,
+    *,
+    temperature: float = ...,
+    ignore_index: int = ...,
+    return_entropy: Literal[True],
+    dtype: torch.dtype | None = ...,
+    mode: Mode = ...,
+    axis: int | None = ...,
+) -> tuple[Tensor, Tensor]: ...
+@overload
+def selective_log_softmax(
+    logits: Tensor,
+    index: Tensor,
+    dim: int = ...,
+    *,
+    temperature: float = ...,
+    ignore_index: int = ...,
+    return_entropy: bool,
+    dtype: torch.dtype | None = ...,
+    mode: Mode = ...,
+    axis: int | None = ...,
+) -> Tensor | tuple[Tensor, Tensor]: ...
 def selective_log_softmax(
     logits: Tensor,
     index: Tensor,
@@ -74,7 +114,7 @@ def selective_log_softmax(
     dtype: torch.dtype | None = None,
     mode: Mode = "accurate",
     axis: int | None = None,
-) -> Any:
+) -> Tensor | tuple[Tensor, Tensor]:
     """`log_softmax` at the given indices, correctly rounded, without computing the rest.
 
     Args:
@@ -94,10 +134,12 @@ def selective_log_softmax(
     >>> selective_log_softmax(torch.tensor([[-100.0, -113], [0, 0]]), torch.tensor([0, -100]))
     tensor([-2.2603e-06,  0.0000e+00])
     """
+    result: Tensor | tuple[Tensor, Tensor]
     if others := _takers(logits, index):
         options: Any = {"temperature": temperature, "ignore_index": ignore_index, "dtype": dtype}
         options |= {"return_entropy": return_entropy, "mode": mode, "axis": axis}
-        return handle_torch_function(selective_log_softmax, others, logits, index, dim, **options)
+        result = handle_torch_function(selective_log_softmax, others, logits, index, dim, **options)
+        return result
     x, result_type = _logits("logits", logits, dtype)
     index, dim = index_of(index, x), _dim(dim, axis, x.ndim)
     is_single = _indices.lacks_axis(index.shape, x.shape, dim, RuntimeError)
