@@ -54,6 +54,13 @@ struct Normaliser {
     mpfr_div(result, result, sum, MPFR_RNDN);
   }
 
+  // Returns false, for a term that is masked.
+  bool log_probability(double value, Real& result) {
+    gap(value, result);
+    mpfr_sub(result, result, log, MPFR_RNDN);
+    return mpfr_inf_p(static_cast<mpfr_ptr>(result)) == 0;
+  }
+
   double rounded(const Format& format, double value, bool is_log) {
     Real result(is_log ? kGapAndLog : kBits);
     if (is_log) {
@@ -72,6 +79,25 @@ struct Normaliser {
   Real sum{kBits, 1};
   Real log{kBits};
 };
+
+// A masked term has a probability and a gap of 0.
+struct Term {
+  long double p;
+  long double gap;
+};
+
+std::vector<Term> terms_of(const Logits& row) {
+  Normaliser normaliser(row);
+  std::vector<Term> terms;
+  Real p(kBits);
+  Real gap(kBits);
+  for (const double value : row.values) {
+    normaliser.probability(value, p);
+    normaliser.gap(value, gap);
+    terms.push_back({mpfr_get_ld(p, MPFR_RNDN), p.is_zero() ? 0 : mpfr_get_ld(gap, MPFR_RNDN)});
+  }
+  return terms;
+}
 
 }  // namespace
 
@@ -119,6 +145,71 @@ std::vector<Gradient> softmax_gradients(const Logits& row, const std::vector<dou
     const long double own = cotangents[i] * others[i][0] * (is_log ? 1 : p[i]);
     gradients[i] = {(own - p[i] * others[i][1]) / row.temperature,
                     (std::abs(own) + p[i] * others[i][2]) / row.temperature};
+  }
+  return gradients;
+}
+
+long double entropy(const Logits& row) {
+  Normaliser normaliser(row);
+  Real total(kBits);
+  Real p(kBits);
+  Real log(kBits);
+  for (const double value : row.values) {
+    if (!normaliser.log_probability(value, log)) continue;
+    normaliser.probability(value, p);
+    mpfr_fma(total, p, log, total, MPFR_RNDN);
+  }
+  return 0 - mpfr_get_ld(total, MPFR_RNDN);
+}
+
+// -p (log p + entropy), which is p (the mean gap - the gap).
+std::vector<Gradient> entropy_gradients(const Logits& row) {
+  const std::vector<Term> terms = terms_of(row);
+  long double mean = 0;
+  for (const auto [p, gap] : terms) mean += p * gap;
+  std::vector<Gradient> gradients;
+  for (const auto [p, gap] : terms)
+    gradients.push_back({p * (mean - gap) / row.temperature, -p * (mean + gap) / row.temperature});
+  return gradients;
+}
+
+long double kl(const Logits& p, const Logits& q) {
+  Normaliser of_p(p);
+  Normaliser of_q(q);
+  Real total(kBits);
+  Real share(kBits);
+  Real log(kBits);
+  Real other(kBits);
+  for (size_t i = 0; i < p.values.size(); ++i) {
+    if (!of_p.log_probability(p.values[i], log)) continue;
+    if (!of_q.log_probability(q.values[i], other)) return kInfinity;
+    of_p.probability(p.values[i], share);
+    mpfr_sub(log, log, other, MPFR_RNDN);
+    mpfr_fma(total, share, log, total, MPFR_RNDN);
+  }
+  return mpfr_get_ld(total, MPFR_RNDN);
+}
+
+// In q it is q - p. In p it is p (log(p / q) - KL). With d the difference of the gaps, that is p
+// times the sum of each other term's p (d - its d), and so nothing cancels that need not.
+std::array<std::vector<Gradient>, 2> kl_gradients(const Logits& p, const Logits& q) {
+  const std::vector<Term> of_p = terms_of(p);
+  const std::vector<Term> of_q = terms_of(q);
+  const auto top = static_cast<size_t>(std::ranges::max_element(p.values) - p.values.begin());
+  std::array<long double, 3> rest{};  // of p, of p d, and of p times the gaps' magnitudes
+  const auto with = [&](std::array<long double, 3> sums, size_t i) {
+    return std::array{sums[0] + of_p[i].p, sums[1] + of_p[i].p * (of_p[i].gap - of_q[i].gap),
+                      sums[2] - of_p[i].p * (of_p[i].gap + of_q[i].gap)};
+  };
+  for (size_t i = 0; i < of_p.size(); ++i) rest = i == top ? rest : with(rest, i);
+  std::array<std::vector<Gradient>, 2> gradients;
+  for (size_t i = 0; i < of_p.size(); ++i) {
+    const auto [share, mean, size] = i == top ? rest : with(rest, top);
+    const long double own = of_p[i].p / p.temperature;
+    const long double other = of_q[i].p / q.temperature;
+    gradients[0].push_back({own * (share * (of_p[i].gap - of_q[i].gap) - mean),
+                            own * (size - share * (of_p[i].gap + of_q[i].gap))});
+    gradients[1].push_back({other - own, other + own});
   }
   return gradients;
 }

@@ -1,6 +1,7 @@
-// log_softmax and softmax from MPFR, and rows that are hard for them.
+// log_softmax, softmax, entropy and KL divergence from MPFR, and rows that are hard for them.
 #pragma once
 
+#include <array>
 #include <random>
 #include <vector>
 
@@ -23,6 +24,13 @@ struct Gradient {
 };
 std::vector<Gradient> softmax_gradients(const Logits& row, const std::vector<double>& cotangents,
                                         bool is_log);
+
+// These are also for rows without NaN. The divergence's gradients, in p and then in q, are for
+// one that is finite.
+long double entropy(const Logits& row);
+std::vector<Gradient> entropy_gradients(const Logits& row);
+long double kl(const Logits& p, const Logits& q);
+std::array<std::vector<Gradient>, 2> kl_gradients(const Logits& p, const Logits& q);
 
 // Replaces the last few values of a finite row. Each brings the first result nearer to a midpoint.
 void aim_softmax(const Format& format, Logits& row, bool is_log, std::mt19937_64& random);

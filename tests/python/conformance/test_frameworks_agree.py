@@ -11,6 +11,7 @@ from frameworks import Jax, PyTorch
 from mpmath import mp, mpf
 from numpy.testing import assert_allclose
 from reference import OPERATIONS
+from row_operations import log_softmax
 
 inf = math.inf
 TOLERANCE = {np.float32: {"rtol": 1e-5, "atol": 1e-30}, np.float64: {"rtol": 1e-13, "atol": 1e-90}}
@@ -162,6 +163,55 @@ def test_normalisers_with_masks(framework, kind, name, has_where):
 
     expected = (normalised_derivatives(p, name) for p in points.tolist())
     check(framework, function, points, *zip(*expected, strict=True))
+
+
+def token_derivatives(point):
+    """Of the first log-probability plus 3 times the entropy, at a temperature of 2."""
+    first, second = normalised_derivatives(point, "log_softmax")
+    p, logs = distribution(point)
+    centred = logs - p @ logs
+    of_entropy = np.outer(p, p) * (1 + centred[:, None] + centred) - np.diag(p * (1 + centred))
+    return first - 1.5 * (p * centred).astype(float), second + 0.75 * of_entropy.astype(float)
+
+
+def kl_derivatives(point):
+    """Between the two halves, at a temperature of 2."""
+    (p, logs), (q, others) = distribution(point[:3]), distribution(point[3:])
+    centred = logs - others - p @ (logs - others)
+    in_p = np.diag(p * (1 + centred)) - np.outer(p, p) * (1 + centred[:, None] + centred)
+    mixed, in_q = np.outer(p, p) - np.diag(p), np.diag(q) - np.outer(q, q)
+    hessian = np.block([[in_p, mixed], [mixed, in_q]]) / 4
+    return (np.concatenate([p * centred, q - p]) / 2).astype(float), hessian.astype(float)
+
+
+def distribution(point):
+    """The probabilities, and their logarithms where those are finite."""
+    logs = log_softmax(point, 2)
+    return np.array([*map(mp.exp, logs)]), np.array([0 if v == -inf else v for v in logs])
+
+
+def test_tokens_with_masks(framework, kind):
+    def function(f, v):
+        index = (v[0] > inf) * 1  # a 0, in either framework
+        log, entropy = f.selective_log_softmax(v, index, temperature=2, return_entropy=True)
+        return log + 3 * entropy
+
+    points = masked_points(kind, 4, 8)
+    expected = map(token_derivatives, points.tolist())
+    check(framework, function, points, *zip(*expected, strict=True))
+
+
+def test_divergences_with_masks(framework, kind):
+    points = np.array(
+        [
+            [1, 2, 4, 3, 0, 1],
+            [8, 0, 1, 0, 2, 1],
+            *([1, mask, 3, 2, other, 0] for mask in (-inf, -1e30) for other in (1, -1e9, mask)),
+        ],
+        kind,
+    )
+    expected = zip(*map(kl_derivatives, points.tolist()), strict=True)
+    check(framework, lambda f, v: f.softmax_kl(v[:3], v[3:], temperature=2), points, *expected)
 
 
 def test_a_products_terms_are_not_rounded(framework, kind):

@@ -25,6 +25,9 @@ CALLS = {
     "scan": lambda f, x, y: f.logcumsumexp(x, -1, reverse=True),
     "softmax": lambda f, x, y: f.softmax(x + y, -1, where=y > 0.5, temperature=0.7),
     "product": lambda f, x, y: f.logmatmulexp(x[..., None, :], y[..., None]),
+    "tokens": lambda f, x, y: f.selective_log_softmax(x + y, (x + y > 1) * 7, temperature=0.7),
+    "entropy": lambda f, x, y: f.softmax_entropy(x + y)[..., None],
+    "kl": lambda f, x, y: f.softmax_kl(x + y, 2 * y + x)[..., None],
 }
 
 

@@ -4,6 +4,7 @@ import math
 
 import pytest
 import torch
+from mpmath import mp
 from torch.distributed.tensor import Replicate, Shard, distribute_tensor
 from torch.testing import assert_close
 
@@ -34,7 +35,7 @@ def compare(mesh, traffic, function, tensors, placements):
     parts = [distribute_tensor(t, mesh, [p]) for t, p in zip(tensors, placements, strict=True)]
     with traffic() as sent:
         results, gradients = both_passes(function, *parts)
-    assert sent.elements <= 8 * 10
+    assert sent.elements <= 2 * (4 + 3) * 10  # in two rounds, a summary and three logits a row
     assert all(gradient.placements == (placements[0],) for gradient in gradients)
     expected, slopes = both_passes(function, *tensors)
     unit = torch.finfo(tensors[0].dtype).eps
@@ -53,7 +54,7 @@ def check_tokens(mesh, traffic):
     for length, dtype in cases:
         x, index = rows(length)
         x, q = x.to(dtype), (x + torch.randn_like(x)).to(dtype)
-        q[1, 0] = -inf
+        q[1, 0], q[2, 0] = -inf, 70
         for cut, other in (Shard(1), Replicate()), (Shard(0), Shard(0)):
             compare(mesh, traffic, selective_log_softmax, (x, index), (cut, other))
             compare(mesh, traffic, with_entropy, (x, index), (cut, other))
@@ -67,6 +68,12 @@ def check_tokens(mesh, traffic):
     assert softmax_kl(sharded, sharded).full_tensor().tolist() == [0] * 4
     with pytest.raises(IndexError, match="index 101 is out of range for a row of 101"):
         selective_log_softmax(sharded, torch.tensor([0, 101, 0, 0]))
+
+    near = torch.tensor([[0.0, -7.0, -12.0, -22.000519]] * 2)  # the first round would misround it
+    cut = distribute_tensor(near, mesh, [Shard(1)])
+    found = selective_log_softmax(cut, torch.tensor([0, -100])).full_tensor()
+    exact = near[0, 0].item() - mp.log(mp.fsum(map(mp.exp, near[0].tolist())))
+    assert torch.equal(found, torch.tensor([float(exact), 0]))
 
     def second(x, index):
         x = x.detach().requires_grad_()
