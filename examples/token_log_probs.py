@@ -1,5 +1,7 @@
 """Scores the tokens that GPT-2 has sampled, as a policy gradient does. It needs `transformers`."""
 
+from typing import Any
+
 import torch
 from torch import Tensor
 
@@ -28,20 +30,21 @@ def sample(sequences: int = 8, steps: int = 64) -> tuple[Tensor, Tensor]:
     from transformers import AutoModelForCausalLM, AutoTokenizer
 
     name = "openai-community/gpt2"
-    model = AutoModelForCausalLM.from_pretrained(name)
-    tokens = AutoTokenizer.from_pretrained(name)(
-        [PROMPT] * sequences, return_tensors="pt"
-    ).input_ids
-    generator = torch.Generator().manual_seed(0)
-    all_logits, all_tokens, cache = [], [], None
-    for _ in range(steps):
-        with torch.no_grad():
-            output = model(tokens, past_key_values=cache)
-        logits, cache = output.logits[:, -1].bfloat16(), output.past_key_values
-        tokens = (logits.float() / TEMPERATURE).softmax(1).multinomial(1, generator=generator)
-        all_logits.append(logits)
-        all_tokens.append(tokens)
-    return torch.stack(all_logits, 1), torch.cat(all_tokens, 1)
+    prompts = AutoTokenizer.from_pretrained(name)([PROMPT] * sequences, return_tensors="pt")
+    model: Any = AutoModelForCausalLM.from_pretrained(name)
+    torch.manual_seed(0)
+    output = model.generate(
+        **prompts,
+        do_sample=True,
+        temperature=TEMPERATURE,
+        top_k=0,
+        min_new_tokens=steps,
+        max_new_tokens=steps,
+        pad_token_id=model.config.eos_token_id,
+        output_logits=True,
+        return_dict_in_generate=True,
+    )
+    return torch.stack(output.logits, 1).bfloat16(), output.sequences[:, -steps:].clone()
 
 
 if __name__ == "__main__":

@@ -13,6 +13,7 @@ from torch import Tensor
 from torch.autograd import Function
 
 from logaddexp import _indices
+from logaddexp._calculus.tokens import Selective
 from logaddexp.torch._row_operator import RowOperator
 from logaddexp.torch._schemas import KL, KL_BACKWARD, SELECTIVE, SELECTIVE_BACKWARD, SUM
 from logaddexp.torch._sharded import has_cut_rows
@@ -126,7 +127,7 @@ def _attempt(
 
 def _selective(layout: _Layout, x: Tensor, index: Any, options: Any) -> Any:
     """The results; and for the backward pass the summary, the local indices and the others' use."""
-    _, _, ignore_index, want_entropy, dtype, fast = options
+    _, _, ignore_index, _, dtype, fast = options
     index, length = layout.local(index, layout.of_rows), x.shape[-1]
     is_ignored, picks = index == ignore_index, index.shape[-1]
     is_bad = ~is_ignored & ((index < 0) | (index >= layout.shape[-1]))
@@ -145,15 +146,14 @@ def _selective(layout: _Layout, x: Tensor, index: Any, options: Any) -> Any:
     results, summary, chosen = _attempt(layout, x, values, is_read, options, dtype)
     if not fast and torch.float64 not in (x.dtype, dtype):
         # This reads only the few rows in doubt, and needs no branch that a compiler would refuse.
-        least, most = (_rounded(results.abs() * (1 + e), dtype) for e in (-_ERROR, _ERROR))
+        least, most = [_rounded(results.abs() * (1 + e), dtype) for e in (-_ERROR, _ERROR)]
         is_read = is_read & (least < most).any(-1, True)
         finer = _attempt(layout, x, values, is_read, options, torch.float64)[0]
         results = torch.where(is_read, finer, results)
     out = torch.where(is_ignored | is_bad, trivial, results[..., :picks])
-    entropy = _rounded(results[..., picks:], dtype) if want_entropy else None
     is_elsewhere = (~is_ignored & ~is_own & (chosen != -math.inf)).double()
     saved = summary, torch.where(is_own, own, _IGNORED), torch.where(is_bad, math.nan, is_elsewhere)
-    return (_rounded(out, dtype), entropy), saved
+    return _rounded(torch.cat([out, results[..., picks:]], -1), dtype), saved
 
 
 def _selective_gradients(
@@ -178,7 +178,7 @@ def _kl(layout: _Layout, x: Tensor, q: Any, options: Any) -> Any:
     mean = mean + 0 * (p.rest + q.rest)  # which keeps a NaN
     out = torch.where(p.shift == -math.inf, mean, mean + (q.log() - p.log())).clamp(min=0)
     summary = torch.cat([p.shift, p.lead, p.rest, mean, q.shift, q.lead, q.rest, centred], -1)
-    return (_rounded(out, dtype),), (summary,)
+    return _rounded(out, dtype), (summary,)
 
 
 def _kl_gradients(
@@ -190,26 +190,27 @@ def _kl_gradients(
 class _Call(NamedTuple):
     results: Any  # _selective or _kl
     gradients: Any
+    apart: Any  # gives each of the results, or of their cotangents
     backward: RowOperator  # for second derivatives
     layout: _Layout
     options: tuple[Any, ...]
 
 
 class _Results(Function):
+    """They lie side by side in one tensor. The compiler fails on one that is None or unused."""
+
     @staticmethod
     def forward(ctx: Any, call: _Call, x: Any, other: Any) -> Any:
         layout = call.layout
         results, saved = call.results(layout, layout.local(x, layout.of_terms), other, call.options)
         ctx.call = call
         ctx.save_for_backward(x, other, *saved)
-        ctx.set_materialize_grads(False)
-        return tuple(layout.spread(result, layout.of_rows) for result in results)
+        return layout.spread(results, layout.of_rows)
 
     @staticmethod
-    def backward(ctx: Any, *grads: Any) -> Any:
+    def backward(ctx: Any, grad: Any) -> Any:
         x, other, *saved = ctx.saved_tensors
-        if all(grad is None for grad in grads):
-            return None, None, None
+        grads = ctx.call.apart(grad)
         return None, *_Gradients.apply(ctx.call, saved, ctx.needs_input_grad[1:], x, other, *grads)
 
 
@@ -225,8 +226,11 @@ class _Gradients(Function):
         ctx.set_materialize_grads(False)
         own = [layout.local(grad, layout.of_rows) for grad in grads]
         x = layout.local(x, layout.of_terms)
-        found = [*call.gradients(layout, x, other, saved, own, call.options, wanted), None][:2]
-        return tuple(layout.spread(each, layout.of_terms, layout.shape[-1]) for each in found)
+        first, second = [*call.gradients(layout, x, other, saved, own, call.options, wanted), None][
+            :2
+        ]
+        whole = layout.of_terms, layout.shape[-1]
+        return layout.spread(first, *whole), layout.spread(second, *whole)
 
     @staticmethod
     def backward(ctx: Any, *given: Any) -> Any:
@@ -246,15 +250,22 @@ class _Gradients(Function):
 def _run(functions: Any, x: Any, other: Any, dim: int, *options: Any) -> Any:
     x, other = x.movedim(dim, -1), other.movedim(dim, -1)
     layout = _Layout(x if has_cut_rows(x, [-1]) else other)
-    results = _Results.apply(_Call(*functions, layout, (-1, *options)), x, other)
-    return [None if result is None else result.movedim(-1, dim) for result in results]
+    call = _Call(*functions, layout, (-1, *options))
+    results = call.apart(_Results.apply(call, x, other))
+    # The compiler refuses two results that share memory.
+    return [None if result is None else result.movedim(-1, dim).clone() for result in results]
 
 
-def selective(*arguments: Any) -> Any:
+def selective(x: Any, index: Any, dim: int, *options: Any) -> Any:
     """With the operator's arguments and results, but no summary."""
-    return _run((_selective, _selective_gradients, SELECTIVE_BACKWARD), *arguments)
+
+    def apart(results: Any) -> Any:
+        return Selective.apart(results, -1, {"want_entropy": options[2]})
+
+    functions = _selective, _selective_gradients, apart, SELECTIVE_BACKWARD
+    return _run(functions, x, index, dim, *options)
 
 
 def kl(*arguments: Any) -> Any:
     """Likewise."""
-    return _run((_kl, _kl_gradients, KL_BACKWARD), *arguments)
+    return _run((_kl, _kl_gradients, lambda result: [result], KL_BACKWARD), *arguments)

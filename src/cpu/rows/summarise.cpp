@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "cpu/rows/engine.h"
+#include "cpu/rows/huge_pages.h"
 #include "cpu/rows/retry.h"
 #include "cpu/rows/summary_kernels.h"
 #include "cpu/rows/workspace.h"
@@ -290,6 +291,8 @@ void backward(const core::Lists& rows, const Context& context) {
       kernels.gradient_stages(ops::kSignature<Op>, ops::row::needs_wide_stages(rows));
   std::array<FormulaBytes, kMostStages> formulas;
   for (size_t i = 0; i < stages.size(); ++i) stages[i].construct({rows, {}}, formulas.at(i));
+  for (size_t output = rows.result; output < std::size(Op::kParameters); ++output)
+    ask_for_huge_pages(rows, output);
 
   for_each_row(rows, context, [&](Workspace& workspace, int64_t number) {
     const ListRow row(rows, number);

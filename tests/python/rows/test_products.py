@@ -11,8 +11,6 @@ import pytest
 import scipy.special
 import torch
 from front_ends import as_array, as_tensor
-from ml_dtypes import bfloat16
-from mpmath import mp
 from reference import rounded_sum
 from torch.testing import assert_close
 

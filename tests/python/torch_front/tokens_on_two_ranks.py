@@ -1,14 +1,17 @@
 """For two_ranks.py: the functions on tokens, beside their results on whole tensors."""
 
 import math
+import sys
 
 import pytest
 import torch
 from mpmath import mp
-from torch.distributed.tensor import Replicate, Shard, distribute_tensor
+from torch import distributed
+from torch.distributed.tensor import Replicate, Shard, distribute_tensor, init_device_mesh
 from torch.testing import assert_close
 
 from logaddexp.torch import cross_entropy, selective_log_softmax, softmax_entropy, softmax_kl
+from logaddexp.torch import distributed as rules  # noqa: F401
 
 inf = math.inf
 
@@ -46,10 +49,11 @@ def compare(mesh, traffic, function, tensors, placements):
     assert_close(found, slopes, rtol=max(unit, 1e-12), atol=1e-14 * is_wide, equal_nan=True)
 
 
-def check_tokens(mesh, traffic):
-    def with_entropy(x, index):
-        return selective_log_softmax(x, index, temperature=0.7, return_entropy=True)
+def with_entropy(x, index):
+    return selective_log_softmax(x, index, temperature=0.7, return_entropy=True)
 
+
+def check_tokens(mesh, traffic):
     cases = (1001, torch.float32), (1001, torch.bfloat16), (7, torch.float64), (1, torch.float32)
     for length, dtype in cases:
         x, index = rows(length)
@@ -75,6 +79,16 @@ def check_tokens(mesh, traffic):
     exact = near[0, 0].item() - mp.log(mp.fsum(map(mp.exp, near[0].tolist())))
     assert torch.equal(found, torch.tensor([float(exact), 0]))
 
+
+def check_transforms(mesh):
+    """These take too long for every run."""
+    x, index = torch.randn(4, 101), torch.tensor([0, 100, -100, 50])
+    sharded = distribute_tensor(x, mesh, [Shard(1)])
+
+    def every(x, index):
+        others = softmax_entropy(x), softmax_kl(x, x * x), cross_entropy(x, index)
+        return *with_entropy(x, index), *others
+
     def second(x, index):
         x = x.detach().requires_grad_()
         loss = sum(with_entropy(x, index)).sum() + softmax_kl(x, x * x).sum()
@@ -83,9 +97,18 @@ def check_tokens(mesh, traffic):
 
     replicated = distribute_tensor(index, mesh, [Replicate()])
     assert_close(second(sharded, replicated).full_tensor(), second(x, index))
-    compiled = torch.compile(with_entropy, fullgraph=True, backend="aot_eager")
+    compiled = torch.compile(every, fullgraph=True, backend="aot_eager")
     found, expected = (
         both_passes(compiled, sharded, replicated),
-        both_passes(with_entropy, x, index),
+        both_passes(every, x, index),
     )
     assert_close([[t.full_tensor() for t in each] for each in found], expected)
+
+
+if __name__ == "__main__":  # for tests/long/tokens.sh, with the arguments of two_ranks.py
+    distributed.init_process_group(
+        "gloo", f"file://{sys.argv[2]}", rank=int(sys.argv[1]), world_size=2
+    )
+    torch.manual_seed(0)
+    check_transforms(init_device_mesh("cpu", (2,)))
+    distributed.destroy_process_group()
