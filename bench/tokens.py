@@ -185,13 +185,13 @@ def on_gpt2(rounds: int) -> None:
         "F.cross_entropy": by_cross_entropy,
     }
     calls = [both_passes(way, logits, tokens) for way in ways.values()]
-    columns = "Worst relative error of those", "Of their gradients", "Gradients of 0"
+    columns = "Worst relative error of those", "Of their gradients"
     print_head("Both passes by", "ms", "Peak MiB", *columns)
     for name, call, time in zip(ways, calls, best_times(calls, None, 1, rounds), strict=True):
         peak, (results, gradient) = peak_kib_of(call)
         found = torch.stack([results[confident], gradient[confident, tokens[confident]]])
         errors = (f"{error:.1e}" for error in (found / expected - 1).abs().amax(1))
-        print_row(name, f"{time * 1000:.1f}", peak // 1024, *errors, int((found[1] == 0).sum()))
+        print_row(name, f"{time * 1000:.1f}", peak // 1024, *errors)
         del results, gradient
 
 
