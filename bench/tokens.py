@@ -20,6 +20,7 @@ from timing import Call, best_times
 from torch import Tensor
 from torch.nn.functional import cross_entropy
 from torch.testing import assert_close
+from torch.utils.dlpack import from_dlpack
 
 import logaddexp
 import logaddexp.torch
@@ -83,7 +84,7 @@ class Case:
 def in_jax(logits: Tensor, tokens: Tensor) -> Case:
     import jax
     import jax.numpy as jnp
-    import optax
+    import optax  # type: ignore[import-untyped]
 
     from logaddexp.jax import selective_log_softmax
 
@@ -96,7 +97,7 @@ def in_jax(logits: Tensor, tokens: Tensor) -> Case:
 
     def call(loss: Callable[..., Any]) -> Call:
         step = jax.jit(jax.value_and_grad(loss))
-        return lambda: [torch.from_dlpack(each) for each in jax.block_until_ready(step(x, index))]
+        return lambda: [from_dlpack(each) for each in jax.block_until_ready(step(x, index))]
 
     x, index = jnp.from_dlpack(logits), jnp.from_dlpack(tokens.int())
     return Case("Both passes in JAX", call(ours), {"optax": call(theirs)})
@@ -179,7 +180,7 @@ def on_gpt2(rounds: int) -> None:
     pairs = [exact(logits[row], int(tokens[row])) for row in confident]
     expected = torch.tensor(pairs, dtype=torch.float64).T
     print(f"{list(logits.shape)} logits; {len(confident)} tokens have a probability over 0.99.\n")
-    ways = {
+    ways: dict[str, Callable[..., Tensor]] = {
         "selective_log_softmax": log_probs,
         "Compiled F.cross_entropy": compiled(by_cross_entropy),
         "F.cross_entropy": by_cross_entropy,

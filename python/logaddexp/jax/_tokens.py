@@ -35,7 +35,7 @@ def _axis(axis: Any, x: Array) -> int:
 
 def _signed(index: Array, ignore_index: int) -> Array:
     """With the default index for those to ignore, which this type may not hold."""
-    limits = jnp.iinfo(index.dtype)
+    limits = np.iinfo(index.dtype)
     is_ignored = limits.min <= ignore_index <= limits.max and index == np.array(
         ignore_index, index.dtype
     )

@@ -168,8 +168,11 @@ def _selective_gradients(
 def _kl(layout: _Layout, x: Tensor, q: Any, options: Any) -> Any:
     _, temperature, dtype = options
     summary = KL(x, layout.local(q, layout.of_terms), -1, temperature, dtype)[1]
-    shifts, leads, rests, means, *of_q, centred = layout.exchanged(summary).unbind(-2)
-    p, q = _merged(shifts, leads, rests, temperature), _merged(*of_q[:3], temperature)
+    shifts, leads, rests, means, shifts_q, leads_q, rests_q, centred = layout.exchanged(
+        summary
+    ).unbind(-2)
+    p = _merged(shifts, leads, rests, temperature)
+    q = _merged(shifts_q, leads_q, rests_q, temperature)
     is_lost = (p.gaps > -math.inf) & ((means == math.inf) | (q.gaps == -math.inf))
     means, has_largest = means + (p.gaps - q.gaps), shifts == p.shift
     at_largest = torch.where(has_largest, means + centred, 0).sum(-1, True)
@@ -247,7 +250,9 @@ class _Gradients(Function):
         return None, None, None, *changes[:2], *changes[3:]
 
 
-def _run(functions: Any, x: Any, other: Any, dim: int, *options: Any) -> Any:
+def _run(
+    functions: tuple[Any, Any, Any, RowOperator], x: Any, other: Any, dim: int, *options: Any
+) -> Any:
     x, other = x.movedim(dim, -1), other.movedim(dim, -1)
     layout = _Layout(x if has_cut_rows(x, [-1]) else other)
     call = _Call(*functions, layout, (-1, *options))

@@ -138,7 +138,8 @@ def selective_log_softmax(
     if others := _takers(logits, index):
         options: Any = {"temperature": temperature, "ignore_index": ignore_index, "dtype": dtype}
         options |= {"return_entropy": return_entropy, "mode": mode, "axis": axis}
-        result = handle_torch_function(selective_log_softmax, others, logits, index, dim, **options)
+        function: Any = selective_log_softmax
+        result = handle_torch_function(function, others, logits, index, dim, **options)
         return result
     x, result_type = _logits("logits", logits, dtype)
     index, dim = index_of(index, x), _dim(dim, axis, x.ndim)
@@ -225,5 +226,7 @@ def softmax_kl(
     _check_device("q_logits", q, p)
     dim = _dim(dim, axis, p.ndim)
     run = _sharded_tokens.kl if has_cut_rows(p, [dim]) or has_cut_rows(q, [dim]) else KL
-    result = run(p, q, dim, _temperature(temperature), torch.promote_types(of_p, of_q))[0]
-    return result.squeeze(dim)
+    divergence: Tensor = run(p, q, dim, _temperature(temperature), torch.promote_types(of_p, of_q))[
+        0
+    ]
+    return divergence.squeeze(dim)

@@ -12,7 +12,8 @@
 // -inf has a gradient of 0, and its cotangent counts for nothing.
 //
 // Relative to the sum of its parts' magnitudes, a gradient's error is that of a power plus those of
-// the summary and a few roundings: under 2^-37 up to float32, and under 32 u in float64.
+// the summary and a few roundings: under 2^-37 up to float32, and under 32 u in float64. A
+// 16-bit gradient is rounded to float on its way, which adds 2^-24 of itself.
 #if defined(LOGADDEXP_OPS_TOKENS_GRADIENTS_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef LOGADDEXP_OPS_TOKENS_GRADIENTS_INL_H
 #undef LOGADDEXP_OPS_TOKENS_GRADIENTS_INL_H
