@@ -44,7 +44,8 @@ def _run(name: str, named: dict[str, Array], outputs: Mapping[str, Any], is_comp
         if is_composed:
             found = compose(JAX, inputs, list(outputs))
         else:
-            found = _kernels.rows(SIGNATURES[name], inputs, outputs)
+            types = {n: jnp.int64 if n == "path" else own for n, own in outputs.items()}
+            found = _kernels.rows(SIGNATURES[name], inputs, types)
         results = [padded(n, x).astype(outputs[n]) for n, x in zip(outputs, found, strict=True)]
         return [
             summed_to(each, named[MODELS[n]]) if n in MODELS else each

@@ -59,9 +59,10 @@ class Primitive:
 
         def lowered(context: Any, *operands: Any, **options: Any) -> Any:
             chosen = self._for(context.platforms or context.module_context.platforms)
-            chosen = in_reducer if in_reducer and _reducers.is_being_lowered() else chosen
             # A formula may have switched x64 on, and that has ended by now.
             has_double = any(each.dtype == jnp.float64 for each in context.avals_in)
+            has_double = has_double or chosen is not function
+            chosen = in_reducer if in_reducer and _reducers.is_being_lowered() else chosen
             with jax.enable_x64(True) if has_double else nullcontext():
                 return mlir.lower_fun(chosen)(context, *operands, **options)
 
@@ -87,7 +88,7 @@ class Primitive:
         return self._function if all(each == "cpu" for each in platforms) else self._off_cpu
 
     def off_cpu(self, function: Function) -> None:
-        """This takes the function's place on other platforms."""
+        """This takes the function's place on other platforms, where it may use float64."""
         self._off_cpu = function
 
     def before_batch(self, rule: Function) -> None:

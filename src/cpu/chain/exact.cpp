@@ -102,7 +102,7 @@ class ExactPass {
     sequence_.write_total(total->parts().high, total->parts().low);
     if (!goes_back) return;
     if (decodes_) {
-      sequence_.write_state(sequence_.length - 1, state_ = terms_.best_state());
+      sequence_.path().set(sequence_.length - 1, state_ = terms_.best_state());
       return replay.backward(*this);
     }
     probabilities_.resize(states_);
@@ -132,7 +132,7 @@ class ExactPass {
       const Scores& alpha = tape_[place + move - first];
       if (decodes_) {
         terms_.gather(alpha, sequence_.transitions(move), state_);
-        sequence_.write_state(move, state_ = terms_.best_state());
+        sequence_.path().set(move, state_ = terms_.best_state());
       } else {
         share_out(alpha, move);
       }

@@ -7,9 +7,17 @@
 #include "math/element.h"
 
 namespace logaddexp::cpu::chain {
+
+void Grid::gather(std::span<const int64_t> offsets, double* to) const {
+  math::with_type(dtype, [&]<class T>(T) {
+    const T* const first = reinterpret_cast<const T*>(data);
+    std::ranges::transform(offsets, to, [&](int64_t at) { return math::widen(first[at]); });
+  });
+}
+
 void Grid::set(int64_t row, int64_t column, double value) const {
   math::with_type(dtype, [&]<class T>(T) {
-    reinterpret_cast<T*>(data)[row * row_stride + column * column_stride] =
+    reinterpret_cast<T*>(data)[offset_of(row, column)] =
         math::round_from_double<T>(math::single_lane::demotable_end<T>(value));
   });
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "core/dtype.h"
@@ -11,18 +12,20 @@
 namespace logaddexp::cpu::chain {
 
 struct Grid {
+  int64_t offset_of(int64_t row, int64_t column) const {
+    return row * row_stride + column * column_stride;
+  }
   Grid from(int64_t row, int64_t column) const {
-    return {data + (row * row_stride + column * column_stride) * bytes, dtype, bytes, row_stride,
-            column_stride};
+    return {data + offset_of(row, column) * bytes, dtype, bytes, row_stride, column_stride};
   }
   Grid transposed() const { return {data, dtype, bytes, column_stride, row_stride}; }
 
   double at(int64_t row, int64_t column) const {
     return core::visit(dtype, [&]<class T>(T) -> double {
-      return math::widen(
-          reinterpret_cast<const T*>(data)[row * row_stride + column * column_stride]);
+      return math::widen(reinterpret_cast<const T*>(data)[offset_of(row, column)]);
     });
   }
+  void gather(std::span<const int64_t> offsets, double* to) const;
 
   // These two round to nearest.
   void set(int64_t row, int64_t column, double value) const;

@@ -21,6 +21,8 @@ namespace logaddexp::cpu::chain::LOGADDEXP_TARGET {
 
 // What a forward move leaves for the backward one.
 struct Record {
+  Record operator+(int64_t offset) const { return {alpha + offset, sums + offset}; }
+
   Powers alpha;  // a shared move stores aligned mantissas, and no exponents
   Powers sums;   // likewise
 };
@@ -78,6 +80,16 @@ struct Products {
 class Transitions {
  public:
   double largest() const { return band_.largest(); }
+
+  // Calls visit(row, column, aligned power) throughout the band, and so for spare columns too.
+  template <class Visit>
+  HWY_INLINE void each_entry(const Visit& visit) const {
+    band_.each_vector([&](const Panel& panel, int64_t column) HWY_ATTR {
+      band_.each_row(panel, column, [&](int64_t row, int64_t at) HWY_ATTR {
+        for (int64_t j = 0; j < kLanes; ++j) visit(row, column + j, aligned_.data()[at + j]);
+      });
+    });
+  }
 
   // Calls finish(j, sum) for each vector of the product's columns.
   template <class Finish>
@@ -284,11 +296,6 @@ class Backward : public Transitions {
             {counts + panel.first + first * panel.width(), end - first, columns, panel.width()});
       }
     }
-  }
-
- private:
-  static HWY_INLINE V unless_tiny(V probability) {
-    return if_less_or_zero(V(kLeastProbability), probability, probability);
   }
 };
 

@@ -9,9 +9,13 @@ namespace logaddexp::cpu::chain {
 // Moves are taken in blocks that start at multiples of this, whatever the segments are.
 inline constexpr int64_t kBlock = 64;
 
-// The moves that fit on a tape of 8 MiB, if each takes this many doubles. At least a block does.
-inline int64_t segment_for(int64_t doubles) {
-  return std::max<int64_t>((int64_t{1} << 20) / doubles / kBlock, 1) * kBlock;
+// The moves on a tape, if each takes this many doubles. A tape of up to 8 MiB saves the replay. If
+// that is too short, one of 512 KiB at least stays in the cache.
+inline int64_t segment_for(int64_t moves, int64_t doubles) {
+  const auto fitting = [&](int64_t room) {
+    return std::max<int64_t>(room / doubles / kBlock, 1) * kBlock;
+  };
+  return fitting(moves <= fitting(1 << 20) ? 1 << 20 : 1 << 16);
 }
 
 // A Pass has these members:

@@ -53,6 +53,8 @@ void Sequence::report(Chain::Operand operand, const Grid& to, const Block& value
     if (waiting_ != nullptr) {
       for (int64_t i = 0; i < values.columns; ++i)
         waiting_->push_back({totals + i * stride, terms[i]});
+    } else if (stride == 1) {
+      for (int64_t i = 0; i < values.columns; ++i) totals[i] += terms[i];
     } else {
       for (int64_t i = 0; i < values.columns; ++i) totals[i * stride] += terms[i];
     }
@@ -68,7 +70,7 @@ void Sequence::report_edge(Chain::Operand operand, double* probabilities) const 
 void Sequence::clear() const {
   const int64_t states = chain.states;
   if (wants(Chain::kPath)) {
-    for (int64_t step = length; step < chain.steps; ++step) write_state(step, -1);
+    for (int64_t step = length; step < chain.steps; ++step) path().set(step, -1);
   }
   if (wants(Chain::kMarginals) && length < chain.steps)
     grid_of(Chain::kMarginals, 0).from(length, 0).fill(chain.steps - length, states, 0);
@@ -85,7 +87,7 @@ void Sequence::write_all(double total, double probability) const {
   const int64_t states = chain.states;
   write_total(total);
   if (wants(Chain::kPath)) {
-    for (int64_t step = 0; step < length; ++step) write_state(step, -1);
+    for (int64_t step = 0; step < length; ++step) path().set(step, -1);
   }
   if (wants(Chain::kMarginals)) grid_of(Chain::kMarginals, 0).fill(length, states, probability);
   if (probability == 0) return;

@@ -13,6 +13,13 @@ namespace logaddexp::cpu::chain {
 
 using core::Chain;
 
+struct Path {
+  void set(int64_t step, int64_t state) const { states[step * stride] = state; }
+
+  int64_t* states;
+  int64_t stride;
+};
+
 // Move k leads from step k to step k + 1.
 class Sequence {
  public:
@@ -35,9 +42,9 @@ class Sequence {
   // Rounds high + low once. The low part of a total that is not finite is ignored.
   void write_total(double high, double low = 0) const;
 
-  void write_state(int64_t step, int64_t state) const {
-    const Place& path = places_[Chain::kPath];
-    reinterpret_cast<int64_t*>(path.data)[step * path.strides->step] = state;
+  Path path() const {
+    const Place& own = places_[Chain::kPath];
+    return {reinterpret_cast<int64_t*>(own.data), own.strides->step};
   }
 
   // These two take values that have been multiplied by the cotangent.

@@ -10,6 +10,7 @@
 #include <cstdint>
 #include <span>
 
+#include "cpu/chain/few-inl.h"
 #include "cpu/chain/moves-inl.h"
 #include "cpu/chain/replay.h"
 #include "cpu/chain/solver.h"
@@ -28,7 +29,7 @@ class TotalSolver final : public Solver {
     int64_t moves = 0;
     for (const Sequence& sequence : group) moves = std::max(moves, sequence.length - 1);
     const bool goes_back = group[0].wants_derivatives();
-    const Replay replay(moves, segment_for(4 * Track::pitch_for(width_)), goes_back);
+    const Replay replay(moves, segment_for(moves, 4 * Track::pitch_for(width_)), goes_back);
     tracks_ = std::span(all_tracks_).first(group.size());
     for (size_t i = 0; i < group.size(); ++i) tracks_[i].start(group[i], replay.places());
     replay.forward(*this);
@@ -43,63 +44,30 @@ class TotalSolver final : public Solver {
     }
   }
 
-  HWY_FLATTEN void advance(int64_t first, int64_t end, int64_t place) {
+  void advance(int64_t first, int64_t end, int64_t place) {
     for (Track& track : tracks_) track.read_block(first, end);
-    for (int64_t move = first; move < end; ++move) {
-      if (move == first || varies_) read_forward(move);
-      const int64_t own = place == kNoPlace ? kNoPlace : place + move - first;
-      V tops[kLargestGroup];
-      Products products;
-      for (Track& track : tracks_) {
-        if (!track.tries_shared(move)) continue;
-        const Record record = track.record_at(own);
-        tops[products.size] = forward_.align(track.alpha, record);
-        products.add(record.alpha.mantissas, record.sums.mantissas);
-      }
-      if (products.size > 1) forward_.multiply(products);
-      const V* top = tops;
-      for (Track& track : tracks_) {
-        if (move >= track.moves) continue;
-        const Record record = track.record_at(own);
-        const Powers emissions = track.emissions + (move - first) * states_;
-        const bool is_shared =
-            track.tries_shared(move) &&
-            forward_.shared(*top++, emissions, record, track.next,
-                            [&](const auto& finish) HWY_ATTR {
-                              each_sum(forward_, products, record.sums.mantissas, finish);
-                            });
-        if (!is_shared) forward_.separate(track.alpha, emissions, record, track.next);
-        track.end_move(move, own, is_shared);
-      }
+    if (!varies_) read_forward(first);
+    Lot lot;
+    for (Track& track : tracks_) {
+      const int64_t count = track.moves_in(first, end);
+      if (count > 0 && !(has_few(count) && advance_few(track, count, place))) lot.add(track);
     }
+    if (lot.size != 0) advance(lot, first, end, place);
   }
 
-  HWY_FLATTEN void retreat(int64_t first, int64_t end, int64_t place) {
-    for (int64_t move = end - 1; move >= first; --move) {
-      if (move == end - 1 || varies_) read_backward(move);
-      const int64_t row = move - first;
-      Products products;
-      for (Track& track : tracks_) {
-        if (move >= track.moves) continue;
-        const Record record = track.record_at(place + row);
-        const double* const ratios = track.divide(move, row, record);
-        if (track.was_shared(place + row)) {
-          products.add(ratios, track.probabilities(row));
-        } else {
-          backward_.separate(record, ratios, track.probabilities(row), track.counts);
-        }
+  void retreat(int64_t first, int64_t end, int64_t place) {
+    if (!varies_) read_backward(end - 1);
+    Lot lot;
+    for (Track& track : tracks_) {
+      const int64_t count = track.moves_in(first, end);
+      if (has_few(count) && track.were_shared(place, count)) {
+        retreat_few(track, count, place);
+      } else if (count > 0) {
+        lot.add(track);
       }
-      if (products.size > 1) backward_.multiply(products);
-      for (Track& track : tracks_) {
-        if (move >= track.moves || !track.was_shared(place + row)) continue;
-        const Record record = track.record_at(place + row);
-        double* const probabilities = track.probabilities(row);
-        each_sum(backward_, products, probabilities, [&](int64_t i, V sum) HWY_ATTR {
-          Backward::shared(record, i, sum, probabilities);
-        });
-      }
-      if (row == 0 || varies_) count(move, varies_ ? move + 1 : end, row, place);
     }
+    if (lot.size != 0) retreat(lot, first, end, place);
+    if (!varies_) count(first, end, 0, place);
     for (Track& track : tracks_) track.write_marginals(first, end);
   }
 
@@ -111,6 +79,92 @@ class TotalSolver final : public Solver {
   }
 
  private:
+  // The tracks that go through a block's moves together.
+  struct Lot {
+    void add(Track& track) { tracks[size++] = &track; }
+    Track* const* begin() const { return tracks; }
+    Track* const* end() const { return tracks + size; }
+
+    Track* tracks[kLargestGroup];
+    int size = 0;
+  };
+
+  // Whether a single move's transitions vary depends on the padding, which must change no bit.
+  bool has_few(int64_t count) const { return states_ <= kFewStates && !varies_ && count > 1; }
+
+  HWY_NOINLINE HWY_FLATTEN bool advance_few(Track& track, int64_t count, int64_t place) const {
+    bool stands = false;
+    with_constant<kFewStates>(states_, [&]<int kStates>() HWY_ATTR {
+      stands = FewStates<kStates>(forward_).advance(track, count, place);
+    });
+    return stands;
+  }
+
+  HWY_NOINLINE HWY_FLATTEN void retreat_few(const Track& track, int64_t count,
+                                            int64_t place) const {
+    with_constant<kFewStates>(states_, [&]<int kStates>() HWY_ATTR {
+      FewStates<kStates>(forward_).retreat(track, count, place);
+    });
+  }
+
+  HWY_NOINLINE HWY_FLATTEN void advance(const Lot lot, int64_t first, int64_t end, int64_t place) {
+    for (int64_t move = first; move < end; ++move) {
+      if (varies_) read_forward(move);
+      const int64_t own = place == kNoPlace ? kNoPlace : place + move - first;
+      V tops[kLargestGroup];
+      Products products;
+      for (Track* const track : lot) {
+        if (!track->tries_shared(move)) continue;
+        const Record record = track->record_at(own);
+        tops[products.size] = forward_.align(track->alpha, record);
+        products.add(record.alpha.mantissas, record.sums.mantissas);
+      }
+      if (products.size > 1) forward_.multiply(products);
+      const V* top = tops;
+      for (Track* const track : lot) {
+        if (move >= track->moves) continue;
+        const Record record = track->record_at(own);
+        const Powers emissions = track->emissions + (move - first) * states_;
+        const bool is_shared =
+            track->tries_shared(move) &&
+            forward_.shared(*top++, emissions, record, track->next,
+                            [&](const auto& finish) HWY_ATTR {
+                              each_sum(forward_, products, record.sums.mantissas, finish);
+                            });
+        if (!is_shared) forward_.separate(track->alpha, emissions, record, track->next);
+        track->end_move(move, own, is_shared);
+      }
+    }
+  }
+
+  HWY_NOINLINE HWY_FLATTEN void retreat(const Lot lot, int64_t first, int64_t end, int64_t place) {
+    for (int64_t move = end - 1; move >= first; --move) {
+      if (varies_) read_backward(move);
+      const int64_t row = move - first;
+      Products products;
+      for (Track* const track : lot) {
+        if (move >= track->moves) continue;
+        const Record record = track->record_at(place + row);
+        const double* const ratios = track->divide(move, row, record);
+        if (track->was_shared(place + row)) {
+          products.add(ratios, track->probabilities(row));
+        } else {
+          backward_.separate(record, ratios, track->probabilities(row), track->counts);
+        }
+      }
+      if (products.size > 1) backward_.multiply(products);
+      for (Track* const track : lot) {
+        if (move >= track->moves || !track->was_shared(place + row)) continue;
+        const Record record = track->record_at(place + row);
+        double* const probabilities = track->probabilities(row);
+        each_sum(backward_, products, probabilities, [&](int64_t i, V sum) HWY_ATTR {
+          Backward::shared(record, i, sum, probabilities);
+        });
+      }
+      if (varies_) count(move, move + 1, row, place);
+    }
+  }
+
   // Several products are in memory already. A single one goes straight from the registers, since a
   // short row waits for each store.
   template <class Finish>
@@ -145,7 +199,7 @@ class TotalSolver final : public Solver {
       if (first >= track.moves || track.counts == nullptr) continue;
       int64_t offsets[kBlock];
       size_t size = 0;
-      for (int64_t i = row; i < row + std::min(end, track.moves) - first; ++i) {
+      for (int64_t i = row; i < row + track.moves_in(first, end); ++i) {
         if (track.was_shared(place + i)) offsets[size++] = i * Track::pitch_for(width_);
       }
       if (size != 0) {

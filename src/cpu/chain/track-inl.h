@@ -21,7 +21,7 @@ class Track {
  public:
   // Between the rows of the tape, and of the ratios. Rows that lay a power of two apart would share
   // a few sets of the cache.
-  static int64_t pitch_for(int64_t width) { return width % 32 == 0 ? width + 8 : width; }
+  static constexpr int64_t pitch_for(int64_t width) { return width % 32 == 0 ? width + 8 : width; }
 
   // The tape gets that many places.
   void start(const Sequence& own, int64_t places) {
@@ -50,6 +50,9 @@ class Track {
     if (largest > limit_) lose();
   }
 
+  // Its own among a block's moves.
+  int64_t moves_in(int64_t first, int64_t end) const { return std::min(end, moves) - first; }
+
   // Whether the backward recursion has nothing to do.
   bool is_settled() const { return is_lost || has_no_path_; }
 
@@ -57,8 +60,7 @@ class Track {
 
   HWY_NOINLINE void read_block(int64_t first, int64_t end) {
     if (first >= moves) return;
-    const int64_t count = std::min(end, moves) - first;
-    check(rows_.read(*sequence, sequence->emissions().from(first + 1, 0), count));
+    check(rows_.read(*sequence, sequence->emissions().from(first + 1, 0), moves_in(first, end)));
     emissions = rows_.powers();
     failures_ = 0;
   }
@@ -79,6 +81,10 @@ class Track {
     if (move % kMovesPerNormalisation != kMovesPerNormalisation - 1) return;
     const Powers own = alpha;
     for (int64_t j = 0, width = width_; j < width; j += kLanes) own.set(j, normalised(own.at(j)));
+  }
+
+  void set_shared(int64_t place, int64_t count) {
+    if (place != kNoPlace) std::fill_n(&is_shared_[place - kNoPlace], count, 1);
   }
 
   void push() { saved_.insert(saved_.end(), alpha.mantissas, alpha.mantissas + 2 * width_); }
@@ -115,7 +121,11 @@ class Track {
   // The backward recursion. It keeps a row of ratios and of probabilities for each move of a block.
 
   bool was_shared(int64_t place) const { return is_shared_[place - kNoPlace] != 0; }
-  const double* ratios() const { return ratios_.data(); }
+  bool were_shared(int64_t place, int64_t count) const {
+    return std::count(&is_shared_[place - kNoPlace], is_shared_.data() + place - kNoPlace + count,
+                      1) == count;
+  }
+  double* ratios() const { return ratios_.data(); }
   double* probabilities(int64_t row) const { return probabilities_.data() + row * width_; }
 
   // Returns the move's ratios. The step that follows a block has its probabilities in row 0.
@@ -135,7 +145,7 @@ class Track {
   }
 
   void write_marginals(int64_t first, int64_t end) {
-    if (first < moves) write_rows(first, std::min(end, moves) - first);
+    if (first < moves) write_rows(first, moves_in(first, end));
   }
 
   void report_edges() const {

@@ -51,12 +51,19 @@ class ViterbiSolver final : public Solver {
     return if_equal(score, V(-kInfinity), score, greater(score, V(kHopeless)));
   }
 
+  bool fits_bytes() const { return states_ <= 256; }
+
+  template <class Body>
+  HWY_INLINE void with_pointers(const Body& body) const {
+    fits_bytes() ? body(reinterpret_cast<uint8_t*>(pointers_.get())) : body(pointers_.get());
+  }
+
   bool advance(const Sequence& sequence) {
     const int64_t moves = sequence.length - 1;
     if (moves > room_) {
       room_ = moves;
       pointers_.reset();
-      pointers_.reset(new int32_t[moves * states_]);
+      pointers_.reset(new int32_t[ceil_div(moves * states_, fits_bytes() ? 4 : 1)]);
     }
     std::fill_n(best_.reserve(width_), width_, 0);
     if (!add(sequence, sequence.edge(Chain::kStart)) || !add(sequence, sequence.emissions()))
@@ -77,18 +84,31 @@ class ViterbiSolver final : public Solver {
     for (int64_t j = 0; j < width_; j += kLanes) store(load<V>(best + j) - leader, best + j);
     const double* const emissions = rows_.scores();
     double* const chosen = chosen_.reserve(rows_.size());  // laid out like the emissions
-    for (int64_t row = 0; row < count; ++row, std::swap(best, next)) {
-      if ((row == 0 || varies) && !read(sequence, first + row)) return false;
-      band_.each_panel([&]<int kVectors>(const Panel& panel) HWY_ATTR {
-        choose<kVectors>(panel, best, [&](int64_t j, V most, V from) HWY_ATTR {
-          store(most + bounded(load<V>(emissions + row * states + j)), next + j);
-          store(from, chosen + row * states + j);
-        });
+    const auto take = [&]<int kVectors>(const Panel& panel, int64_t row) HWY_ATTR {
+      choose<kVectors>(panel, best, [&](int64_t j, V most, V from) HWY_ATTR {
+        store(most + bounded(load<V>(emissions + row * states + j)), next + j);
+        store(from, chosen + row * states + j);
       });
+    };
+    if (!read(sequence, first)) return false;
+    if (!varies && band_.panels().size() == 1) {  // a short row would feel the choice of a loop
+      band_.each_panel([&]<int kVectors>(const Panel panel) HWY_ATTR {
+        for (int64_t row = 0; row < count; ++row, std::swap(best, next))
+          take.template operator()<kVectors>(panel, row);
+      });
+    } else {
+      for (int64_t row = 0; row < count; ++row, std::swap(best, next)) {
+        if (varies && !read(sequence, first + row)) return false;
+        band_.each_panel([&]<int kVectors>(const Panel& panel)
+                             HWY_ATTR { take.template operator()<kVectors>(panel, row); });
+      }
     }
     if (best != best_.data()) std::swap(best_, next_);
-    int32_t* const pointers = &pointers_[first * states];
-    for (int64_t i = 0; i < count * states; ++i) pointers[i] = static_cast<int32_t>(chosen[i]);
+    with_pointers([&]<class Pointer>(Pointer* all) HWY_ATTR {
+      Pointer* const pointers = all + first * states;
+      for (int64_t i = 0; i < count * states; ++i)
+        pointers[i] = static_cast<Pointer>(static_cast<int32_t>(chosen[i]));
+    });
     return true;
   }
 
@@ -116,30 +136,82 @@ class ViterbiSolver final : public Solver {
     unrolled<kVectors>([&](int v) HWY_ATTR { finish(column + v * kLanes, most[v], from[v]); });
   }
 
+  // Of a path, in the same partial sums for every width of vector.
+  class Score {
+   public:
+    Score() : lowest_(0) {}
+
+    HWY_INLINE void add(const Grid& grid, std::span<const int64_t> offsets) {
+      double terms[kBlock + kParts];
+      grid.gather(offsets, terms);
+      std::fill_n(terms + offsets.size(), kParts, 0);
+      for (int64_t j = 0; j < kParts; j += kLanes) {
+        Split<V> sum{load<V>(high_ + j), load<V>(low_ + j)};
+        for (int64_t i = j; i < std::ssize(offsets); i += kParts) {
+          sum = plus(sum, load<V>(terms + i));
+          lowest_ = lesser(lowest_, load<V>(terms + i));
+        }
+        store(sum.high, high_ + j);
+        store(sum.low, low_ + j);
+      }
+    }
+
+    HWY_INLINE void add(const Grid& row, int64_t state) {
+      const int64_t offset = row.offset_of(0, state);
+      add(row, {&offset, 1});
+    }
+
+    double lowest_term() const { return -largest_lane(-lowest_); }
+
+    Split<double> total() const {
+      Split<double> sum{0, 0};
+      for (int64_t j = 0; j < kParts; ++j) sum = plus(sum, Split<double>{high_[j], low_[j]});
+      return sum;
+    }
+
+   private:
+    static constexpr int64_t kParts = 8;
+
+    double high_[kParts] = {};
+    double low_[kParts] = {};
+    V lowest_;
+  };
+
   bool retreat(const Sequence& sequence) const {
     int64_t state = std::max_element(best_.data(), best_.data() + states_) - best_.data();
     if (best_.data()[state] == -kInfinity) {
       sequence.write_no_path();
       return true;
     }
-    Split<double> total{0, 0};
-    double lowest = 0;
-    const auto take = [&](double score) HWY_ATTR {
-      total = plus(total, score);
-      lowest = lesser(lowest, score);
-    };
+    Score score;
+    score.add(sequence.edge(Chain::kEnd), state);
     const Grid emissions = sequence.emissions();
-    take(sequence.edge(Chain::kEnd).at(0, state));
-    for (int64_t step = sequence.length - 1;; --step) {
-      sequence.write_state(step, state);
-      take(emissions.at(step, state));
-      if (step == 0) break;
-      const int64_t entered = std::exchange(state, pointers_[(step - 1) * states_ + state]);
-      take(sequence.transitions(step - 1).at(state, entered));
+    const Path path = sequence.path();
+    const int64_t states = states_;
+    const int64_t matrix = sequence.chain.tensors[Chain::kTransitions].strides.step;
+    for (int64_t end = sequence.length; end > 1; end -= kBlock) {
+      // The offsets of a block's scores come first, so that their type is looked up once.
+      const int64_t count = std::min(kBlock, end - 1);
+      const Grid moves = sequence.transitions(0);
+      int64_t of_emissions[kBlock];
+      int64_t of_moves[kBlock];
+      with_pointers([&](const auto* pointers) HWY_ATTR {
+        for (int64_t i = 0, step = end - 1; i < count; ++i, --step) {
+          path.set(step, state);
+          const int64_t entered = std::exchange(state, pointers[(step - 1) * states + state]);
+          of_emissions[i] = emissions.offset_of(step, entered);
+          __builtin_prefetch(emissions.data + of_emissions[i] * emissions.bytes);
+          of_moves[i] = (step - 1) * matrix + moves.offset_of(state, entered);
+        }
+      });
+      score.add(emissions, {of_emissions, of_emissions + count});
+      score.add(moves, {of_moves, of_moves + count});
     }
-    take(sequence.edge(Chain::kStart).at(0, state));
-    sequence.write_total(total.high, total.low);
-    return lowest >= -kLimit;
+    path.set(0, state);
+    score.add(emissions, state);
+    score.add(sequence.edge(Chain::kStart), state);
+    sequence.write_total(score.total().high, score.total().low);
+    return score.lowest_term() >= -kLimit;
   }
 
   // Adds a row of scores to the best ones.

@@ -103,6 +103,19 @@ LOGADDEXP_INLINE Power<V> normalised(Power<V> a) {
           a.exponent + row::LOGADDEXP_TARGET::exponent_of_binade(binade)};
 }
 
+// 1, with a mantissa that takes this number into [1, 2).
+template <class V>
+LOGADDEXP_INLINE Power<V> unit_for(V number) {
+  V binade = row::LOGADDEXP_TARGET::binade_of(number);
+  return {from_bits(to_bits(V(0x1p1023)) - to_bits(binade)),
+          row::LOGADDEXP_TARGET::exponent_of_binade(binade)};
+}
+
+template <class V>
+LOGADDEXP_INLINE V unless_tiny(V probability) {
+  return if_less_or_zero(V(kLeastProbability), probability, probability);
+}
+
 // Roundings may have taken the probability past 1.
 template <class V>
 LOGADDEXP_INLINE V marginal_of(V probability, V cotangent) {

@@ -170,10 +170,14 @@ def test_jax_without_x64():
         assert ours.chain_viterbi(emissions, moves)[1].dtype == np.int32
         hessian = jax.jit(jax.hessian(ours.chain_logsumexp))(emissions, moves).reshape(6, 6)
         assert_allclose(hessian, np.kron(np.eye(3), [[0.25, -0.25], [-0.25, 0.25]]), 0, 1e-7)
-        return jax.jit(lambda n: ours.chain_logsumexp(emissions, moves, lengths=n))(4)
+
+    def too_long():
+        return float(jax.jit(lambda n: ours.chain_logsumexp(emissions, moves, lengths=n))(4))
 
     with jax.enable_x64(False):
+        check()
         with pytest.raises(Exception, match="lengths must be from 1 to 3"):
-            check().block_until_ready()
+            too_long()
         with composing("jax"):
-            assert np.isnan(check())
+            check()
+            assert np.isnan(too_long())
