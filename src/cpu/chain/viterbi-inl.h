@@ -84,10 +84,14 @@ class ViterbiSolver final : public Solver {
     for (int64_t j = 0; j < width_; j += kLanes) store(load<V>(best + j) - leader, best + j);
     const double* const emissions = rows_.scores();
     double* const chosen = chosen_.reserve(rows_.size());  // laid out like the emissions
+    // A whole block's scores would otherwise come from memory at once, while nothing is computed.
+    const bool has_next = first + count + kBlock < sequence.length;
+    const Grid ahead = sequence.emissions().from(first + 1 + (has_next ? kBlock : 0), 0);
     const auto take = [&]<int kVectors>(const Panel& panel, int64_t row) HWY_ATTR {
       choose<kVectors>(panel, best, [&](int64_t j, V most, V from) HWY_ATTR {
         store(most + bounded(load<V>(emissions + row * states + j)), next + j);
         store(from, chosen + row * states + j);
+        __builtin_prefetch(ahead.from(row, j).data);
       });
     };
     if (!read(sequence, first)) return false;

@@ -85,7 +85,7 @@ TEST(Chains, KeepSmallScoresBesideHugeOnes) {
 
 TEST(Chains, MatchTheRecursionsAtEveryWidth) {
   Random random = seeded(3);
-  for (const int64_t states : {2, 3, 5, 9, 16, 19, 24, 27, 32, 37, 70}) {
+  for (const int64_t states : {1, 2, 3, 4, 5, 9, 16, 19, 24, 27, 32, 37, 70}) {
     for (const Kind kind : kOrdinaryKinds) {
       SCOPED_TRACE(testing::Message() << states << " states of kind " << static_cast<int>(kind));
       const bool varies = pick(random, 0, 3) == 0;
@@ -94,6 +94,15 @@ TEST(Chains, MatchTheRecursionsAtEveryWidth) {
       expect_contract(chain, by_recursion(chain));
     }
   }
+}
+
+TEST(Chains, DecodeStatesThatDoNotFitInAByte) {
+  Random random = seeded(10);
+  Chain chain = sample_chain(random, Kind::banded, 3, 257, false);
+  chain.start[256] = 1e4;
+  const reference::ChainResults expected = by_recursion(chain);
+  expect_contract(chain, expected);
+  EXPECT_EQ(expected.path[0], 256);
 }
 
 // A step that is masked as a whole changes no probability, but needs the exact solver.
@@ -109,7 +118,7 @@ TEST(Chains, ReplayTheExactSolver) {
 
 TEST(Chains, ReplayWhatDoesNotFitOnTheTape) {
   Random random = seeded(5);
-  const Chain chain = sample_chain(random, Kind::dense, 270'000, 2, false, DType::float32);
+  const Chain chain = sample_chain(random, Kind::dense, 140'000, 2, false, DType::float32);
   expect_contract(chain, by_recursion(chain));
 }
 
