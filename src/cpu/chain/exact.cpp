@@ -25,35 +25,61 @@ Score plus(const Score& a, double b) {
   return !a || b == -kInfinity ? Score() : *a + ExactScore(b);
 }
 
-// e^(term - largest).
-double share_of(const ExactScore& term, const ExactScore& largest) {
-  const auto [high, low] = (term - largest).parts();
-  if (high < -1000) return 0;
-  const double share = aligned(power_of(high), 0.0);
-  return mul_add(share, low, share);
+// e^gap, for a gap of about 0 or less.
+double share_of(Split<double> gap) {
+  if (gap.high < -1000) return 0;
+  const double share = aligned(power_of(gap.high), 0.0);
+  return mul_add(share, gap.low, share);
 }
 
-// The terms alpha[i] + scores[i][column] of one state.
+Split<double> difference(const ExactScore& a, const ExactScore& b) {
+  const auto [high, low] = (a - b).parts();
+  return {high, low};
+}
+
+// The terms alpha[i] + scores[i][column] of one state. Exact sums are slow, and most terms need
+// none: a huge part that all states share cancels in the gaps between them.
 class Terms {
  public:
-  void gather(const Scores& alpha, const Grid& scores, int64_t column) {
-    terms_.clear();
-    best_ = 0;
-    for (int64_t i = 0; i < std::ssize(alpha); ++i) {
-      const Score term = plus(alpha[i], scores.at(i, column));
-      if (!term) continue;
-      terms_.push_back({i, *term, 0});
-      if (terms_[best_].score < *term) best_ = terms_.size() - 1;
+  void start(const Scores& alpha) {
+    alpha_ = &alpha;
+    gaps_.assign(alpha.size(), {0, 0});
+    const Score& leader = *std::max_element(alpha.begin(), alpha.end());
+    for (size_t i = 0; i < alpha.size(); ++i) {
+      if (alpha[i]) gaps_[i] = difference(*alpha[i], leader.value());
     }
   }
 
-  int64_t best_state() const { return terms_[best_].state; }
-  Score best() const { return terms_.empty() ? Score() : terms_[best_].score; }
+  void gather(const Grid& scores, int64_t column) {
+    terms_.clear();
+    double highest = -kInfinity;  // of the scores
+    double top = -kInfinity;      // of the terms, roughly
+    for (int64_t i = 0; i < std::ssize(gaps_); ++i) {
+      const double score = scores.at(i, column);
+      if (!(*alpha_)[i] || score == -kInfinity) continue;
+      terms_.push_back({i, score, gaps_[i].high + score, 0});
+      highest = std::max(highest, score);
+      top = std::max(top, terms_.back().rough);
+    }
+    is_tame_ = highest <= kTame && top >= -kTame;
+    best_.reset();
+    for (const Term& term : terms_) {
+      if (is_tame_ && term.rough < top - 0x1p-10) continue;
+      if (const Score own = exactly(term); best_ < own) {
+        best_ = own;
+        leader_ = term;
+      }
+    }
+  }
+
+  // The first of the largest.
+  int64_t best_state() const { return leader_.state; }
+  const Score& best() const { return best_; }
 
   Score total() {
     if (terms_.empty()) return {};
     const Split<double> logarithm = logarithm_of({add_up(), 0});
-    return plus(plus(best(), logarithm.high), logarithm.low);
+    return plus(plus(best_, logarithm.high), logarithm.low);
   }
 
   // Calls take(state, its term's part of the probability).
@@ -64,20 +90,42 @@ class Terms {
   }
 
  private:
+  // If no score is above this and the best term is not below its negative, the terms that matter
+  // have parts under 2^40. A rough term is then off by under 2^-12, and one in two doubles by
+  // 2^-63.
+  static constexpr double kTame = 0x1p38;
+
   struct Term {
     int64_t state;
-    ExactScore score;
+    double score;
+    double rough;  // less the largest alpha
     double share;
   };
 
+  Score exactly(const Term& term) const { return plus((*alpha_)[term.state], term.score); }
+
+  Split<double> gap_of(const Term& term) const {
+    if (!is_tame_) return difference(exactly(term).value(), best_.value());
+    if (term.rough < leader_.rough - 1000) return {-kInfinity, 0};
+    const Split<double> own = two_sum(gaps_[term.state].high, term.score);
+    const Split<double> best = two_sum(gaps_[leader_.state].high, leader_.score);
+    const Split<double> gap = two_sum(own.high, -best.high);
+    const double lows = gaps_[term.state].low - gaps_[leader_.state].low;
+    return two_sum(gap.high, gap.low + ((own.low - best.low) + lows));
+  }
+
   double add_up() {
     double sum = 0;
-    for (Term& term : terms_) sum += term.share = share_of(term.score, terms_[best_].score);
+    for (Term& term : terms_) sum += term.share = share_of(gap_of(term));
     return sum;
   }
 
+  const Scores* alpha_ = nullptr;
+  std::vector<Split<double>> gaps_;  // below the largest alpha
   std::vector<Term> terms_;
-  size_t best_ = 0;  // the first of the largest
+  bool is_tame_ = false;
+  Term leader_{};
+  Score best_;
 };
 
 class ExactPass {
@@ -96,7 +144,8 @@ class ExactPass {
     tape_.resize(replay.places());
     replay.forward(*this);
 
-    terms_.gather(alpha_, sequence_.edge(Chain::kEnd).transposed(), 0);
+    terms_.start(alpha_);
+    terms_.gather(sequence_.edge(Chain::kEnd).transposed(), 0);
     const Score total = combined();
     if (!total) return sequence_.write_no_path();
     sequence_.write_total(total->parts().high, total->parts().low);
@@ -118,8 +167,9 @@ class ExactPass {
   void advance(int64_t first, int64_t end, int64_t place) {
     for (int64_t move = first; move < end; ++move) {
       Scores next(states_);
+      terms_.start(alpha_);
       for (int64_t j = 0; j < states_; ++j) {
-        terms_.gather(alpha_, sequence_.transitions(move), j);
+        terms_.gather(sequence_.transitions(move), j);
         next[j] = plus(combined(), sequence_.emissions().at(move + 1, j));
       }
       std::swap(alpha_, next);
@@ -129,12 +179,12 @@ class ExactPass {
 
   void retreat(int64_t first, int64_t end, int64_t place) {
     for (int64_t move = end - 1; move >= first; --move) {
-      const Scores& alpha = tape_[place + move - first];
+      terms_.start(tape_[place + move - first]);
       if (decodes_) {
-        terms_.gather(alpha, sequence_.transitions(move), state_);
+        terms_.gather(sequence_.transitions(move), state_);
         sequence_.path().set(move, state_ = terms_.best_state());
       } else {
-        share_out(alpha, move);
+        share_out(move);
       }
     }
   }
@@ -148,11 +198,11 @@ class ExactPass {
  private:
   Score combined() { return decodes_ ? terms_.best() : terms_.total(); }
 
-  void share_out(const Scores& alpha, int64_t move) {
+  void share_out(int64_t move) {
     const std::vector<double> later = std::exchange(probabilities_, std::vector<double>(states_));
     for (int64_t j = 0; j < states_; ++j) {
       if (later[j] < kLeastProbability) continue;
-      terms_.gather(alpha, sequence_.transitions(move), j);
+      terms_.gather(sequence_.transitions(move), j);
       terms_.share_out(later[j], [&](int64_t i, double part) {
         probabilities_[i] += part;
         if (!counts_.empty()) counts_[j * states_ + i] += part;

@@ -13,6 +13,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <span>
+#include <utility>
 
 #include "cpu/chain/band-inl.h"
 
@@ -24,7 +25,7 @@ struct Record {
   Record operator+(int64_t offset) const { return {alpha + offset, sums + offset}; }
 
   Powers alpha;  // a shared move stores aligned mantissas, and no exponents
-  Powers sums;   // likewise
+  Powers sums;   // likewise, but if the matrix varies, its tops() take the exponents' place
 };
 
 // Up to four rows by three vectors of a matrix product. With its factors that takes all of AVX2's
@@ -219,12 +220,14 @@ class Forward : public Transitions {
 // The states that are left lie in the lanes. A ratio is a state's probability over its sum.
 class Backward : public Transitions {
  public:
-  // `forward` holds the same matrix.
-  void read(const Sequence& sequence, int64_t move, const Forward& forward) {
-    if (!Transitions::read(sequence, sequence.transitions(move).transposed())) return;
+  // `tops` are those of the forward move. Only a shared move needs them.
+  void read(const Sequence& sequence, int64_t move, const double* tops) {
+    const bool is_new = Transitions::read(sequence, sequence.transitions(move).transposed());
+    is_aligned_ = is_aligned_ && !is_new;
+    if (tops == nullptr || std::exchange(is_aligned_, true)) return;
     band_.each_vector([&](const Panel& panel, int64_t i) HWY_ATTR {
       band_.each_row(panel, i, [&](int64_t j, int64_t at) HWY_ATTR {
-        V top(std::max(forward.tops()[j], kLowestExponent));
+        V top(std::max(tops[j], kLowestExponent));
         store(aligned(powers_.at(at), top), aligned_.data() + at);
       });
     });
@@ -297,6 +300,9 @@ class Backward : public Transitions {
       }
     }
   }
+
+ private:
+  bool is_aligned_ = false;
 };
 
 }  // namespace logaddexp::cpu::chain::LOGADDEXP_TARGET

@@ -56,7 +56,7 @@ class TotalSolver final : public Solver {
   }
 
   void retreat(int64_t first, int64_t end, int64_t place) {
-    if (!varies_) read_backward(end - 1);
+    if (!varies_) read_backward(first);
     Lot lot;
     for (Track& track : tracks_) {
       const int64_t count = track.moves_in(first, end);
@@ -132,6 +132,7 @@ class TotalSolver final : public Solver {
                               each_sum(forward_, products, record.sums.mantissas, finish);
                             });
         if (!is_shared) forward_.separate(track->alpha, emissions, record, track->next);
+        if (is_shared && varies_) std::copy_n(forward_.tops(), width_, record.sums.exponents);
         track->end_move(move, own, is_shared);
       }
     }
@@ -139,8 +140,8 @@ class TotalSolver final : public Solver {
 
   HWY_NOINLINE HWY_FLATTEN void retreat(const Lot lot, int64_t first, int64_t end, int64_t place) {
     for (int64_t move = end - 1; move >= first; --move) {
-      if (varies_) read_backward(move);
       const int64_t row = move - first;
+      if (varies_) read_varying(**lot.begin(), move, place + row);
       Products products;
       for (Track* const track : lot) {
         if (move >= track->moves) continue;
@@ -182,14 +183,20 @@ class TotalSolver final : public Solver {
     }
   }
 
-  // A group's tracks have the same matrix, so one that starts later in the block can read it too.
-  HWY_NOINLINE void read_backward(int64_t move) {
+  // For a block, if the matrix does not vary.
+  HWY_NOINLINE void read_backward(int64_t first) {
     for (Track& track : tracks_) {
-      if (move / kBlock * kBlock >= track.moves) continue;
-      forward_.read(*track.sequence, move);
-      backward_.read(*track.sequence, move, forward_);
-      if (track.counts == nullptr || varies_) track.clear_counts(backward_.size());
+      if (first >= track.moves) continue;
+      backward_.read(*track.sequence, first, forward_.tops());
+      if (track.counts == nullptr) track.clear_counts(backward_.size());
     }
+  }
+
+  // For a move, if it does. Then a group has only one track.
+  HWY_NOINLINE void read_varying(Track& track, int64_t move, int64_t place) {
+    backward_.read(*track.sequence, move,
+                   track.was_shared(place) ? track.record_at(place).sums.exponents : nullptr);
+    track.clear_counts(backward_.size());
   }
 
   // Adds the counts of the shared moves among these, of which the first is at that row of its

@@ -26,13 +26,14 @@ inline constexpr Kind kOrdinaryKinds[] = {Kind::dense,  Kind::drifting,      Kin
 inline Chain sample_chain(Random& random, Kind kind, int64_t steps, int64_t states, bool varies,
                           DType type = DType::float64) {
   constexpr double kMasks[] = {-kInf, -1e4, -1e9, -1e30};
-  constexpr double kHuge[] = {-kInf, -1e30, -1e30, -0x1.fep127, -1.7e308, -3e15, 1e20, 1e-300};
+  constexpr double kHuge[] = {-kInf, -1e30, -1e30, -0x1.fep127, -1.7e308,
+                              -3e15, -2e11, 1e20,  1e-300};
   const double mask = kMasks[pick(random, 0, 1) == 0 ? 0 : pick(random, 1, 2)];
   const auto score = [&](double scale) {
     double value = scale * std::normal_distribution<double>()(random);
     if (kind == Kind::ties) value = static_cast<double>(pick(random, -1, 1));
     if (kind == Kind::masked && pick(random, 0, 3) == 0) value = kMasks[pick(random, 0, 2)];
-    if (kind == Kind::huge && pick(random, 0, 2) != 0) value = kHuge[pick(random, 0, 7)];
+    if (kind == Kind::huge && pick(random, 0, 2) != 0) value = kHuge[pick(random, 0, 8)];
     return value;
   };
   Chain chain{steps, states, varies, {}, {}, {}, {}};
