@@ -75,6 +75,7 @@ INTERCEPTION = [
     # The modes that trace before the dispatcher are not on its stack.
     _variable("torch.utils._python_dispatch:_is_in_torch_dispatch_mode"),
 ]
+has_function_mode: Callable[[], bool] = INTERCEPTION[0][0]
 PROFILING = _variable("torch.autograd.profiler:_is_profiler_enabled")
 spare = _spare()
 (increment_versions,) = _find("torch._C:_increment_version") or [increment_version]
