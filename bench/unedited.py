@@ -6,9 +6,11 @@ The packages are in tools/requirements/unedited.txt.
 
 import argparse
 import logging
+import multiprocessing
 import sys
 import warnings
 from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -23,8 +25,8 @@ from torch import nn
 import logaddexp
 
 
-def boxcox() -> Call:
-    data = np.random.default_rng(0).lognormal(size=10_000)
+def boxcox(size: int) -> Call:
+    data = np.random.default_rng(0).lognormal(size=size)
     return lambda: scipy.stats.boxcox(data)[1]
 
 
@@ -49,7 +51,9 @@ def leave_one_out() -> Call:
     random = np.random.default_rng(0)
     observed, means = random.normal(size=300), random.normal(0, 0.06, (4, 1000))
     likelihoods = scipy.stats.norm.logpdf(observed, means[..., None])
-    data = arviz_base.from_dict({"posterior": {"mean": means}, "log_likelihood": {"y": likelihoods}})
+    data = arviz_base.from_dict(
+        {"posterior": {"mean": means}, "log_likelihood": {"y": likelihoods}}
+    )
     return lambda: arviz_stats.loo(data).elpd
 
 
@@ -65,10 +69,10 @@ def mbar() -> Call:
         if jax is not None:
             sys.modules["jax"] = jax
 
-    centres, samples = np.linspace(0, 12, 25)[:, None], 400
-    positions = np.random.default_rng(0).normal(centres, 0.5, (25, samples)).ravel()
-    energies = 2 * (positions - centres) ** 2
-    return lambda: pymbar.MBAR(energies, np.full(25, samples)).f_k
+    centres, springs = np.linspace(0, 12, 25)[:, None], np.linspace(2, 8, 25)[:, None]
+    positions = np.random.default_rng(0).normal(centres, springs**-0.5, (25, 400)).ravel()
+    energies = springs / 2 * (positions - centres) ** 2
+    return lambda: pymbar.MBAR(energies, np.full(25, 400)).f_k
 
 
 def nested_sampling() -> Call:
@@ -118,13 +122,20 @@ def running_total() -> Call:
     return run
 
 
-def categorical() -> Call:
+def categorical(validates: bool) -> Call:
     logits, actions = 3 * torch.randn(512, 5000), torch.randint(5000, (512,))
-    return lambda: torch.distributions.Categorical(logits=logits).log_prob(actions)
+    make = partial(torch.distributions.Categorical, logits=logits, validate_args=validates)
+    return lambda: make().log_prob(actions)
 
 
 def _with_gradient(loss: Call, parameters: list[Any]) -> Call:
     return lambda: torch.autograd.grad(loss(), parameters)[0]
+
+
+def policy_gradient() -> Call:
+    logits, actions = (3 * torch.randn(512, 5000)).requires_grad_(), torch.randint(5000, (512,))
+    make = partial(torch.distributions.Categorical, logits=logits)
+    return _with_gradient(lambda: make().log_prob(actions).mean(), [logits])
 
 
 def tiny_operations(is_trained: bool) -> Call:
@@ -151,7 +162,8 @@ def classifier(batch: int, width: int, classes: int, has_log_softmax: bool = Fal
 
 
 JOBS: dict[str, Callable[[], Call]] = {
-    "scipy.stats.boxcox, 10,000 values": boxcox,
+    "scipy.stats.boxcox, 1,000 values": partial(boxcox, 1000),
+    "scipy.stats.boxcox, 100,000 values": partial(boxcox, 100_000),
     "scipy.stats.Mixture.logpdf, 8 normals, 100,000 values": mixture_logpdf,
     "POT's Sinkhorn, 500 by 500, regulariser 0.1": partial(sinkhorn, 0.1),
     "POT's Sinkhorn, 500 by 500, regulariser 0.001": partial(sinkhorn, 0.001),
@@ -161,10 +173,13 @@ JOBS: dict[str, Callable[[], Call]] = {
     "hmmlearn's GMMHMM posteriors, 5,000 steps": gmm_hmm,
     "A NumPy loop of logaddexp.reduce on 4 by 4": small_forward_pass,
     "A NumPy loop of logaddexp on two numbers": running_total,
-    "torch.distributions.Categorical on [512, 5000]": categorical,
+    "torch.distributions.Categorical on [512, 5000]": partial(categorical, True),
+    "Categorical with validate_args=False": partial(categorical, False),
+    "Categorical, with the backward pass": policy_gradient,
     "Tiny PyTorch operations, one log_softmax in ten": partial(tiny_operations, False),
     "Tiny PyTorch operations, with the backward pass": partial(tiny_operations, True),
     "Training step, CrossEntropyLoss on [64, 10]": partial(classifier, 64, 128, 10),
+    "Training step, CrossEntropyLoss on [64, 1000]": partial(classifier, 64, 128, 1000),
     "Training step, CrossEntropyLoss on [256, 20000]": partial(classifier, 256, 64, 20_000),
     "Training step, LogSoftmax on [64, 10]": partial(classifier, 64, 128, 10, True),
     "Training step, LogSoftmax on [256, 20000]": partial(classifier, 256, 64, 20_000, True),
@@ -194,25 +209,41 @@ def measure(call: Call, rounds: int) -> Timing:
     return Timing(min(stock), min(switched), abs(found - expected).max() / abs(expected).max())
 
 
+def _in_this_process(name: str, rounds: int, keeps_memory: bool) -> Timing:
+    warnings.filterwarnings("ignore", module="dynesty")  # that it was stopped early
+    if keeps_memory:
+        keep_freed_memory()
+    start_pass(1)
+    warm_up_peer()
+    call = JOBS[name]()
+    with threadpool_limits(1):
+        return measure(call, rounds)
+
+
+def time_job(name: str, rounds: int = 5, keeps_memory: bool = False) -> Timing:
+    """In a process of its own, since what malloc does depends on the jobs before it."""
+    with ProcessPoolExecutor(1, multiprocessing.get_context("fork")) as pool:
+        return pool.submit(_in_this_process, name, rounds, keeps_memory).result()
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("only", nargs="*", help="run the jobs whose names hold one of these")
     parser.add_argument("--rounds", type=int, default=5)
     options = parser.parse_args()
-    warnings.filterwarnings("ignore", module="dynesty")  # that it was stopped early
-    keep_freed_memory()
-    warm_up_peer()
-    print("| Job | Stock, ms | Switched, ms | Speed-up | Difference in the result |")
-    print("|---" * 5 + "|")
-    for name, job in JOBS.items():
+    print("| Job | Stock, ms | Switched, ms | Speed-up | With malloc tuned | Difference |")
+    print("|---" * 6 + "|")
+    for name in JOBS:
         if options.only and not any(part in name for part in options.only):
             continue
-        start_pass(1)
-        call = job()
-        with threadpool_limits(1):
-            stock, switched, difference = measure(call, options.rounds)
-        cells = f"{stock * 1e3:.3g} | {switched * 1e3:.3g} | {stock / switched:.2f}x"
-        print(f"| {name} | {cells} | {difference:.0e} |", flush=True)
+        usual, tuned = (time_job(name, options.rounds, keeps) for keeps in (False, True))
+        cells = [
+            name,
+            *(f"{time * 1000:.3g}" for time in (usual.stock, usual.switched)),
+            *(f"{timing.stock / timing.switched:.2f}x" for timing in (usual, tuned)),
+            f"{usual.difference:.0e}",
+        ]
+        print("|", " | ".join(cells), "|", flush=True)
 
 
 if __name__ == "__main__":

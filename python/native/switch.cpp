@@ -1,5 +1,5 @@
-// Puts our inner loops into NumPy's own ufuncs, for logaddexp.patch(). Each ufunc stays the same
-// object, which pickle, Numba and every __array_ufunc__ rely on.
+// What logaddexp.patch() needs for NumPy's own ufuncs. They get our inner loops, and so each stays
+// the same object, which pickle, Numba and every __array_ufunc__ rely on.
 
 #include "numpy.h"
 // Only after that.
@@ -9,6 +9,8 @@
 #include <atomic>
 #include <chrono>
 #include <utility>
+
+#include "dispatch/dispatch.h"
 
 namespace logaddexp::python {
 namespace {
@@ -45,7 +47,8 @@ void loop(char** operands, const npy_intp* size, const npy_intp* steps, void* /*
 
 constexpr auto kLoops = []<size_t... kSlot>(std::index_sequence<kSlot...>) {
   return std::array<PyUFuncGenericFunction, kSlots>{loop<kSlot>...};
-}(std::make_index_sequence<kSlots>());
+}
+(std::make_index_sequence<kSlots>());
 
 PyUFuncObject* as_ufunc(nb::handle object) {
   if (!PyObject_TypeCheck(object.ptr(), &PyUFunc_Type)) throw nb::type_error("expected a ufunc");
@@ -105,10 +108,40 @@ nb::tuple take_loop_time(size_t index) {
   return nb::make_tuple(slot.calls.exchange(0), time.count());
 }
 
+// `reduce` along one axis, a row at a time. None unless the array is plain, in float32 or float64,
+// and so small that a plan would cost more. The sums are correctly rounded either way.
+nb::object few_sums(nb::handle object, int axis, bool base2) {
+  constexpr npy_intp kMostRows = 32;
+  auto* const array = reinterpret_cast<PyArrayObject*>(object.ptr());
+  if (!PyArray_CheckExact(object.ptr()) || !PyArray_ISBEHAVED_RO(array) ||
+      (PyArray_TYPE(array) != NPY_FLOAT && PyArray_TYPE(array) != NPY_DOUBLE))
+    return nb::none();
+  const int rank = PyArray_NDIM(array);
+  if (axis < 0) axis += rank;
+  if (rank > 2 || axis < 0 || axis >= rank) return nb::none();
+  npy_intp rows = rank == 2 ? PyArray_DIM(array, 1 - axis) : 1;
+  const npy_intp row_stride = rank == 2 ? PyArray_STRIDE(array, 1 - axis) : 0;
+  const npy_intp length = PyArray_DIM(array, axis);
+  if (rows > kMostRows || length >= cpu::rows::kLongRun) return nb::none();
+
+  nb::object result = nb::steal(PyArray_SimpleNew(rank - 1, &rows, PyArray_TYPE(array)));
+  if (!result.is_valid()) throw nb::python_error();
+  auto* const sums = reinterpret_cast<PyArrayObject*>(result.ptr());
+  const npy_intp bytes = PyArray_ITEMSIZE(array);
+  for (npy_intp row = 0; row < rows; ++row) {
+    dispatch::sum_of_run(
+        {PyArray_BYTES(array) + row * row_stride, bytes == 8 ? DType::float64 : DType::float32,
+         length, PyArray_STRIDE(array, axis) / bytes, base2 ? Base::two : Base::e},
+        PyArray_BYTES(sums) + row * bytes);
+  }
+  return rank == 2 ? result : result[nb::tuple()];
+}
+
 }  // namespace
 
 void bind_switch(nb::module_& module) {
   if (PyUFunc_ImportUFuncAPI() < 0) throw nb::python_error();
+  module.def("few_sums", few_sums, nb::arg().none(), nb::arg(), nb::arg());
   module.def("replace_loop", replace_loop);
   module.def("restore_loop", restore_loop);
   module.def("time_loops", [](bool wanted) { is_timed = wanted; });

@@ -23,8 +23,11 @@ _undo = ExitStack()
 
 
 def _install(package: str) -> None:
-    # Outside the lock, since it may wait for a thread that is importing the package.
-    installer = import_module(f"{__name__}.{_INSTALLERS[package]}")
+    try:  # outside the lock, since it may wait for a thread that is importing the package
+        installer = import_module(f"{__name__}.{_INSTALLERS[package]}")
+    except (AttributeError, ImportError) as error:  # an old version, which must still import
+        print(f"logaddexp leaves {package} unpatched: {error}", file=sys.stderr)
+        return
     with _lock:
         if _depth and package not in _installed:
             _installed.add(package)

@@ -10,7 +10,7 @@ from pkgutil import resolve_name
 from types import FunctionType
 from typing import Any
 
-from logaddexp._switch._route import Route, Server
+from logaddexp._switch._route import Server, route
 
 
 def _forward(*arguments: Any, _logaddexp_route: Any, **keywords: Any) -> Any:
@@ -31,16 +31,19 @@ def reroute(name: str, serve: Server, undo: ExitStack) -> None:
     if function.__globals__.get("__name__", "").split(".")[0] != name.split(".")[0]:
         return
     original = _copy(function)
-    route = Route(name, serve, original)
+    defaults = {"_logaddexp_route": route(name, serve, original)}
 
     # In an order that lets another thread call the function at any moment.
     undo.callback(setattr, function, "__kwdefaults__", original.__kwdefaults__)
-    function.__kwdefaults__ = {**(original.__kwdefaults__ or {}), "_logaddexp_route": route}
+    function.__kwdefaults__ = (original.__kwdefaults__ or {}) | defaults
     undo.callback(setattr, function, "__code__", original.__code__)
     function.__code__ = _forward.__code__.replace(co_name=function.__name__)
 
     # For help(), and for TorchScript, which compiles the source that inspect finds.
-    for key, value in {"__wrapped__": original, "__signature__": inspect.signature(original)}.items():
+    for key, value in {
+        "__wrapped__": original,
+        "__signature__": inspect.signature(original),
+    }.items():
         if key not in vars(function):
             setattr(function, key, value)
             undo.callback(delattr, function, key)

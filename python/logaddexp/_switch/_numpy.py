@@ -27,9 +27,16 @@ def _along_axis(
     for other in (*others, *keywords.values()):
         if isinstance(other, np.ndarray) and type(other) is not np.ndarray:
             return f"{type(other).__name__} input"
-    if type(axis) is int and not others and not keywords and not axis and values.ndim == 1:
-        return ours(values)
     return ours(values, axis, *others, **keywords)
+
+
+def _reduce(ours: Any, base2: bool, /, array: Any, axis: Any = 0, *others: Any, **keys: Any) -> Any:
+    """Loops that are written by hand call this on a few numbers, where NumPy is quick."""
+    if type(axis) is int and not (others or keys):
+        sums = _native.few_sums(array, axis, base2)
+        if sums is not None:
+            return sums
+    return _along_axis(ours, array, axis, *others, **keys)
 
 
 def install(undo: ExitStack) -> None:
@@ -42,7 +49,10 @@ def install(undo: ExitStack) -> None:
             slot = _native.replace_loop(theirs, ours if is_served else theirs, dtype.num)
             undo.callback(_native.restore_loop, slot)
             _report.name_loop(slot, f"numpy.{name}", None if is_served else f"{dtype} input")
-        for method in ("reduce", "accumulate"):
-            serve = partial(_along_axis, getattr(ours, method))
+        servers = {
+            "reduce": partial(_reduce, ours.reduce, name == "logaddexp2"),
+            "accumulate": partial(_along_axis, ours.accumulate),
+        }
+        for method, serve in servers.items():
             stand_in = StandIn(f"numpy.{name}.{method}", serve, getattr(theirs, method))
             shadow(theirs, method, stand_in, undo)

@@ -16,25 +16,25 @@ OTHER_ARGUMENTS = "other arguments"
 _REFUSALS = (ArithmeticError, IndexError, RuntimeError, TypeError, ValueError)
 
 
-class Route:
-    def __init__(self, name: str, serve: Server, pass_on: Callable[..., Any]) -> None:
-        self._name, self._serve, self._pass_on = name, serve, pass_on
-
-    def __call__(self, /, *arguments: Any, **keywords: Any) -> Any:
-        # torch.compile traces this line alone, and so gets the graph that it would have had.
+def route(name: str, serve: Server, pass_on: Callable[..., Any]) -> Callable[..., Any]:
+    def call(*arguments: Any, **keywords: Any) -> Any:
+        # torch.compile traces these two lines alone, and so gets the graph that it would have had.
         if is_compiling() or not is_on:
-            return self._pass_on(*arguments, **keywords)
+            return pass_on(*arguments, **keywords)
         start = _report.is_kept and perf_counter()
         try:
-            result = self._serve(*arguments, **keywords)
+            result = serve(*arguments, **keywords)
         except _REFUSALS:  # the original then raises its own error, or knows better
             result = OTHER_ARGUMENTS
         if type(result) is not str:
             if start:
-                _report.add(self._name, None, perf_counter() - start)
+                _report.add(name, None, perf_counter() - start)
             return result
         try:
-            return self._pass_on(*arguments, **keywords)
+            return pass_on(*arguments, **keywords)
         finally:
             if start:
-                _report.add(self._name, result, perf_counter() - start)
+                _report.add(name, result, perf_counter() - start)
+
+    call.__name__ = name.rpartition(".")[2]  # by which a bound method is pickled
+    return call

@@ -5,18 +5,36 @@ from contextlib import ExitStack
 from functools import partial
 from typing import Any
 
+import numpy as np
 import scipy.special  # noqa: F401  (waits for another thread's import)
 
-from logaddexp import _rows, _softmax
+from logaddexp import _native, _rows, _softmax
+from logaddexp._containers import Array
 from logaddexp._switch._arrays import FLOATS, is_axis, plain
 from logaddexp._switch._in_place import reroute
 from logaddexp._switch._route import OTHER_ARGUMENTS
 from logaddexp._weights import NUMBERS
 
+_SUM = _native.ROW_OPERATIONS["logsumexp"]
+
+
+def _whole_sum(a: Array, b: float | None) -> Any:
+    """Packages call this for each observation, and its arguments need no further checks."""
+    total = _native.short_sum(a, False) if b is None else None
+    if total is not None:
+        return total
+    result = np.empty((), a.dtype)
+    operands = a, None if b is None else np.array(b), None, result, None
+    _native.run(_SUM, operands, tuple(range(a.ndim)))
+    return result[()]
+
 
 def _logsumexp(
     a: Any, axis: Any = None, b: Any = None, keepdims: bool = False, return_sign: bool = False
 ) -> Any:
+    is_whole = axis is None and not (keepdims or return_sign) and (b is None or type(b) is float)
+    if is_whole and type(a) is np.ndarray and a.dtype in FLOATS and a.size and a.flags.aligned:
+        return _whole_sum(a, b)
     operands = []
     for given in (a,) if b is None else (a, b):
         array = plain(given)
@@ -25,7 +43,9 @@ def _logsumexp(
         operands.append(given if type(given) in NUMBERS else array)  # a number has no type to add
     if not is_axis(axis):
         return OTHER_ARGUMENTS
-    return _rows.logsumexp(operands[0], axis, b if b is None else operands[1], keepdims, return_sign)
+    return _rows.logsumexp(
+        operands[0], axis, b if b is None else operands[1], keepdims, return_sign
+    )
 
 
 def _normalise(ours: Callable[..., Any], /, x: Any, axis: Any = None) -> Any:

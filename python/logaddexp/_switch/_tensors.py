@@ -3,40 +3,68 @@
 from functools import partial
 from typing import Any
 
+import numpy as np
 import torch
 from torch import Tensor, is_grad_enabled
 from torch.nn import Parameter
+from torch.nn.functional import nll_loss
 
 import logaddexp.torch as ours
+from logaddexp._switch._log_softmax_node import record
 from logaddexp._switch._route import OTHER_ARGUMENTS, Server
 from logaddexp.torch._host import DTYPES, host
+from logaddexp.torch._options import dims_of
+from logaddexp.torch._private import has_function_mode
 from logaddexp.torch._schemas import LOG_SOFTMAX, SUM
 
+# Up to here it is quicker to compute every log-probability than to pick one from each row.
+_FEW_CLASSES = 256
 
-def _obstacle(x: Any) -> str | None:
-    """Why a call on this operand goes to the original, if it does."""
-    if host.is_plain(x) and x.is_cpu:
-        return None
-    if type(x) is not Tensor and type(x) is not Parameter:
-        return f"{type(x).__name__} input"
-    if not x.is_cpu:
-        return f"{x.device.type} tensor"
-    if x.dtype not in DTYPES:
-        return f"{x.dtype} input"
-    if x.layout != torch.strided or x.is_nested:
-        return "sparse or nested tensor"
-    return "tracing, a transform or a mode"
+_INTERCEPTED = "tracing, a transform or a mode"
+_directly = LOG_SOFTMAX.kernel.call_directly
 
 
-def _private_copy(x: Tensor) -> Tensor:
-    """Our backward pass reads the input. PyTorch's does not, so a program may overwrite it."""
-    return x.clone() if x.requires_grad and is_grad_enabled() else x
+def _interceptor(*operands: Any) -> str | None:
+    """Comes before any attribute is read, which __torch_function__ would take for a call."""
+    for x in operands:
+        if type(x) is not Tensor and type(x) is not Parameter:
+            return f"{type(x).__name__} input"
+    return _INTERCEPTED if has_function_mode() else None
+
+
+def _obstacle(*operands: Any) -> str | None:
+    """Why a call on these floating operands goes to the original, if it does."""
+    if reason := _interceptor(*operands):
+        return reason
+    for x in operands:
+        if not x.is_cpu:
+            return f"{x.device.type} tensor"
+        if not host.is_plain(x):
+            if x.dtype not in DTYPES:
+                return f"{x.dtype} input"
+            return _INTERCEPTED if x.layout == torch.strided else f"{x.layout} input"
+    return None
+
+
+def _are_dims(dim: Any) -> bool:
+    if isinstance(dim, (tuple, list)):
+        return bool(dim) and all(map(_is_dim, dim))
+    return _is_dim(dim)
+
+
+def _is_dim(dim: Any) -> bool:
+    return type(dim) is int or isinstance(dim, np.integer)
+
+
+def _either(dim: Any, axis: Any) -> Any:
+    """PyTorch takes one or the other."""
+    return dim if axis is None else axis if dim is None else None
 
 
 def _pairwise(name: str, /, input: Any, other: Any, *, out: Any = None) -> Any:
-    if reason := _obstacle(input) or _obstacle(other):
-        return reason
-    return getattr(ours, name)(input, other) if out is None else "out="
+    if out is not None:
+        return "out="
+    return _obstacle(input, other) or getattr(ours, name)(input, other)
 
 
 def logsumexp(
@@ -48,36 +76,40 @@ def logsumexp(
     axis: Any = None,
     keepdims: bool = False,
 ) -> Any:
-    if reason := _obstacle(input):
+    if reason := "out=" if out is not None else _obstacle(input):
         return reason
-    if out is not None:
-        return "out="
-    if (dim is None) == (axis is None) or type(keepdim) is not bool or type(keepdims) is not bool:
+    dim, rank = _either(dim, axis), input.ndim
+    if type(keepdim) is not bool or type(keepdims) is not bool:
         return OTHER_ARGUMENTS
-    dim, rank = dim if axis is None else axis, input.ndim
     if type(dim) is int and -rank <= dim < rank:
         return SUM(input, [dim % rank - rank], input.dtype, False, keepdim=keepdim or keepdims)
-    if isinstance(dim, (tuple, list)) and not dim:
-        return OTHER_ARGUMENTS
-    return ours.logsumexp(input, dim, keepdim or keepdims)
+    return ours.logsumexp(input, dim, keepdim or keepdims) if _are_dims(dim) else OTHER_ARGUMENTS
 
 
 def logcumsumexp(input: Any, dim: Any = None, *, out: Any = None, axis: Any = None) -> Any:
-    if reason := _obstacle(input):
+    if reason := "out=" if out is not None else _obstacle(input):
         return reason
-    return ours.logcumsumexp(input, dim, axis=axis) if out is None else "out="
+    dim = _either(dim, axis)
+    return ours.logcumsumexp(input, dim) if _is_dim(dim) else OTHER_ARGUMENTS
 
 
 def log_softmax(input: Any, dim: Any = None, dtype: Any = None, *, axis: Any = None) -> Any:
+    is_usual = type(input) is Tensor and type(dim) is int and dtype is axis is None
+    if is_usual and not has_function_mode() and input.is_cpu:  # the kernel makes the other checks
+        usual = input, None, dim if dim < 0 else dim - input.ndim, 1.0, input.dtype, False
+        result = _directly(usual, True)
+        if result is not None:
+            if not input.requires_grad:
+                return result
+            return record((result, ([usual[2]], *usual[3:])), input)
     if reason := _obstacle(input):
         return reason
-    rank = input.ndim
-    if type(dim) is int and -rank <= dim < rank and dtype is axis is None:
-        dims = [dim % rank - rank]
-        return LOG_SOFTMAX(_private_copy(input), None, dims, 1.0, input.dtype, False)
-    if isinstance(dim if axis is None else axis, (tuple, list)):
+    dim = _either(dim, axis)
+    if not _is_dim(dim) or not (dtype is None or dtype in DTYPES):
         return OTHER_ARGUMENTS
-    return ours.log_softmax(_private_copy(input), dim, dtype, axis=axis)
+    x = input if dtype is None else input.to(dtype)
+    options = dims_of(dim, x.ndim), 1.0, x.dtype, False
+    return record((LOG_SOFTMAX(x.detach(), None, *options), options), x)
 
 
 def cross_entropy(
@@ -90,19 +122,23 @@ def cross_entropy(
     reduction: str = "mean",
     label_smoothing: float = 0.0,
 ) -> Any:
-    if reason := _obstacle(input) or (weight is not None and _obstacle(weight)):
+    reals = (input,) if weight is None else (input, weight)
+    if reason := _interceptor(target) or _obstacle(*reals):
         return reason
-    is_index = type(target) is Tensor and target.dtype is torch.int64 and target.is_cpu
-    if reason := not is_index and _obstacle(target):
-        return reason
-    if size_average is not None or reduce is not None:
+    if target.is_floating_point() or label_smoothing:
+        return "probabilities or label smoothing"  # on which PyTorch is faster at every size
+    if target.dtype is not torch.int64 or size_average is not None or reduce is not None:
         return OTHER_ARGUMENTS
     if weight is not None and (weight.dtype != input.dtype or weight.requires_grad):
         return OTHER_ARGUMENTS
     if not input.numel():
         return "empty input"
-    options = None, ignore_index, None, reduction, label_smoothing
-    return ours.cross_entropy(_private_copy(input), target, weight, *options)
+    # Our backward pass reads the input. PyTorch's does not, so a program may overwrite it.
+    x = input.clone() if input.requires_grad and is_grad_enabled() else input
+    if x.ndim == 2 and x.shape[1] <= _FEW_CLASSES and x.dtype.itemsize >= 4:
+        logs = LOG_SOFTMAX(x, None, [-1], 1.0, x.dtype, False)
+        return nll_loss(logs, target, weight, None, ignore_index, None, reduction)
+    return ours.cross_entropy(x, target, weight, None, ignore_index, None, reduction)
 
 
 BUILT_INS: dict[str, Server] = {

@@ -1,6 +1,5 @@
 """The switch for PyTorch: where its functions are, and what its other parts must be told."""
 
-import logging
 from contextlib import ExitStack, suppress
 from functools import cache
 from pkgutil import resolve_name
@@ -10,7 +9,7 @@ from typing import Any
 import torch
 from torch.overrides import handle_torch_function, has_torch_function
 
-from logaddexp._switch import _route
+from logaddexp._switch import _route, _tensors
 from logaddexp._switch._in_place import reroute
 from logaddexp._switch._route import Server
 from logaddexp._switch._stand_in import Method, StandIn, rebind, shadow
@@ -21,13 +20,12 @@ _OWNERS = ("torch", "torch.special")
 class _Function(StandIn):
     def __init__(self, name: str, serve: Server, original: Any) -> None:
         super().__init__(name, serve, original)
-        self._pass_on = self._through_overrides
         with suppress(AttributeError, ImportError):  # TorchScript knows a built-in by its id
             table = resolve_name("torch.jit._builtins")
             if operator := table._find_builtin(original):
                 table._register_builtin(self, operator)
 
-    def _through_overrides(self, /, *arguments: Any, **keywords: Any) -> Any:
+    def _pass_on(self, /, *arguments: Any, **keywords: Any) -> Any:
         """The original would name itself to __torch_function__, and fail `func is torch.f`."""
         if not torch.compiler.is_dynamo_compiling() and _route.is_on:
             operands = (*arguments, *keywords.values())
@@ -45,11 +43,6 @@ def _is_internal(module: str) -> bool:
 
 def install(undo: ExitStack) -> None:
     """The modules of torch.nn, and its functional log_softmax, call what is patched here."""
-    try:
-        from logaddexp._switch import _tensors
-    except ImportError as error:  # which must not fail the program's `import torch`
-        logging.getLogger("logaddexp").warning("logaddexp leaves PyTorch alone: %s", error)
-        return
     _route.is_compiling = torch.compiler.is_dynamo_compiling
     functions = []
     for name, serve in _tensors.BUILT_INS.items():
