@@ -15,6 +15,7 @@ struct Doubts {
   uint16_t lanes[kMostLanes];
   int64_t count = 0;
   int64_t reach = 1;  // rows this close are taken again together, with those between them
+  bool need_last_stage = false;  // a guess that saves the time of the others
 };
 
 // Calls attempt(stage, first, lanes, doubts), whose doubts count from `first`. Then it does the
@@ -31,7 +32,8 @@ void through_stages(std::span<const Kind> stages, int64_t first, int64_t lanes,
       continue;
     }
     while (i + 1 < doubts.count && doubts.lanes[i + 1] - doubts.lanes[i] <= doubts.reach) ++i;
-    through_stages(stages.subspan(1), first + start, doubts.lanes[i] + 1 - start, attempt, exactly);
+    through_stages(doubts.need_last_stage ? stages.last(1) : stages.subspan(1), first + start,
+                   doubts.lanes[i] + 1 - start, attempt, exactly);
   }
 }
 

@@ -15,15 +15,18 @@ using ops::row::PartialSum;
 using ops::row::Rounded;
 
 constexpr Stage kNarrow[] = {Stage::rough, Stage::table, Stage::precise};
-constexpr Stage kWide[] = {Stage::table, Stage::precise};
+constexpr Stage kWide[] = {Stage::table, Stage::split, Stage::precise};
 constexpr Stage kSplit[] = {Stage::split, Stage::precise};
 constexpr Stage kFine[] = {Stage::fine};
+
+// The split stage errs by about 2^-90 of a sum, so it can seldom round a smaller logarithm.
+constexpr double kLeastForSplit = 0x1p-32;
 
 Reduction reduction_of(const core::Rows& rows) {
   if (rows.call->options.mode == Mode::accurate) {
     if (!rows.has_float64) return {kNarrow};
-    return {rows.along.size < 8 ? kSplit
-                                : kWide};  // there the table saves less than its doubts cost
+    if (rows.along.size < 8) return {kSplit};  // there the table saves less than its doubts cost
+    return {kWide};
   }
   if (!rows.has_float64) return {kFine, Mode::fast};
   return {{Summation::suits_own_precision(rows) ? kSplit : kWide, 1}, Mode::fast};
@@ -75,7 +78,12 @@ void run(ops::LogSumExp /*op*/, const core::Rows& rows, const Context& context) 
         setting.is_signed = rows.has(kSign);
         own.kernels.of(stage).bracket(own.sums(0), batch.lanes, setting, first, second, signs);
         if (setting.is_signed) own.store(kSign, results_of(batch), signs);
-        own.settle(results_of(batch), first, second, [&](int64_t lane) { doubts.add(lane); });
+        int64_t near_zero = 0;
+        own.settle(results_of(batch), first, second, [&](int64_t lane) {
+          doubts.add(lane);
+          if (std::abs(first[lane]) < kLeastForSplit) ++near_zero;
+        });
+        doubts.need_last_stage = stage == Stage::table && 2 * near_zero > doubts.count;
       },
       [&](Workspace& own, const Batch& batch, int64_t lane) {
         const Row row(batch, lane);

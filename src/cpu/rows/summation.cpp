@@ -28,7 +28,9 @@ bool must_be_in_order(const core::Rows& rows) {
 Schedule::Schedule(const core::Rows& rows, const Context& context) : batches(rows) {
   const int64_t length = std::max<int64_t>(rows.along.size, 1);
   if (batches.run_across() && !must_be_in_order(rows)) {
-    batches.set_lanes(kMostLanes);
+    // Short rows stay whole, since a merge costs as much as several terms.
+    batches.set_lanes(length < kShortRow ? std::min(kLongestRun / length / 32 * 32, kMostLanes)
+                                         : kMostLanes);
   } else if (length < kShortRow) {  // whole rows in a panel
     batches.set_lanes(std::clamp<int64_t>(kPanelSize / length / 32 * 32, 32, kMostLanes));
   } else {  // they stay in the cache for later passes

@@ -71,6 +71,21 @@ TEST_P(Cancelling, NormalisedRowsAndThenOthers) {
   }
 }
 
+// As a solver's iterates do. In float64 these end in each of the vector stages.
+TEST_P(Cancelling, RowsThatApproachNormalisation) {
+  for (const bool is_weighted : {false, true}) {
+    std::vector<Row> rows;
+    for (int exponent = -2; exponent > -50; --exponent) {
+      Row row = sample_row(format_, "normalised", false, 25, random_);
+      for (double& value : row.values) value += std::ldexp(1, exponent);
+      if (is_weighted) row.weights.assign(row.values.size(), 1);
+      rows.push_back(stored(row));
+      check({rows.back()});
+    }
+    check(rows);
+  }
+}
+
 TEST_P(Cancelling, TinyResults) {
   std::vector<Row> rows;
   for (const double lead : {0.0, -1e-300, 1e-200, -5e-324, -1e-30, -1e-5}) {
