@@ -1,6 +1,7 @@
 #include "cpu/rows/workspace.h"
 
 #include <algorithm>
+#include <atomic>
 #include <cmath>
 #include <numeric>
 
@@ -67,7 +68,18 @@ size_t type_of(size_t operand, const Panel& panel) {
   return static_cast<size_t>(panel.batch.rows.dtype[operand]);
 }
 
+std::atomic<void*> spare_block = nullptr;
+
 }  // namespace
+
+void* Workspace::operator new(size_t size, std::align_val_t alignment) {
+  void* const spare = spare_block.exchange(nullptr);
+  return spare != nullptr ? spare : ::operator new(size, alignment);
+}
+
+void Workspace::operator delete(void* block, std::align_val_t alignment) {
+  ::operator delete(spare_block.exchange(block), alignment);
+}
 
 void Workspace::load(size_t operand, const Panel& panel, double* to) {
   const auto widen = kernels.widen[type_of(operand, panel)];

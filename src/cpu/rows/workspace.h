@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <cstring>
 #include <memory>
+#include <new>
 
 #include "core/float_environment.h"
 #include "cpu/rows/batch.h"
@@ -23,11 +24,16 @@ struct Panel {
 // An element for each row.
 inline Panel results_of(const Batch& batch) { return {batch, 0, {1, batch.lanes}}; }
 
-class Workspace {
+class Workspace final {
  public:
   static constexpr int64_t kCapacity = kLongestRun + kMostLanes;
 
   explicit Workspace(const Context& on) : context(on), kernels(kernels_of(on.isa)) {}
+
+  // One block is kept for the next call. Freeing so large a one makes malloc merge all its small
+  // ones, which slows both a small call and the program around it.
+  static void* operator new(size_t size, std::align_val_t alignment);
+  static void operator delete(void* block, std::align_val_t alignment);
 
   // Lanes beyond the batch's get 0.
   void load(size_t operand, const Panel& panel, double* to);
