@@ -12,6 +12,8 @@ from typing import Any
 
 from logaddexp._switch._route import Server, route
 
+originals: dict[str, FunctionType] = {}  # copies, by the names of the patched functions
+
 
 def _forward(*arguments: Any, _logaddexp_route: Any, **keywords: Any) -> Any:
     return _logaddexp_route(*arguments, **keywords)
@@ -30,7 +32,7 @@ def reroute(name: str, serve: Server, undo: ExitStack) -> None:
         return
     if function.__globals__.get("__name__", "").split(".")[0] != name.split(".")[0]:
         return
-    original = _copy(function)
+    original = originals[name] = _copy(function)
     defaults = {"_logaddexp_route": route(name, serve, original)}
 
     # In an order that lets another thread call the function at any moment.

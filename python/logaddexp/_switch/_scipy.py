@@ -2,20 +2,26 @@
 
 from collections.abc import Callable
 from contextlib import ExitStack
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
-import scipy.special  # noqa: F401  (waits for another thread's import)
+import scipy.special  # noqa: F401  (which waits if another thread is importing it)
 
 from logaddexp import _native, _rows, _softmax
 from logaddexp._containers import Array
 from logaddexp._switch._arrays import FLOATS, is_axis, plain
-from logaddexp._switch._in_place import reroute
+from logaddexp._switch._in_place import originals, reroute
 from logaddexp._switch._route import OTHER_ARGUMENTS
-from logaddexp._weights import NUMBERS
 
 _SUM = _native.ROW_OPERATIONS["logsumexp"]
+
+
+@cache
+def _result_type(*kinds: Any) -> Any:
+    """SciPy's rules differ between its versions, so it is asked, with an example of each kind."""
+    a, *b = (kind(1) if type(kind) is type else np.ones(*kind) for kind in kinds)
+    return originals["scipy.special.logsumexp"](a, None, *b).dtype
 
 
 def _whole_sum(a: Array, b: float | None) -> Any:
@@ -23,7 +29,7 @@ def _whole_sum(a: Array, b: float | None) -> Any:
     total = _native.short_sum(a, False) if b is None else None
     if total is not None:
         return total
-    result = np.empty((), a.dtype)
+    result = np.empty(())
     operands = a, None if b is None else np.array(b), None, result, None
     _native.run(_SUM, operands, tuple(range(a.ndim)))
     return result[()]
@@ -33,26 +39,27 @@ def _logsumexp(
     a: Any, axis: Any = None, b: Any = None, keepdims: bool = False, return_sign: bool = False
 ) -> Any:
     is_whole = axis is None and not (keepdims or return_sign) and (b is None or type(b) is float)
-    if is_whole and type(a) is np.ndarray and a.dtype in FLOATS and a.size and a.flags.aligned:
+    if is_whole and type(a) is np.ndarray and a.dtype == float and a.size and a.flags.aligned:
         return _whole_sum(a, b)
-    operands = []
+    operands, kinds = [], []
     for given in (a,) if b is None else (a, b):
         array = plain(given)
-        if type(array) is str:
+        if isinstance(array, str):
             return array
-        operands.append(given if type(given) in NUMBERS else array)  # a number has no type to add
+        is_number = type(given) in (int, float)
+        operands.append(given if is_number else array)
+        kinds.append(type(given) if is_number else ((1,) if array.ndim else (), array.dtype))
     if not is_axis(axis):
         return OTHER_ARGUMENTS
-    return _rows.logsumexp(
-        operands[0], axis, b if b is None else operands[1], keepdims, return_sign
-    )
+    a, b = operands[0], None if b is None else operands[1]
+    return _rows.logsumexp(a, axis, b, keepdims, return_sign, dtype=_result_type(*kinds))
 
 
 def _normalise(ours: Callable[..., Any], /, x: Any, axis: Any = None) -> Any:
     array = plain(x)
     if isinstance(array, str):
         return array
-    if array.dtype not in FLOATS and array.dtype.str[1:] not in ("i4", "i8"):
+    if array.dtype not in FLOATS and array.dtype not in (np.int32, np.int64):
         return f"{array.dtype} input"  # for which SciPy chooses a narrow type, or wraps around
     return ours(array, axis) if is_axis(axis) else OTHER_ARGUMENTS
 

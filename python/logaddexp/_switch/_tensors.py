@@ -90,7 +90,7 @@ def logcumsumexp(input: Any, dim: Any = None, *, out: Any = None, axis: Any = No
     if reason := "out=" if out is not None else _obstacle(input):
         return reason
     dim = _either(dim, axis)
-    return ours.logcumsumexp(input, dim) if _is_dim(dim) else OTHER_ARGUMENTS
+    return ours.logcumsumexp(input, dim) if _is_dim(dim) and input.ndim else OTHER_ARGUMENTS
 
 
 def log_softmax(input: Any, dim: Any = None, dtype: Any = None, *, axis: Any = None) -> Any:

@@ -23,6 +23,7 @@ TOTAL = mp.log(mp.exp(PAIR[0]) + mp.exp(PAIR[1]))
 PAIR2 = np.array([-0.5, -1.771553303163612])
 TOTAL2 = mp.log(mpf(2) ** PAIR2[0] + mpf(2) ** PAIR2[1], 2)
 LOGITS = np.array([0.0, -50])
+IN_A_PARTIAL = partial(taken_by_name, LOGITS)
 
 CALLS = {
     "logsumexp": (lambda: scipy.special.logsumexp(PAIR), TOTAL),
@@ -31,7 +32,7 @@ CALLS = {
     "mean": (lambda: scipy.special.logsumexp(np.tile(PAIR, 1024), b=2.0**-10), TOTAL),
     "softmax": (lambda: scipy.special.softmax([0.1, -600])[1], 1 / (1 + mp.exp(mpf(0.1) + 600))),
     "by name": (lambda: taken_by_name(LOGITS)[0], -mp.log1p(mp.exp(-50))),
-    "in a partial": (lambda f=partial(taken_by_name, LOGITS): f()[0], -mp.log1p(mp.exp(-50))),
+    "in a partial": (lambda: IN_A_PARTIAL()[0], -mp.log1p(mp.exp(-50))),
     "logaddexp": (lambda: np.logaddexp(*PAIR), TOTAL),
     "logaddexp2": (lambda: np.logaddexp2(*PAIR2), TOTAL2),
     "reduce": (lambda: np.logaddexp.reduce(PAIR), TOTAL),

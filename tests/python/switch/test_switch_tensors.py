@@ -99,6 +99,8 @@ def tensors():
     yield torch.arange(24.0).reshape(2, 3, 2, 2).to(memory_format=torch.channels_last) / 8
     yield from (table.as_subclass(Subclass), table.to("meta"), table.to_sparse(), 1.5, None)
     yield from (table.repeat(1, 100), torch.complex(table, table).conj().imag)
+    if hasattr(table, "refine_names"):  # until PyTorch removed them
+        yield table.refine_names("row", "column")
 
 
 def outcome(call):
@@ -120,7 +122,12 @@ def check_all_alike(calls):
                 assert str(found) == str(before), call
                 continue
             assert found.requires_grad == before.requires_grad, call
+            assert found._is_view() <= before._is_view(), call
             assert found.is_sparse or found.is_contiguous() >= before.is_contiguous(), call
+            if hasattr(before, "names"):
+                assert found.names == before.names, call
+                if any(before.names):
+                    found, before = found.rename(None), before.rename(None)
             bound = 2e-2 if before.dtype.itemsize == 2 else 1e-5
             options = {"rtol": bound, "atol": bound, "equal_nan": True}
             torch.testing.assert_close(found, before, **options, msg=str(call))
