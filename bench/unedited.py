@@ -180,6 +180,8 @@ JOBS: dict[str, Callable[[], Call]] = {
     "Tiny PyTorch operations, with the backward pass": partial(tiny_operations, True),
     "Training step, CrossEntropyLoss on [64, 10]": partial(classifier, 64, 128, 10),
     "Training step, CrossEntropyLoss on [64, 1000]": partial(classifier, 64, 128, 1000),
+    "Training step, CrossEntropyLoss on [1024, 1000]": partial(classifier, 1024, 128, 1000),
+    "Training step, CrossEntropyLoss on [64, 2000]": partial(classifier, 64, 128, 2000),
     "Training step, CrossEntropyLoss on [256, 20000]": partial(classifier, 256, 64, 20_000),
     "Training step, LogSoftmax on [64, 10]": partial(classifier, 64, 128, 10, True),
     "Training step, LogSoftmax on [256, 20000]": partial(classifier, 256, 64, 20_000, True),

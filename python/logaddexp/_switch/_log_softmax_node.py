@@ -30,4 +30,4 @@ _private.shorten_backward(LogSoftmax)
 
 # record((result, options), x). It skips Function's checks for transforms, since the switch passes
 # those calls on, and the checks cost as much as a small kernel.
-record: Any = super(Function, LogSoftmax).apply  # type: ignore[misc]
+record: Any = super(Function, LogSoftmax).apply

@@ -41,7 +41,8 @@ def _logsumexp(
     is_whole = axis is None and not (keepdims or return_sign) and (b is None or type(b) is float)
     if is_whole and type(a) is np.ndarray and a.dtype == float and a.size and a.flags.aligned:
         return _whole_sum(a, b)
-    operands, kinds = [], []
+    operands: list[Any] = []
+    kinds: list[Any] = []
     for given in (a,) if b is None else (a, b):
         array = plain(given)
         if isinstance(array, str):

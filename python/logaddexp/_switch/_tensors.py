@@ -18,8 +18,9 @@ from logaddexp.torch._private import has_function_mode
 from logaddexp.torch._schemas import LOG_SOFTMAX, SUM
 
 # Up to here it is quicker to compute every log-probability than to pick one from each row.
-_FEW_CLASSES = 256
+_FEW_CLASSES = 1024
 
+_HAS_NAMES = hasattr(Tensor, "has_names")  # later versions of PyTorch have none
 _INTERCEPTED = "tracing, a transform or a mode"
 _directly = LOG_SOFTMAX.kernel.call_directly
 
@@ -39,6 +40,8 @@ def _obstacle(*operands: Any) -> str | None:
     for x in operands:
         if not x.is_cpu:
             return f"{x.device.type} tensor"
+        if _HAS_NAMES and x.has_names():
+            return "named tensor"
         if not host.is_plain(x):
             if x.dtype not in DTYPES:
                 return f"{x.dtype} input"

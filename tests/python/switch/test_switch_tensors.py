@@ -4,6 +4,7 @@ import copy
 import io
 import itertools
 import pickle
+import re
 import warnings
 from functools import partial
 
@@ -24,7 +25,7 @@ TOTAL = mp.log(mp.exp(X.item()) + mp.exp(Y.item()))
 Z = torch.tensor(-1.771553303163612, dtype=torch.float64)
 TOTAL2 = mp.log(mpf(2) ** X.item() + mpf(2) ** Z.item(), 2)
 LOGITS, LABEL = torch.tensor([[0, -50]], dtype=torch.float64), torch.tensor([0])
-WIDE = F.pad(LOGITS, (0, 300), value=-torch.inf)
+WIDE = F.pad(LOGITS, (0, 1100), value=-torch.inf)
 LOSS = mp.log1p(mp.exp(-50))
 
 CALLS = {
@@ -98,7 +99,7 @@ def tensors():
     yield from (table, table.T, table[0], table[0, 0], table[:0], table[:, :0], nn.Parameter(table))
     yield torch.arange(24.0).reshape(2, 3, 2, 2).to(memory_format=torch.channels_last) / 8
     yield from (table.as_subclass(Subclass), table.to("meta"), table.to_sparse(), 1.5, None)
-    yield from (table.repeat(1, 100), torch.complex(table, table).conj().imag)
+    yield from (table.repeat(1, 400), torch.complex(table, table).conj().imag)
     if hasattr(table, "refine_names"):  # until PyTorch removed them
         yield table.refine_names("row", "column")
 
@@ -119,7 +120,8 @@ def check_all_alike(calls):
             found = outcome(call)
             assert type(found) is type(before), call
             if isinstance(before, Exception):
-                assert str(found) == str(before), call
+                # Of two bad targets, PyTorch's threads may name either.
+                assert re.sub(r"\d", "", str(found)) == re.sub(r"\d", "", str(before)), call
                 continue
             assert found.requires_grad == before.requires_grad, call
             assert found._is_view() <= before._is_view(), call
@@ -159,12 +161,12 @@ def test_they_stay_on_pairs():
 def test_they_stay_in_cross_entropy(is_autocast):
     labels = torch.tensor([2, 0])
     targets = [labels, labels.int(), labels.byte(), labels[0], labels[:1], labels[:0], [2, 0]]
-    targets += [labels + 400, labels - 1, torch.full((2,), -100), labels[:, None]]
+    targets += [labels + 2000, labels - 1, torch.full((2,), -100), labels[:, None]]
     targets += [torch.full((2, 3), 1 / 3), torch.ones(2, 2, 2).long(), labels.as_subclass(Subclass)]
     weights = torch.tensor([1.0, 2, 3])
     options = [{"reduction": reduction} for reduction in ("none", "sum", "all")]
     options += [
-        {"weight": w} for w in (weights, weights.double(), weights[:2], weights.repeat(100))
+        {"weight": w} for w in (weights, weights.double(), weights[:2], weights.repeat(400))
     ]
     options += [{"ignore_index": 2}, {"label_smoothing": 0.1}, {"reduce": False}]
     cases = [(x, target, {}) for x in tensors() for target in targets]
