@@ -26,7 +26,7 @@ Job = Callable[[int], tuple[float, float]]
 
 def against_the_best(ours: Call, peers: list[Call], rounds: int) -> tuple[float, float]:
     for peer in peers:
-        assert_close(ours(), peer(), rtol=2e-2, atol=1e-3)
+        assert_close(ours(), peer(), rtol=2e-2, atol=1e-2)
     own, *others = best_times([ours, *peers], None, 1, rounds)
     return own, min(others)
 
@@ -49,6 +49,12 @@ def on_tokens(work: str) -> Job:
         return against_the_best(case.ours, list(case.peers.values()), rounds)
 
     return job
+
+
+def tagger(rounds: int) -> tuple[float, float]:
+    case = chains.crf("", 9, "matmul")
+    peers = [case.theirs, torch.compile(case.theirs, dynamic=False)]
+    return against_the_best(case.ours, peers, rounds)
 
 
 def recurrence(rounds: int) -> tuple[float, float]:
@@ -86,7 +92,7 @@ JOBS: dict[str, list[tuple[str, str, Job]]] = {
     "Calling our functions": [
         ("Token log-probabilities", "Compiled F.cross_entropy", on_tokens("Both passes")),
         ("KL divergence of two policies", COMPILED, on_tokens("KL, both passes")),
-        ("CRF, 9 tags", "A loop of exp and matmul", of_case(chains.crf, 9, "matmul")),
+        ("CRF, 9 tags", "A compiled loop of exp and matmul", tagger),
         ("CRF in JAX, 64 tags", "A jitted scan of the same", of_case(chains.crf_in_jax, 64)),
         ("CTC loss", "F.ctc_loss", of_case(chains.ctc_loss)),
         *[

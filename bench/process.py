@@ -10,13 +10,13 @@ from timing import Call
 import logaddexp
 
 LIBC = ctypes.CDLL(None)
-M_TRIM_THRESHOLD, M_MMAP_THRESHOLD = -1, -3  # from glibc's malloc.h
+M_TRIM_THRESHOLD, M_MMAP_MAX = -1, -4  # from glibc's malloc.h
 
 
 def keep_freed_memory() -> None:
     """By default glibc hands large temporaries back, and the next call page-faults on them."""
-    LIBC.mallopt(M_MMAP_THRESHOLD, 32 << 20)  # the most that it allows
-    LIBC.mallopt(M_TRIM_THRESHOLD, 1 << 30)
+    LIBC.mallopt(M_MMAP_MAX, 0)
+    LIBC.mallopt(M_TRIM_THRESHOLD, -1)
 
 
 def peak_kib_of(call: Call) -> tuple[int, Any]:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).parents[2] / "python"
 FRONT_ENDS = "logaddexp.torch", "logaddexp.jax"
+SWITCH = "logaddexp._switch"
 MODULES = {
     ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__"): path
     for path in (ROOT / "logaddexp").rglob("*.py")
@@ -31,6 +32,7 @@ def test_no_import_is_part_of_a_cycle():
 
 
 def test_nothing_imports_another_front_end():
+    """Except for the switch, which lies above them all."""
     for front in FRONT_ENDS:
         users = {name for name in GRAPH if any(each.startswith(front) for each in GRAPH[name])}
-        assert {name for name in users if not name.startswith(front)} == set()
+        assert {name for name in users if not name.startswith((front, SWITCH))} == set()
