@@ -105,6 +105,20 @@ class Operands {
   View for_terms() { return output({rows, columns}); }
   View for_rows() { return output({rows, 1}); }
 
+  ConstView first_tokens() {
+    auto* const tokens = static_cast<int64_t*>(gpu_.allocate(rows * sizeof(int64_t)));
+    std::fill_n(tokens, rows, 0);
+    return {tokens, DType::int64, {rows, 1}};
+  }
+
+  TokenOptions with_summary(int64_t size) {
+    return {.summary =
+                View(gpu_.allocate(rows * size * sizeof(double)), DType::float64, {rows, size})};
+  }
+
+  // For a backward pass that reads what a forward pass saved.
+  void forget_launches() { gpu_.launches.clear(); }
+
   const int64_t rows;
   const int64_t columns;
   int64_t least_bytes = 0;  // if each operand moves once
@@ -222,6 +236,33 @@ const Operation kLogCumSumExpBackward{
     [](Operands& o) { cuda::logcumsumexp_backward(o.terms(), o.x(), 1, o.for_terms(), kStream); },
     twice(Peer{{2, kLog}, {3, 1}} + kScan + Peer{{3, 1}, {2, kExp}}) + Peer{{3, 1}}};
 
+const Operation kTokens[] = {
+    {"selective_log_softmax",
+     [](Operands& o) {
+       cuda::selective_log_softmax(o.x(), o.first_tokens(), 1, o.for_rows(), kStream);
+     },
+     kLogSoftmax.peer},
+    {"selective_log_softmax with entropy",
+     [](Operands& o) {
+       cuda::selective_log_softmax(o.x(), o.first_tokens(), 1, o.for_rows(), kStream, o.for_rows());
+     },
+     kLogSoftmax.peer + Peer{{2, kExp}, {3, 1}, {1, 1}}},
+    {"selective_log_softmax backward",
+     [](Operands& o) {
+       const ConstView x = o.x();
+       const ConstView index = o.first_tokens();
+       const TokenOptions options = o.with_summary(kTokenSummarySize);
+       cuda::selective_log_softmax(x, index, 1, o.for_rows(), kStream, std::nullopt, options);
+       o.forget_launches();
+       cuda::selective_log_softmax_backward(o.input(o.rows, 1), x, index, 1, o.for_terms(), kStream,
+                                            std::nullopt, options);
+     },
+     Peer{{1, 0}} + kLogSoftmaxBackward.peer},
+    {"softmax_kl",
+     [](Operands& o) { cuda::softmax_kl(o.x(), o.terms(), 1, o.for_rows(), kStream); },
+     twice(kLogSoftmax.peer) + Peer{{2, kExp}, {3, 1}, {3, 1}, {1, 1}}},
+};
+
 // The peer broadcasts and adds, and then takes logsumexp.
 const Operation kProducts[] = {
     {"logmatmulexp by 128 columns",
@@ -287,6 +328,7 @@ std::vector<Work> all_work(double scale) {
   }
   for (const Operation* sum : {&kSoftmax, &kSoftmaxBackward, &kWeighted})
     add(*sum, scaled(64), 50257, kNoTarget);
+  for (const Operation& tokens : kTokens) add(tokens, scaled(32), 128256, kNoTarget);
   add(kColumns, scaled(2048), 2048, kNoTarget);
   for (const Operation* scan : {&kLogCumSumExp, &kLogCumSumExpBackward}) {
     const double target = scan == &kLogCumSumExp ? kShortOrScan : kNoTarget;

@@ -39,6 +39,9 @@ struct Function {
   void (*on_gpu)(const Operands&, cuda::Stream, cuda::Workspace);
 };
 
+constexpr int64_t kTokens[] = {5, 1};
+const ConstView kIndex(kTokens, DType::int64, {2, 1});
+
 constexpr auto kNone = std::nullopt;
 constexpr float kExact = 0;
 constexpr float kSummed = 1e-6F;
@@ -73,6 +76,16 @@ const Function kFunctions[] = {
     LOGADDEXP_FUNCTION(kExact, softmax, (o.x, 1, o.out), stream, {}, scratch),
     LOGADDEXP_FUNCTION(kSummed, log_softmax_backward, (o.y, o.x, 1, o.out), stream, {}, scratch),
     LOGADDEXP_FUNCTION(kSummed, softmax_backward, (o.y, o.x, 1, o.out), stream, {}, scratch),
+    LOGADDEXP_FUNCTION(kExact, selective_log_softmax, (o.x, kIndex, 1, o.out_column), stream, kNone,
+                       {}, scratch),
+    LOGADDEXP_FUNCTION(kSummed, selective_log_softmax_backward, (o.column, o.x, kIndex, 1, o.out),
+                       stream, kNone, {}, scratch),
+    LOGADDEXP_FUNCTION(kExact, softmax_entropy, (o.x, 1, o.out_column), stream, {}, scratch),
+    LOGADDEXP_FUNCTION(kSummed, softmax_entropy_backward, (o.column, o.x, 1, o.out), stream, {},
+                       scratch),
+    LOGADDEXP_FUNCTION(kSummed, softmax_kl, (o.x, o.y, 1, o.out_column), stream, {}, scratch),
+    LOGADDEXP_FUNCTION(kSummed, softmax_kl_backward, (o.column, o.x, o.y, 1, kNone, o.out), stream,
+                       {}, scratch),
     LOGADDEXP_FUNCTION(kExact, logmatmulexp, (o.x, o.y_transposed, o.out_square), stream,
                        Mode::accurate, scratch),
     LOGADDEXP_FUNCTION(kSummed, logmatmulexp_backward,
@@ -108,6 +121,7 @@ class Storage {
   }
 
   void expose_to(ptx::Device& gpu) const {
+    gpu.expose_input(kIndex);
     for (const int row : {0, 1}) {
       for (const Part input : {kX, kY}) gpu.expose_input(part(input, row));
       for (const Part output : {kOut, kSmallOut}) gpu.expose_output(part(output, row));

@@ -8,6 +8,7 @@
 #include <memory_resource>
 #include <optional>
 
+#include "logaddexp/tokens.h"
 #include "logaddexp/types.h"
 
 struct CUstream_st;
@@ -78,6 +79,34 @@ LOGADDEXP_API void softmax_backward(const ConstView& grad, const ConstView& x, c
                                     const View& grad_x, Stream stream,
                                     const SoftmaxOptions& options = {},
                                     Workspace workspace = nullptr);
+
+// An index outside its row gives NaN, since the call does not wait to read it.
+LOGADDEXP_API void selective_log_softmax(const ConstView& logits, const ConstView& index,
+                                         int64_t axis, const View& out, Stream stream,
+                                         const std::optional<View>& entropy = std::nullopt,
+                                         const TokenOptions& options = {},
+                                         Workspace workspace = nullptr);
+LOGADDEXP_API void selective_log_softmax_backward(
+    const ConstView& grad, const ConstView& logits, const ConstView& index, int64_t axis,
+    const View& grad_logits, Stream stream,
+    const std::optional<ConstView>& grad_entropy = std::nullopt, const TokenOptions& options = {},
+    Workspace workspace = nullptr);
+LOGADDEXP_API void softmax_entropy(const ConstView& logits, int64_t axis, const View& out,
+                                   Stream stream, const TokenOptions& options = {},
+                                   Workspace workspace = nullptr);
+LOGADDEXP_API void softmax_entropy_backward(const ConstView& grad, const ConstView& logits,
+                                            int64_t axis, const View& grad_logits, Stream stream,
+                                            const TokenOptions& options = {},
+                                            Workspace workspace = nullptr);
+LOGADDEXP_API void softmax_kl(const ConstView& p_logits, const ConstView& q_logits, int64_t axis,
+                              const View& out, Stream stream, const TokenOptions& options = {},
+                              Workspace workspace = nullptr);
+LOGADDEXP_API void softmax_kl_backward(const ConstView& grad, const ConstView& p_logits,
+                                       const ConstView& q_logits, int64_t axis,
+                                       const std::optional<View>& grad_p,
+                                       const std::optional<View>& grad_q, Stream stream,
+                                       const TokenOptions& options = {},
+                                       Workspace workspace = nullptr);
 
 LOGADDEXP_API void logmatmulexp(const ConstView& a, const ConstView& b, const View& out,
                                 Stream stream, Mode mode = Mode::accurate,

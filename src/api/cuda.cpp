@@ -3,6 +3,13 @@
 #include "dispatch/dispatch.h"
 
 namespace logaddexp::cuda {
+namespace {
+
+core::Options options_of(const TokenOptions& given) {
+  return {.mode = given.mode, .temperature = given.temperature, .ignore_index = given.ignore_index};
+}
+
+}  // namespace
 
 bool is_available() { return dispatch::has_gpu(); }
 
@@ -75,6 +82,51 @@ void logcumsumexp_backward(const ConstView& grad, const ConstView& x, int64_t ax
 
 LOGADDEXP_DEFINE_SOFTMAX(log_softmax, LogSoftmax)
 LOGADDEXP_DEFINE_SOFTMAX(softmax, Softmax)
+
+void selective_log_softmax(const ConstView& logits, const ConstView& index, int64_t axis,
+                           const View& out, Stream stream, const std::optional<View>& entropy,
+                           const TokenOptions& options, Workspace workspace) {
+  dispatch::run<ops::SelectiveLogSoftmax>({logits, index, out, entropy, options.summary}, axis,
+                                          options_of(options), dispatch::Gpu{stream, workspace});
+}
+
+void selective_log_softmax_backward(const ConstView& grad, const ConstView& logits,
+                                    const ConstView& index, int64_t axis, const View& grad_logits,
+                                    Stream stream, const std::optional<ConstView>& grad_entropy,
+                                    const TokenOptions& options, Workspace workspace) {
+  dispatch::run<ops::SelectiveLogSoftmaxBackward>(
+      {logits, index, options.summary, grad, grad_entropy, grad_logits}, axis, options_of(options),
+      dispatch::Gpu{stream, workspace});
+}
+
+void softmax_entropy(const ConstView& logits, int64_t axis, const View& out, Stream stream,
+                     const TokenOptions& options, Workspace workspace) {
+  dispatch::run<ops::SelectiveLogSoftmax>({logits, {}, {}, out, options.summary}, axis,
+                                          options_of(options), dispatch::Gpu{stream, workspace});
+}
+
+void softmax_entropy_backward(const ConstView& grad, const ConstView& logits, int64_t axis,
+                              const View& grad_logits, Stream stream, const TokenOptions& options,
+                              Workspace workspace) {
+  dispatch::run<ops::SelectiveLogSoftmaxBackward>(
+      {logits, {}, options.summary, {}, grad, grad_logits}, axis, options_of(options),
+      dispatch::Gpu{stream, workspace});
+}
+
+void softmax_kl(const ConstView& p_logits, const ConstView& q_logits, int64_t axis, const View& out,
+                Stream stream, const TokenOptions& options, Workspace workspace) {
+  dispatch::run<ops::SoftmaxKl>({p_logits, q_logits, out, options.summary}, axis,
+                                options_of(options), dispatch::Gpu{stream, workspace});
+}
+
+void softmax_kl_backward(const ConstView& grad, const ConstView& p_logits,
+                         const ConstView& q_logits, int64_t axis, const std::optional<View>& grad_p,
+                         const std::optional<View>& grad_q, Stream stream,
+                         const TokenOptions& options, Workspace workspace) {
+  dispatch::run<ops::SoftmaxKlBackward>({p_logits, q_logits, options.summary, grad, grad_p, grad_q},
+                                        axis, options_of(options),
+                                        dispatch::Gpu{stream, workspace});
+}
 
 void logmatmulexp(const ConstView& a, const ConstView& b, const View& out, Stream stream, Mode mode,
                   Workspace workspace) {

@@ -68,6 +68,8 @@ add_library(
   rows/scans.cu
   rows/softmax.cu
   rows/sum_gradients.cu
+  rows/summaries.cu
+  rows/summary_gradients.cu
   rows/sums.cu)
 add_for_each_operation(logaddexp_cuda pairs/kernels.cu)
 # The static runtime looks for the driver only when called, so the library loads without one.

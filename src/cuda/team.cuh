@@ -1,6 +1,6 @@
 // The threads of a block that share one row or one sum. Its size is a value, so that one kernel
-// serves rows of every length. Every thread of the block calls from(), reduce() and scan()
-// together.
+// serves rows of every length. Every thread of the block calls the functions that
+// exchange values together.
 #pragma once
 
 #include <cub/util_ptx.cuh>
@@ -71,6 +71,10 @@ class Team {
     for (uint32_t bit = first_bit; bit < size(); bit *= 2)
       value = join(value, from(value, lane() ^ bit, 2 * bit));
     return value;
+  }
+
+  LOGADDEXP_INLINE bool any(bool value) const {
+    return reduce(int{value}, [](int a, int b) { return a | b; }) != 0;
   }
 
   // Each tile needs this, so the rounds within a warp are unrolled.

@@ -38,8 +38,8 @@ class FixedSum {
     const auto n = static_cast<uint32_t>(mul_add(gap, -256 * Ln2<float>::kInverse, 1.1F));
     const uint32_t k = n / 256;
     const uint64_t* const step = kFixedSteps + size_t{2} * (n % 256);
-    const uint64_t r = (low_bits(x) - of_shift_) + step[1] + k * kFixedLn2 +
-                       (k * (kFixedLn2Low >> 32) >> 32);
+    const uint64_t r =
+        (low_bits(x) - of_shift_) + step[1] + k * kFixedLn2 + (k * (kFixedLn2Low >> 32) >> 32);
     const auto p = static_cast<uint32_t>(step[0]);
     const Wide term = (Wide{p} << 72) + Wide{expm1(r)} * p;
 

@@ -21,6 +21,7 @@ class Row {
     return kLimbs == kWarpLimbs ? Team::of_warps() : Team::of_threads();
   }
 
+  LOGADDEXP_INLINE const Layout& layout() const { return layout_; }
   LOGADDEXP_INLINE int64_t number() const { return number_; }
   LOGADDEXP_INLINE int64_t length() const { return layout_.length; }
   LOGADDEXP_INLINE double value(int64_t i) const { return term(i).high; }
@@ -28,9 +29,8 @@ class Row {
   LOGADDEXP_INLINE double cotangent(int64_t i) const { return read(kOther, i); }
 
   LOGADDEXP_RARE double weight(int64_t i) const {
-    const char* const where = layout_.data[kWhere];
-    if (where != nullptr &&
-        where[layout_.offset_of_row(kWhere, number_) + layout_.offset_in_row(kWhere, i)] == 0)
+    if (layout_.has_mask && layout_.data[kWhere][layout_.offset_of_row(kWhere, number_) +
+                                                 layout_.offset_in_row(kWhere, i)] == 0)
       return 0;
     return layout_.is_weighted ? read(kOther, i) : 1;
   }

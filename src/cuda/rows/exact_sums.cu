@@ -1,5 +1,6 @@
 // The last stage of sums and scans.
 #include "cuda/rows/exact.cuh"
+#include "cuda/rows/sort.cuh"
 #include "cuda/rows/sums.cuh"
 
 namespace logaddexp::cuda::rows {
@@ -13,34 +14,6 @@ LOGADDEXP_RARE void join_all(BigSum<kLimbs>& sum) {
   for (uint32_t bit = 1; bit < team.size(); bit *= 2)
     sum.join(team.from(sum, team.lane() ^ bit, team.size()));
   sum = team.from(sum, 0, team.size());
-}
-
-struct WeightedValue {
-  double value;
-  double weight;
-};
-
-// By value and then by the weight's magnitude, both from the largest down. It is a bitonic network
-// whose comparisons all go the same way, so the length need not be a power of two.
-LOGADDEXP_INLINE void sort(WeightedValue* terms, int64_t size) {
-  for (int64_t run = 1; run < size; run *= 2) {
-    for (int64_t distance = run; distance >= 1; distance /= 2) {
-      __syncthreads();
-      for (int64_t pair = threadIdx.x;; pair += kTeamThreads) {
-        const int64_t i = 2 * pair - (pair & (distance - 1));
-        if (i >= size) break;
-        const int64_t j = i ^ (distance == run ? 2 * run - 1 : distance);
-        if (j >= size) continue;
-        const WeightedValue a = terms[i];
-        const WeightedValue b = terms[j];
-        if (a.value != b.value ? a.value > b.value : magnitude(a.weight) >= magnitude(b.weight))
-          continue;
-        terms[i] = b;
-        terms[j] = a;
-      }
-    }
-  }
-  __syncthreads();
 }
 
 struct SettleSum {
@@ -72,7 +45,7 @@ struct SettleSum {
     }
     largest = Team::of_threads().largest(largest);
     if (__syncthreads_or(has_special) != 0) return {largest, true, nullptr};
-    if (own != nullptr) sort(own, row.length());
+    if (own != nullptr) sort(own, row.length(), Team::of_threads());
     return {largest, false, own};
   }
 

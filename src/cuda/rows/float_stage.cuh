@@ -25,29 +25,38 @@ struct FloatTotals {
 LOGADDEXP_INLINE double to_double(float a) { return a; }
 LOGADDEXP_INLINE double to_double(FloatPair a) { return double{a.high} + a.low; }
 
-// Rounded once, but for an error far below that.
-LOGADDEXP_INLINE float rounded_product(float a, float b) { return a * b; }
-LOGADDEXP_INLINE float rounded_product(FloatPair a, FloatPair b) {
-  return mul_add(a.high, b.high, mul_add(a.low, b.high, a.high * b.low));
+// A scaled power times a factor, less the scale. Pairs are rounded once, but for an error far below
+// that. For a subnormal result this takes a double.
+LOGADDEXP_INLINE float unscaled_product(float power, float factor) {
+  return mul_add(power * factor, 1 / Single::kScale, 0.0F);
+}
+LOGADDEXP_INLINE float unscaled_product(FloatPair power, FloatPair factor) {
+  constexpr float kDown = 1 / Paired::kScale;
+  const float low = mul_add(power.low, factor.high, power.high * factor.low);
+  const float scaled = mul_add(power.high, factor.high, low);
+  if (magnitude(scaled) < 0x1p-126F / kDown && magnitude(scaled) > 0x1p-81F)
+    return static_cast<float>(mul_add(double{power.high}, double{factor.high}, double{low}) *
+                              kDown);
+  return mul_add(scaled, kDown, 0.0F);
 }
 
 struct Temperature {
-  explicit Temperature(const core::Rows& rows)
-      : inverse(1 / rows.call->options.temperature),
+  explicit Temperature(double value)
+      : inverse(1 / value),
         factor(float_pair_of(inverse)),
-        is_exact(is_power_of_two(rows.call->options.temperature)) {}
+        is_exact(is_power_of_two(value)),
+        suits_floats(value >= 0x1p-8 && value <= 0x1p20) {}
+  explicit Temperature(const core::Rows& rows) : Temperature(rows.call->options.temperature) {}
 
   // Whether float lanes can take the call.
   static bool suits(const core::Rows& rows) {
-    const double temperature = rows.call->options.temperature;
-    return !rows.has_float64 &&
-           (!rows.term_input || rows.dtype[*rows.term_input] != DType::float64) &&
-           temperature >= 0x1p-8 && temperature <= 0x1p20;
+    return !has_any_float64(rows) && Temperature(rows).suits_floats;
   }
 
   double inverse;
   FloatPair factor;
   bool is_exact;
+  bool suits_floats;
 };
 
 // Replaces each value by function(x, other).
@@ -62,26 +71,29 @@ LOGADDEXP_INLINE void map_each(const Own& own, const Function& function) {
   }
 }
 
-// Replaces each value by what spread_of(x) rounds to, or by `masked` if it is -inf. Returns whether
-// all are certain.
-template <class SpreadOf>
-LOGADDEXP_INLINE bool settle_each(Stock<float> values, DType type, float masked,
-                                  const SpreadOf& spread_of) {
+// Replaces each value, in order, by what spread_of(x) rounds to. Returns whether all are certain.
+// A shortcut(four) may have done that already.
+template <class SpreadOf, class Shortcut>
+LOGADDEXP_INLINE bool settle_each(Stock<float> values, DType type, const SpreadOf& spread_of,
+                                  const Shortcut& shortcut) {
   bool is_certain = true;
   LOGADDEXP_NO_UNROLL
   for (int j = 0; j < values.fours(); ++j) {
     Four<float> four = values.four(j);
-    Spread spreads[4];
-    float results[4] = {};
-    for (int i = 0; i < 4; ++i) spreads[i] = spread_of(four.at[i]);
-    round_each(spreads, type, results);
-    for (int i = 0; i < 4; ++i) {
-      four.at[i] = four.at[i] == -INFINITY ? masked : results[i];
-      is_certain &= !std::isnan(four.at[i]);
+    if (!shortcut(four)) {
+      Spread spreads[4];
+      for (int i = 0; i < 4; ++i) spreads[i] = spread_of(four.at[i]);
+      round_each(spreads, type, four.at);
+      for (const float result : four.at) is_certain &= !std::isnan(result);
     }
     values.set_four(j, four);
   }
   return is_certain;
+}
+
+template <class SpreadOf>
+LOGADDEXP_INLINE bool settle_each(Stock<float> values, DType type, const SpreadOf& spread_of) {
+  return settle_each(values, type, spread_of, [](const Four<float>&) { return false; });
 }
 
 // Stage has totals_of(x, other, shift, tie), for one term. It is a largest one if x equals `tie`.
@@ -168,7 +180,8 @@ struct LeadAndRestInFloats : InFloatLanes<Stage, Arithmetic, 1, false> {
   LOGADDEXP_INLINE auto power(float x, float shift) const { return Arithmetic::power(x, shift); }
   LOGADDEXP_INLINE static double gap(double from, double to) { return from - to; }
 
-  LOGADDEXP_INLINE typename Base::OfTerms totals_of(float x, float /*other*/, float shift, float tie) const {
+  LOGADDEXP_INLINE typename Base::OfTerms totals_of(float x, float /*other*/, float shift,
+                                                    float tie) const {
     return {x == tie ? 1.0F : 0.0F,
             {zero_if_equal(x, tie, static_cast<const Stage&>(*this).power(x, shift))}};
   }

@@ -2,6 +2,7 @@
 // thread takes the same branch.
 #pragma once
 
+#include <array>
 #include <cmath>
 #include <cstdlib>
 
@@ -19,6 +20,10 @@ using namespace ops::row::single_lane;
 // A kernel knows its operands by their roles. kOther is a term's weight, addend or cotangent.
 enum Slot : uint32_t { kValue, kOther, kWhere, kRowInput, kFirst, kSecond, kRowNumber, kSlots };
 
+// An operation with lists has no mask and no row numbers.
+inline constexpr Slot kIndex = kWhere;
+inline constexpr Slot kSummary = kRowNumber;
+
 // Among the strides of a core::Axis, which has room for more than the operands.
 inline constexpr size_t kStrideOfRowNumber = core::kMaxRowOperands;
 
@@ -33,21 +38,44 @@ inline bool runs_along(const core::Rows& rows) {
          std::abs(rows.along.axes[0].stride[lead]) <= std::abs(across.stride[lead]);
 }
 
+// Counting the cotangents of the terms too.
+inline bool has_any_float64(const core::Rows& rows) {
+  return rows.has_float64 || (rows.term_input && rows.dtype[*rows.term_input] == DType::float64);
+}
+
+// The place in the signature of each slot's operand.
+inline std::array<size_t, kSlots> places_of(const core::Rows& rows) {
+  constexpr size_t kAbsent = core::kMaxOperands - 1;
+  std::array<size_t, kSlots> places = {
+      core::kValues,
+      rows.weights.value_or(rows.addends.value_or(rows.term_input.value_or(kAbsent))),
+      rows.where.value_or(kAbsent),
+      rows.row_input.value_or(kAbsent),
+      rows.result,
+      rows.result + 1,
+      kStrideOfRowNumber};
+  if (rows.call->signature.driver != core::Driver::summarise) return places;
+  places[kRowInput] = kAbsent;  // Rows takes a list for one
+  for (size_t i = 0; i < rows.call->signature.size; ++i) {
+    const core::Parameter& parameter = rows.call->parameter(i);
+    if (parameter.role == core::Role::row_input) places[kRowInput] = i;
+    if (parameter.is_list() && parameter.record != 0) {
+      places[kSummary] = i;
+    } else if (parameter.role == core::Role::list_input) {
+      places[parameter.kind == core::Kind::index ? kIndex : kOther] = i;
+    }
+  }
+  return places;
+}
+
 struct Layout {
   explicit Layout(const core::Rows& rows)
       : count(rows.across.size),
         length(rows.along.size),
         is_weighted(rows.weights.has_value()),
-        has_addends(rows.addends.has_value()) {
-    constexpr size_t kAbsent = core::kMaxOperands - 1;
-    const size_t places[kSlots] = {
-        core::kValues,
-        rows.weights.value_or(rows.addends.value_or(rows.term_input.value_or(kAbsent))),
-        rows.where.value_or(kAbsent),
-        rows.row_input.value_or(kAbsent),
-        rows.result,
-        rows.result + 1,
-        kStrideOfRowNumber};
+        has_addends(rows.addends.has_value()),
+        has_mask(rows.where.has_value()) {
+    const auto places = places_of(rows);
     for (const core::Loops* loops : {&rows.along, &rows.across}) {
       along_rank = axes.rank;
       for (size_t i = 0; i < loops->rank; ++i) {
@@ -73,6 +101,7 @@ struct Layout {
   int64_t length;
   bool is_weighted;
   bool has_addends;
+  bool has_mask;
   uint32_t along_rank;
   char* data[kSlots];
   DType dtype[kSlots];

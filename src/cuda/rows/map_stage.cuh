@@ -6,20 +6,46 @@
 
 namespace logaddexp::cuda::rows {
 
+inline MapSetting map_setting_for(Stage stage, const core::Rows& rows, const Tiling& tiling,
+                                  int depth) {
+  const int64_t length = std::max<int64_t>(rows.along.size, 1);  // the bounds take its logarithm
+  MapSetting setting(rows, setting_of(stage, Base::e, false, rows.dtype[rows.result],
+                                      {length, depth, merges_in(tiling), 0}));
+  setting.length = static_cast<double>(length);
+  return setting;
+}
+
+template <size_t kSize>
+struct SplitTotals {
+  template <class Number>
+  LOGADDEXP_INLINE static SplitTotals of(const Number (&sums)[kSize]) {
+    SplitTotals totals;
+    for (size_t k = 0; k < kSize; ++k) totals.at[k] = renormalised(as_split(sums[k]));
+    return totals;
+  }
+
+  LOGADDEXP_INLINE friend SplitTotals operator+(SplitTotals a, const SplitTotals& b) {
+    for (size_t k = 0; k < kSize; ++k) a.at[k] = renormalised(plus(a.at[k], b.at[k]));
+    return a;
+  }
+
+  // A total that has overflowed stays infinite.
+  LOGADDEXP_INLINE static Split<double> renormalised(Split<double> sum) {
+    return magnitude(sum.high) == kInfinity ? as_split(sum.high) : two_sum(sum.high, sum.low);
+  }
+
+  Split<double> at[kSize];
+};
+
 template <class Formula, bool kHasOthers = false>
 struct InDoubleLanes {
   using Lane = double;
   using Own = OwnTerms<double, kHasOthers>;
   using Summary = typename Formula::template Summary<double>;
-
-  struct Totals {
-    Split<double> at[Formula::kTotals];
-  };
+  using Totals = SplitTotals<Formula::kTotals>;
 
   InDoubleLanes(const core::Rows& rows, const Tiling& tiling)
-      : formula(
-            MapSetting(rows, setting_of(Formula::kStage, Base::e, false, rows.dtype[rows.result],
-                                        {rows.along.size, Own::kMost, merges_in(tiling), 0}))) {}
+      : formula(map_setting_for(Formula::kStage, rows, tiling, Own::kMost)) {}
 
   LOGADDEXP_INLINE static void prepare() {}
   LOGADDEXP_INLINE static double value(double x, double other) { return Formula::value(x, other); }
@@ -31,15 +57,10 @@ struct InDoubleLanes {
     for (int i = 0; i < own.values.size(); ++i)
       formula.add(sums, Term<double, Number>{own.values[i], own.others[i], shift,
                                              formula.power(own.values[i], shift)});
-    Totals totals;
-    for (size_t k = 0; k < Formula::kTotals; ++k) totals.at[k] = renormalised(as_split(sums[k]));
-    return totals;
+    return Totals::of(sums);
   }
 
-  LOGADDEXP_INLINE static Totals join(Totals a, const Totals& b) {
-    for (size_t k = 0; k < Formula::kTotals; ++k) a.at[k] = renormalised(plus(a.at[k], b.at[k]));
-    return a;
-  }
+  LOGADDEXP_INLINE static Totals join(const Totals& a, const Totals& b) { return a + b; }
 
   LOGADDEXP_INLINE Summary summarise(const Totals& totals, double shift, const Layout& layout,
                                      int64_t row, bool& is_sure) const {
@@ -69,12 +90,6 @@ struct InDoubleLanes {
   }
 
   Formula formula;
-
- private:
-  // A total that has overflowed stays infinite.
-  LOGADDEXP_INLINE static Split<double> renormalised(Split<double> sum) {
-    return magnitude(sum.high) == kInfinity ? as_split(sum.high) : two_sum(sum.high, sum.low);
-  }
 };
 
 template <bool kHasOthers, class... Formula>

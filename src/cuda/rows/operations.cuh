@@ -1,6 +1,7 @@
 // From each operation on rows to its kernels. There is one mode, `accurate`.
 #pragma once
 
+#include "core/lists.h"
 #include "core/product.h"
 #include "cuda/gpu.cuh"
 #include "ops/all.h"
@@ -22,5 +23,10 @@ void run(ops::Softmax op, const core::Rows& rows, Gpu& gpu);
 void run(ops::LogSoftmax op, const core::Rows& rows, Gpu& gpu);
 void run(ops::SoftmaxBackward op, const core::Rows& rows, Gpu& gpu);
 void run(ops::LogSoftmaxBackward op, const core::Rows& rows, Gpu& gpu);
+
+void run(ops::SelectiveLogSoftmax op, const core::Lists& rows, Gpu& gpu);
+void run(ops::SelectiveLogSoftmaxBackward op, const core::Lists& rows, Gpu& gpu);
+void run(ops::SoftmaxKl op, const core::Lists& rows, Gpu& gpu);
+void run(ops::SoftmaxKlBackward op, const core::Lists& rows, Gpu& gpu);
 
 }  // namespace logaddexp::cuda::rows

@@ -10,7 +10,8 @@
 //                               found in a pass of its own
 // and either finish(totals, shift, layout, row), or else summarise(totals, shift, layout, row,
 // is_sure) and map(own, shift, summary, type), which leaves the results in own.values. finish() and
-// map() return whether they are certain.
+// map() return whether they are certain. A Stage for rows with lists has a `call` that tells which
+// rows are read, and the whole team takes part in its finish().
 #pragma once
 
 #include <utility>
@@ -29,6 +30,11 @@ concept Lowers = requires {
 template <class Stage>
 concept Maps = requires {
   typename Stage::Summary;
+};
+
+template <class Stage>
+concept HasLists = requires {
+  &Stage::call;
 };
 
 enum Phase : uint32_t { kFindShift = 1, kAddUp = 2, kJoinParts = 4, kFinish = 8 };
@@ -70,7 +76,7 @@ struct ReduceKernel {
 
     if (!Lowers<Stage> && (phases & kFindShift) != 0) {
       for_each_tile(row, part, true,
-                    [&](const Own& own, Share) { shift = greater(own.largest(stage), shift); });
+                    [&](const Own& own) { shift = greater(own.largest(stage), shift); });
       shift = team.largest(shift);
       if (phases == kFindShift) {
         if (is_leader) of_parts.shifts[first_part + part] = shift;
@@ -85,7 +91,7 @@ struct ReduceKernel {
     if ((phases & kAddUp) != 0) {
       const bool must_load = Lowers<Stage> || !tiling.has_one_tile();
       bool has_totals = false;
-      for_each_tile(row, part, must_load, [&](Own own, Share) {
+      for_each_tile(row_to_read(row), part, must_load, [&](Own own) {
         if constexpr (Lowers<Stage>) {
           const Lane largest = own.largest(stage);
           if (!has_totals || __syncthreads_or(largest > shift) != 0) {
@@ -128,15 +134,23 @@ struct ReduceKernel {
       if (list.wants(row, part)) {
         const typename Stage::Summary summary =
             stage.summarise(totals, shift, layout, row, is_sure);
-        for_each_tile(row, part, !tiling.has_one_tile(), [&](const Own& own, Share share) {
+        for_each_tile(row, part, !tiling.has_one_tile(), [&](const Own& own) {
           is_sure &= stage.map(own, shift, summary, layout.dtype[kFirst]);
-          if (share.size != 0) store(layout, kFirst, share, own.values);
+          if (own.share.size != 0) store(layout, kFirst, own.share, own.values);
         });
       }
       list.hand_on_if(!is_sure, tiling.team, row, part);
+    } else if constexpr (HasLists<Stage>) {
+      list.hand_on_if(row >= 0 && !stage.finish(totals, shift, layout, row, tiling.team),
+                      tiling.team, row, part);
     } else if (row >= 0 && tiling.team.lane() == 0 && !stage.finish(totals, shift, layout, row)) {
       list.hand_on(row);
     }
+  }
+
+  LOGADDEXP_INLINE int64_t row_to_read(int64_t row) const {
+    if constexpr (HasLists<Stage>) return stage.call.reads(layout, row, tiling.team) ? row : -1;
+    return row;
   }
 
   template <class Visit>
@@ -145,10 +159,9 @@ struct ReduceKernel {
     const int64_t end = tiling.start_of(part + 1);
     LOGADDEXP_NO_UNROLL
     for (int64_t column = tiling.start_of(part); column < end; column += tiling.span()) {
-      const Share share = tiling.share(row, column);
-      const Own own(share.size);
-      if (must_load) own.load_from(layout, share);
-      visit(own, share);
+      const Own own(tiling.share(row, column));
+      if (must_load) own.load_from(layout);
+      visit(own);
     }
   }
 

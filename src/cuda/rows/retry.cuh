@@ -37,8 +37,7 @@ struct Worklist {
   // Every thread of the block calls this.
   LOGADDEXP_INLINE void hand_on_if(bool is_uncertain, Team team, int64_t row, int64_t part) const {
     if (__syncthreads_or(is_uncertain) == 0) return;
-    if (team.reduce(int{is_uncertain}, [](int a, int b) { return a | b; }) == 0 || team.lane() != 0)
-      return;
+    if (!team.any(is_uncertain) || team.lane() != 0) return;
     if (stamps != nullptr) {
       stamps[row * (parts + 1) + part] = stage + 1;
       if (atomicExch(&stamps[row * (parts + 1) + parts], stage + 1) > stage) return;

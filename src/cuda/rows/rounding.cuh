@@ -58,4 +58,24 @@ LOGADDEXP_INLINE Outcome<float> rounded(const Spread& spread, DType type) {
   return {results[0], !std::isnan(results[0])};
 }
 
+// Tells whether a float is further than some of its ULP from every midpoint of a 16-bit type.
+class MidpointGuard {
+ public:
+  static constexpr float kLeast = 0x1p-14F;  // the magnitude from which float16 is normal
+
+  LOGADDEXP_INLINE MidpointGuard(DType type, float ulps)
+      : mask_(type == DType::bfloat16 ? 0xffff : 0x1fff),
+        margin_(static_cast<uint32_t>(lesser(ulps, 0x1p16F)) + 1) {}
+
+  // Never for NaN.
+  LOGADDEXP_INLINE bool is_clear(float a) const {
+    return ((to_bits(a) + (margin_ + mask_ / 2 + 1) & mask_) > 2 * margin_) &
+           (magnitude(a) > kLeast);
+  }
+
+ private:
+  uint32_t mask_;
+  uint32_t margin_;
+};
+
 }  // namespace logaddexp::cuda::rows

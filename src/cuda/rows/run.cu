@@ -32,6 +32,8 @@ void run(const core::Rows& operands, const Queue& queue) {
     ops::visit(operands.call->signature, [&]<class Op>(Op op) {
       if constexpr (Op::kDriver == core::Driver::product) {
         rows::run(op, static_cast<const core::Product&>(operands), gpu);
+      } else if constexpr (Op::kDriver == core::Driver::summarise) {
+        rows::run(op, static_cast<const core::Lists&>(operands), gpu);
       } else if constexpr (requires { rows::run(op, operands, gpu); }) {
         rows::run(op, operands, gpu);
       } else {

@@ -16,21 +16,33 @@ struct Sums {
   Carry carry{};
 };
 
-LOGADDEXP_RARE double power_of(double x, double shift) { return share<true>(x, shift); }
-
-LOGADDEXP_INLINE Carry scaled(Carry carry, double factor) {
-  return {times_or_zero(carry.small, factor), times_or_zero(carry.large, factor)};
+// For values up to float32 it is the square of a pair of floats, which has range enough.
+template <bool kIsWide>
+LOGADDEXP_RARE double power_of(double x, double shift) {
+  if constexpr (kIsWide) return share<true>(x, shift);
+  const auto own = static_cast<float>(x);
+  const auto top = static_cast<float>(shift);
+  const FloatPair scaled = Paired::power(own, top, {0.5F, 0});
+  const double root = (double{scaled.high} + scaled.low) * (1.0 / Paired::kScale);
+  return own == top ? 1 : root * root;
 }
 
-struct Join {
+// Only float64 has elements that are large.
+template <bool kIsWide>
+LOGADDEXP_INLINE Carry scaled(Carry carry, double factor) {
+  return {times_or_zero(carry.small, factor), kIsWide ? times_or_zero(carry.large, factor) : 0};
+}
+
+template <bool kIsWide>
+struct JoinOf {
   LOGADDEXP_INLINE Sums operator()(const Sums& a, const Sums& b) const {
     const Sums top = a.shift >= b.shift ? a : b;
     const Sums low = a.shift >= b.shift ? b : a;
-    const double factor = power_of(low.shift, top.shift);
-    const Carry moved = scaled(low.carry, factor);
+    const double factor = power_of<kIsWide>(low.shift, top.shift);
+    const Carry moved = scaled<kIsWide>(low.carry, factor);
     return {top.shift,
             mul_add(low.powers, factor, top.powers),
-            {top.carry.small + moved.small, top.carry.large + moved.large}};
+            {top.carry.small + moved.small, kIsWide ? top.carry.large + moved.large : 0}};
   }
 };
 
@@ -40,11 +52,14 @@ enum class Pass {
   multiply,  // writes the results
 };
 
+template <bool kIsWide>
 struct DerivativeKernel {
+  using Join = JoinOf<kIsWide>;
   using Own = OwnTerms<double, true>;
   static constexpr uint32_t kThreads = kTeamThreads;
 
   LOGADDEXP_INLINE void operator()() const {
+    if constexpr (!kIsWide) share_float_steps();
     const Team team = tiling.team;
     const int64_t number = team.number(blockIdx.x);
     const int64_t row = number < layout.count ? number : -1;
@@ -67,8 +82,8 @@ struct DerivativeKernel {
     for (int64_t k = 0; k < tiles; ++k) {
       const int64_t tile = goes_back ? tiles - 1 - k : k;
       const Share share = tiling.share(row, first + tile * tiling.span());
-      const Own own(share.size);
-      own.load_from(layout, share);
+      const Own own(share);
+      own.load_from(layout);
       const Sums sums = add_up(own);
       if (pass == Pass::add_up) {
         total = Join()(total, sums);
@@ -92,9 +107,9 @@ struct DerivativeKernel {
         }
         const Scanned<Sums> suffix = team.scan(carry, pulled, Join(), true);
         carry = suffix.total;
-        steps.pull_back(
-            scaled(suffix.before.carry, power_of(steps.last_shift, -suffix.before.shift)), own,
-            true);
+        steps.pull_back(scaled<kIsWide>(suffix.before.carry,
+                                        power_of<kIsWide>(steps.last_shift, -suffix.before.shift)),
+                        own, true);
       }
       if (share.size != 0) store(layout, kFirst, share, own.values);
     }
@@ -105,7 +120,7 @@ struct DerivativeKernel {
 
   LOGADDEXP_INLINE static ScanStep<double> take_step(Sums& sums, double x) {
     const double after = next_shift(sums.shift, x);
-    const double power = power_of(lower_of_step(x, sums.shift, after), after);
+    const double power = power_of<kIsWide>(lower_of_step(x, sums.shift, after), after);
     const ScanStep<double> step = step_with(power, sums.shift, after);
     sums.shift = after;
     sums.powers = mul_add(sums.powers, step.kept, step.added);
@@ -114,6 +129,7 @@ struct DerivativeKernel {
 
   LOGADDEXP_INLINE static double push(Sums& sums, double x, double tangent) {
     const ScanStep<double> step = take_step(sums, x);
+    if constexpr (!kIsWide) return push_forward(sums.carry.small, tangent, step, sums.powers);
     const Carry own = Carry::of(tangent);
     return Carry{push_forward(sums.carry.small, own.small, step, sums.powers),
                  push_forward(sums.carry.large, own.large, step, sums.powers)}
@@ -152,11 +168,15 @@ struct DerivativeKernel {
     LOGADDEXP_INLINE Carry pull_back(Carry carry, const Own& own, bool writes) const {
       LOGADDEXP_NO_UNROLL
       for (int i = own.values.size() - 1; i >= 0; --i) {
+        const auto pull = [&](double& own_carry, double grad) {
+          return ops::row::single_lane::pull_back(own_carry, grad, at[i], powers[i]);
+        };
         const Carry grad = Carry::of(own.others[i]);
-        const Carry result{
-            ops::row::single_lane::pull_back(carry.small, grad.small, at[i], powers[i]),
-            ops::row::single_lane::pull_back(carry.large, grad.large, at[i], powers[i])};
-        if (writes) own.values[i] = result.whole(false);
+        const double result =
+            kIsWide
+                ? Carry{pull(carry.small, grad.small), pull(carry.large, grad.large)}.whole(false)
+                : pull(carry.small, own.others[i]);
+        if (writes) own.values[i] = result;
       }
       return carry;
     }
@@ -176,10 +196,11 @@ struct DerivativeKernel {
   Layout layout;
 };
 
-void multiply_by_jacobian(const core::Rows& rows, bool is_backward, Gpu& gpu) {
-  const Tiling tiling(rows, parts_of_scan(rows), DerivativeKernel::Own::kMost, true);
-  DerivativeKernel kernel{
-      tiling, tiling.tiles_in_part(), is_backward, {}, nullptr, nullptr, nullptr, Layout(rows)};
+template <class Kernel>
+void launch_passes(const core::Rows& rows, bool is_backward, Gpu& gpu) {
+  const Tiling tiling(rows, parts_of_scan(rows), Kernel::Own::kMost, true);
+  Kernel kernel{tiling,      tiling.tiles_in_part(), is_backward, {}, nullptr, nullptr, nullptr,
+                Layout(rows)};
   const int64_t all_parts = rows.across.size * tiling.parts.count;
   const auto launch = [&](Pass pass) {
     kernel.pass = pass;
@@ -195,6 +216,11 @@ void multiply_by_jacobian(const core::Rows& rows, bool is_backward, Gpu& gpu) {
     launch(Pass::prepare);
   }
   launch(Pass::multiply);
+}
+
+void multiply_by_jacobian(const core::Rows& rows, bool is_backward, Gpu& gpu) {
+  has_any_float64(rows) ? launch_passes<DerivativeKernel<true>>(rows, is_backward, gpu)
+                        : launch_passes<DerivativeKernel<false>>(rows, is_backward, gpu);
 }
 
 }  // namespace

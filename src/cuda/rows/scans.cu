@@ -54,19 +54,18 @@ struct FloatScan {
 
   // The last term of the error covers the roundings of 1 + rest, ln(2), the product and the ends.
   LOGADDEXP_INLINE static Spread ends(const State& sum) requires(sizeof(Number) == 4) {
+    constexpr float kOfLog = 3 * kUnit<float> + kErrorOfRoughLog2;
     const float log2 = rough_log2(1 + sum.rest);
     const float log = log2 * Ln2<float>::kHigh;
-    const float error = mul_add(sum.error, 1.01F * rough_exp2(-log2),
-                                mul_add(log, 3 * kUnit<float> + kErrorOfRoughLog2, kErrorOfRoughLog2));
-    return magnitude(sum.shift) == INFINITY
-               ? Spread{sum.shift + sum.rest, {0, 0}}
-               : Spread{sum.shift, {log - error, log + error}};
+    const float error =
+        mul_add(sum.error, 1.01F * rough_exp2(-log2), mul_add(log, kOfLog, kErrorOfRoughLog2));
+    return magnitude(sum.shift) == INFINITY ? Spread{sum.shift + sum.rest, {0, 0}}
+                                            : Spread{sum.shift, {log - error, log + error}};
   }
 
   LOGADDEXP_INLINE static Spread ends(const State& sum) requires(sizeof(Number) == 8) {
     const PairedLogarithm log(sum.rest);
-    const float of_rest =
-        mul_add(sum.rest.high, float{PairedLogarithm::kErrorPerRest}, sum.error);
+    const float of_rest = mul_add(sum.rest.high, float{PairedLogarithm::kErrorPerRest}, sum.error);
     const float error = mul_add(of_rest, 1.01F * log.inverse, log.error);
     return spread_of_sum(log.is_sound ? sum.shift : NAN, log.value, error);
   }
@@ -210,9 +209,9 @@ struct ScanKernel {
     for (int64_t column = tiling.start_of(part); column < tiling.start_of(part + 1);
          column += tiling.span()) {
       const Share share = tiling.share(row, column);
-      const Own own(share.size);
+      const Own own(share);
       const uint32_t marks = list.is_first() ? ~0U : marks_in(share, own.values);
-      own.load_from(layout, share);
+      own.load_from(layout);
       const Lane shift = own.largest(stage.adder);
       const Scanned<State> prefix =
           team.scan(carry, stage.state_of(stage.adder.add_up(own, shift), shift), join);
@@ -233,6 +232,13 @@ struct ScanKernel {
   // A later stage touches only the marks, since it may fail where an earlier one did not.
   LOGADDEXP_INLINE bool walk(State sum, Share share, Stock<Lane> values, uint32_t marks) const {
     bool is_certain = true;
+    if constexpr (sizeof(Lane) == 4) {
+      if (list.is_first()) {
+        is_certain = settle_each(values, layout.dtype[kFirst],
+                                 [&](float x) { return stage.ends(sum = stage.advance(sum, x)); });
+        marks = 0;
+      }
+    }
     const int end = min(share.size, 32 - __clz(marks));
     LOGADDEXP_NO_UNROLL
     for (int i = 0; i < end; ++i) {

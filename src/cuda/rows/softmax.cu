@@ -48,13 +48,28 @@ struct FloatLogSoftmax : TemperedSum<FloatLogSoftmax<Arithmetic>, Arithmetic> {
   LOGADDEXP_INLINE bool map(const typename FloatLogSoftmax::Own& own, float shift,
                             const Summary& row, DType type) const {
     const float of_gap = this->temperature.is_exact ? 0 : 7 * kU * kU;
-    return settle_each(own.values, type, -INFINITY, [&](float x) {
+    const auto spread_of = [&](float x) {
       const FloatPair gap = times(two_sum(x, -shift), this->temperature.factor);
       const FloatPair sum = two_sum(gap.high, -row.log.high);
       const float low = (sum.low + gap.low) - row.log.low;
       const float error = mul_add(magnitude(sum.low) + magnitude(gap.low), 3.1F * kU,
                                   neg_mul_add(gap.high, of_gap, row.error));
-      return Spread{sum.high, {low - error, low + error}};
+      return x == -INFINITY ? Spread{x, {0, 0}} : Spread{sum.high, {low - error, low + error}};
+    };
+    // In plain floats the two parts are negative, so their three roundings stay relative. A huge
+    // shift could make the difference overflow.
+    const float ulps = 3 + row.error / (kU * greater(row.log.high, MidpointGuard::kLeast));
+    const MidpointGuard guard(type, shift < 0x1p100F ? ulps : INFINITY);
+    return settle_each(own.values, type, spread_of, [&](Four<float>& four) {
+      if (type == DType::float32) return false;
+      Four<float> results;
+      bool is_clear = true;
+      for (int i = 0; i < 4; ++i) {
+        results.at[i] = mul_sub(four.at[i] - shift, this->temperature.factor.high, row.log.high);
+        is_clear &= guard.is_clear(results.at[i]);
+      }
+      if (is_clear) four = results;
+      return is_clear;
     });
   }
 };
@@ -79,10 +94,11 @@ struct FloatSoftmax : TemperedSum<FloatSoftmax, Paired> {
 
   LOGADDEXP_INLINE bool map(const Own& own, float shift, const Summary& row, DType type) const {
     const float per_difference = static_cast<float>(error_per_gap) * temperature.factor.high;
-    return settle_each(own.values, type, 0, [&](float x) {
+    return settle_each(own.values, type, [&](float x) {
       constexpr float kDown = 1 / Paired::kScale;
       const FloatPair scaled = times(power(x, shift), row.inverse);
-      if (scaled.high < 0x1p-81F) return Spread{0, {0, 0}};  // under half of the least float
+      // The limit is half of the least float.
+      if (scaled.high < 0x1p-81F || x == -INFINITY) return Spread{0, {0, 0}};
       const float error =
           mul_add(scaled.high * kDown, mul_add(shift - x, per_difference, row.error), 0x1p-147F);
       return Spread{scaled.high * kDown,
@@ -112,7 +128,8 @@ struct FloatSoftmaxGradient : InFloatLanes<FloatSoftmaxGradient<kIsLog>, Paired,
   FloatSoftmaxGradient(const core::Rows& rows, const Tiling& tiling)
       : Lanes(rows, tiling), temperature(rows) {}
 
-  LOGADDEXP_INLINE typename Lanes::OfTerms totals_of(float x, float grad, float shift, float tie) const {
+  LOGADDEXP_INLINE typename Lanes::OfTerms totals_of(float x, float grad, float shift,
+                                                     float tie) const {
     grad = unless_equal(x, -kFloatInfinity, grad);
     const FloatPair power = zero_if_equal(x, tie, Paired::power(x, shift, temperature.factor));
     const float other = unless_equal(x, tie, grad);
@@ -153,8 +170,7 @@ struct FloatSoftmaxGradient : InFloatLanes<FloatSoftmaxGradient<kIsLog>, Paired,
       const FloatPair minus_mean{-row.mean.high, -row.mean.low};
       const FloatPair scaled = kIsLog ? plus(times(power, minus_mean), grad * Paired::kScale)
                                       : times(power, plus(minus_mean, grad));
-      return x == row.largest ? row.of_largest
-                              : rounded_product(scaled, row.factor) * (1 / Paired::kScale);
+      return x == row.largest ? row.of_largest : unscaled_product(scaled, row.factor);
     });
     return is_small;
   }

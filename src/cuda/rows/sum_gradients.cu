@@ -29,7 +29,7 @@ struct FloatSumGradient : LeadAndRestInFloats<FloatSumGradient<Arithmetic>, Arit
     map_each(own, [&](float x, float) {
       const Summary power =
           x == shift ? tail_of<Summary>(Arithmetic::kScale, 0.0F) : Arithmetic::power(x, shift);
-      return mul_add(rounded_product(power, scale), 1 / Arithmetic::kScale, 0.0F);
+      return unscaled_product(power, scale);
     });
     return true;
   }
@@ -42,8 +42,9 @@ struct FixedSumGradient : FixedPointSum {
   LOGADDEXP_INLINE static double summarise(const Totals& totals, double shift, const Layout& layout,
                                            int64_t row, bool& /*is_sure*/) {
     const Split<double> sum = plus(totals.rest, totals.lead);
-    return times_or_zero(read(layout, kRowInput, row),
-                         inverse_of_sum(sum.high + sum.low, shift, static_cast<double>(layout.length)));
+    return times_or_zero(
+        read(layout, kRowInput, row),
+        inverse_of_sum(sum.high + sum.low, shift, static_cast<double>(layout.length)));
   }
 
   LOGADDEXP_INLINE static bool map(const Own& own, double shift, double scale, DType) {

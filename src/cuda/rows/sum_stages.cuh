@@ -13,10 +13,10 @@ namespace logaddexp::cuda::rows {
 // Returns whether the result is certain. It is written either way.
 LOGADDEXP_RARE bool write_sum(const Layout& layout, int64_t row, Bracket<double> ends,
                               double sign) {
-  const Outcome<double> result = rounded(ends, layout.dtype[kFirst]);
-  write(layout, kFirst, row, 0, result.value);
   if (layout.data[kSecond] != nullptr) write(layout, kSecond, row, 0, sign);
-  return result.is_certain;
+  return math::settle(layout.data[kFirst], layout.dtype[kFirst], layout.offset_of_row(kFirst, row),
+                      ends.first, ends.second) ||
+         (std::isnan(ends.first) && std::isnan(ends.second));
 }
 
 template <class Arithmetic>

@@ -274,12 +274,13 @@ template <class Lane, bool kHasOthers>
 struct OwnTerms {
   static constexpr int kMost = kBytesEach / sizeof(Lane) / (kHasOthers ? 2 : 1);
 
-  LOGADDEXP_INLINE explicit OwnTerms(int size) : values(size, false), others(size, kHasOthers) {}
+  LOGADDEXP_INLINE explicit OwnTerms(Share given)
+      : share(given), values(share.size, false), others(share.size, kHasOthers) {}
 
-  LOGADDEXP_INLINE void load_from(const Layout& layout, Share share) const {
+  LOGADDEXP_INLINE void load_from(const Layout& layout) const {
     if (share.size == 0) return;
     load<Lane>(layout, kValue, share, values, -INFINITY);
-    if (layout.data[kWhere] != nullptr) drop(layout, share, values);
+    if (layout.has_mask) drop(layout, share, values);
     if (kHasOthers && layout.data[kOther] != nullptr) load<Lane>(layout, kOther, share, others, 0);
   }
 
@@ -302,6 +303,7 @@ struct OwnTerms {
     return result;
   }
 
+  Share share;
   Stock<Lane> values;
   Stock<Lane> others;
   bool may_tie = true;  // with the shift. It is the same for the whole warp

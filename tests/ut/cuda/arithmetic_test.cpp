@@ -59,8 +59,8 @@ TEST_F(GpuArithmetic, PairedPowersAreWithinTheirBound) {
     const auto shift = static_cast<float>(any(-20, 8));
     const auto x = static_cast<float>(shift - std::abs(any(-20, 6.9)));
     const FloatPair power = Paired::power(x, shift);
-    const double error = reference::sum_less({{x}, {}, false, {-shift}}, Paired::kBinades,
-                                             {power.high, power.low});
+    const double error =
+        reference::sum_less({{x}, {}, false, {-shift}}, Paired::kBinades, {power.high, power.low});
     const double bound = Paired::kError + (double{shift} - x) * Paired::kErrorPerGap;
     ASSERT_TRUE(is_within(error, bound * power.high + Paired::kDropped * Paired::kScale))
         << x << ' ' << shift;

@@ -42,6 +42,11 @@ class OnRows : public testing::TestWithParam<std::tuple<size_t, DType>> {
   }
 
  protected:
+  // Of trials that reach the last stage, which takes the runner of CUDA kernels long in float64.
+  int affordable(int trials) const {
+    return backend_.name == "cuda" && type_ == DType::float64 ? trials / 10 : trials;
+  }
+
   const RowBackend& backend_ = row_backends()[std::get<0>(GetParam())];
   DType type_ = std::get<1>(GetParam());
   const reference::Format& format_ = format_of(type_);

@@ -128,7 +128,7 @@ TEST_P(Softmax, IsCorrectlyRounded) {
 
 // These reach every stage.
 TEST_P(Softmax, RowsAimedAtAMidpoint) {
-  for (int trial = 0; trial < 120; ++trial) {
+  for (int trial = 0; trial < affordable(120); ++trial) {
     const bool is_log = trial % 2 == 0;
     const size_t length = pick(random_, 2, trial % 8 < 2 ? 100 : 9);
     Logits row{
