@@ -168,6 +168,7 @@ std::vector<Gradient> entropy_gradients(const Logits& row) {
   long double mean = 0;
   for (const auto [p, gap] : terms) mean += p * gap;
   std::vector<Gradient> gradients;
+  gradients.reserve(terms.size());
   for (const auto [p, gap] : terms)
     gradients.push_back({p * (mean - gap) / row.temperature, -p * (mean + gap) / row.temperature});
   return gradients;
@@ -182,7 +183,7 @@ long double kl(const Logits& p, const Logits& q) {
   Real other(kBits);
   for (size_t i = 0; i < p.values.size(); ++i) {
     if (!of_p.log_probability(p.values[i], log)) continue;
-    if (!of_q.log_probability(q.values[i], other)) return kInfinity;
+    if (!of_q.log_probability(q.values[i], other)) return HUGE_VALL;
     of_p.probability(p.values[i], share);
     mpfr_sub(log, log, other, MPFR_RNDN);
     mpfr_fma(total, share, log, total, MPFR_RNDN);

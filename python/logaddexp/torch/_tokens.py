@@ -1,5 +1,6 @@
 """The functions on tokens: from the caller's arguments to an operator."""
 
+from collections.abc import Callable
 from typing import Any, Literal, overload
 
 import torch
@@ -134,13 +135,11 @@ def selective_log_softmax(
     >>> selective_log_softmax(torch.tensor([[-100.0, -113], [0, 0]]), torch.tensor([0, -100]))
     tensor([-2.2603e-06,  0.0000e+00])
     """
-    result: Tensor | tuple[Tensor, Tensor]
     if others := _takers(logits, index):
         options: Any = {"temperature": temperature, "ignore_index": ignore_index, "dtype": dtype}
         options |= {"return_entropy": return_entropy, "mode": mode, "axis": axis}
-        function: Any = selective_log_softmax
-        result = handle_torch_function(function, others, logits, index, dim, **options)
-        return result
+        function: Callable[..., Tensor | tuple[Tensor, Tensor]] = selective_log_softmax
+        return handle_torch_function(function, others, logits, index, dim, **options)
     x, result_type = _logits("logits", logits, dtype)
     index, dim = index_of(index, x), _dim(dim, axis, x.ndim)
     is_single = _indices.lacks_axis(index.shape, x.shape, dim, RuntimeError)

@@ -64,7 +64,7 @@ class Blocks {
     Places places{{workspace_.panels[2], workspace_.panels[3]}, {}};
     for (size_t output = 0; output < inputs(); ++output) {
       const size_t operand = rows_.result + output;
-      places.ahead[output].first = reinterpret_cast<intptr_t>(places.gradients[output]);
+      places.ahead[output].first = reinterpret_cast<intptr_t>(workspace_.panels[2]);
       if (!row_.has(operand)) continue;
       places.ahead[output] = ahead_of(row_, operand, block + 1);
       if (is_in_place(operand, block, as_floats))

@@ -48,7 +48,7 @@ HWY_FLATTEN void from_floats(const float* from, void* first, int64_t size) {
 template <class F, class V, class T>
 HWY_INLINE void prefetch(const Ahead* ahead, int64_t i) {
   for (size_t row = 0; row < (F::kHasOther ? 2 : 1); ++row) {
-    for (size_t line = 0; line < kLanesOf<V> * sizeof(T); line += 64) {
+    for (int64_t line = 0; line < kLanesOf<V> * int64_t{sizeof(T)}; line += 64) {
       const intptr_t address = ahead[row].first + i * ahead[row].bytes + line;
       // NOLINTNEXTLINE(performance-no-int-to-ptr)
       __builtin_prefetch(reinterpret_cast<const void*>(address), 0, 2);

@@ -1,6 +1,7 @@
 // The operations on tokens and their gradients against MPFR, in random layouts, on every back end.
 // The bounds are those of docs/tokens.md.
 
+#include <array>
 #include <cmath>
 #include <vector>
 
@@ -404,6 +405,32 @@ TEST_P(Tokens, GradientsOfDivergences) {
       }
     }
   }
+}
+
+TEST_P(Tokens, NoBitOfAGradientDependsOnItsLayoutOrTheInstructionSet) {
+  if (backend_.name == "cuda") GTEST_SKIP() << "a GPU adds the terms in another order";
+  std::vector<std::vector<double>> rows(3);
+  for (auto& row : rows) row = sample_row(format_, "normal", false, 2500, random_).values;
+  Batch p = holding(rows, 0.7);
+  std::ranges::reverse(rows);
+  Batch q = holding(rows, 0.7);
+  const core::Argument index = view_of({{0}, {7}, {2499}});
+  const Array ones = Array::of(type_, {1, 1, 1});
+  const ConstView grad(ones.address(0), type_, {3, 1});
+  const auto results = [&](const RowBackend& backend, const Layout& layout) {
+    std::vector<Tensor> all(4, {type_, layout});
+    for (const size_t i : {0, 1}) {
+      backend.run<SelectiveBackward>(
+          {p.tensor.view(), index, {}, grad, i == 0 ? core::Argument() : grad, all[i].view()},
+          axis_, options_);
+    }
+    backend.run<ops::SoftmaxKlBackward>(
+        {p.tensor.view(), q.tensor.view(), {}, grad, all[2].view(), all[3].view()}, axis_,
+        options_);
+    return std::array{rows_in(all[0]), rows_in(all[1]), rows_in(all[2]), rows_in(all[3])};
+  };
+  const auto expected = results(row_backends()[0], transposed_layout(3, 2500));
+  EXPECT_TRUE(results(backend_, dense_layout(shape_)) == expected);
 }
 
 // The rows: ignored, with a cotangent of 0, with a NaN, and with each kind of bad index.
