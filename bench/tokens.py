@@ -165,6 +165,18 @@ def time_cases(only: str, types: list[str], rounds: int) -> None:
                 print_row(case.work, f"{name} {list(shape)}", *figures)
 
 
+def time_other_shapes(rounds: int) -> None:
+    print_head("cross_entropy, both passes", "Speed-up over F.cross_entropy")
+    shapes = (100000, 10), (10000, 100), (1000, 1000), (8, 5000, 64), (4, 21, 128, 128), (4, 10)
+    for logits in (*map(torch.randn, shapes), torch.randn(32, 50257).double()):
+        target = torch.randint(logits.shape[1], logits[:, 0].shape)
+        functions: list[Callable[..., Tensor]] = [logaddexp.torch.cross_entropy, cross_entropy]
+        ours, theirs = best_times(
+            [both_passes(f, logits, target) for f in functions], None, 1, rounds
+        )
+        print_row(f"{logits.dtype} {list(logits.shape)}", f"{theirs / ours:.2f}x")
+
+
 def exact(row: Tensor, token: int) -> tuple[float, float]:
     """A token's log-probability and its own gradient. Equal logits share one power."""
     values, counts = np.unique(np.delete(row.double().numpy(), token), return_counts=True)
@@ -199,6 +211,7 @@ def on_gpt2(rounds: int) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--gpt2", action="store_true", help="downloads openai-community/gpt2")
+    parser.add_argument("--other-shapes", action="store_true", help="short and strided rows")
     parser.add_argument("--only", default="", help="only work whose name contains this")
     parser.add_argument("--types", nargs="+", default=["bfloat16", "float32"])
     parser.add_argument("--rounds", type=int, default=7)
@@ -216,6 +229,8 @@ def main() -> None:
     print(f"logaddexp on {logaddexp.info().isa}; PyTorch {torch.__version__} on {capability}.\n")
     if options.gpt2:
         return on_gpt2(options.rounds)
+    if options.other_shapes:
+        return time_other_shapes(options.rounds)
     time_cases(options.only, options.types, options.rounds)
 
 
