@@ -20,6 +20,7 @@ from timing import Call, best_times
 from torch import Tensor
 from torch.nn.functional import cross_entropy
 from torch.testing import assert_close
+from torch.utils.dlpack import from_dlpack
 
 import logaddexp
 import logaddexp.torch
@@ -83,7 +84,7 @@ class Case:
 def in_jax(logits: Tensor, tokens: Tensor) -> Case:
     import jax
     import jax.numpy as jnp
-    import optax
+    import optax  # type: ignore[import-untyped]
 
     from logaddexp.jax import selective_log_softmax
 
@@ -96,7 +97,7 @@ def in_jax(logits: Tensor, tokens: Tensor) -> Case:
 
     def call(loss: Callable[..., Any]) -> Call:
         step = jax.jit(jax.value_and_grad(loss))
-        return lambda: [torch.from_dlpack(each) for each in jax.block_until_ready(step(x, index))]
+        return lambda: [from_dlpack(each) for each in jax.block_until_ready(step(x, index))]
 
     x, index = jnp.from_dlpack(logits), jnp.from_dlpack(tokens.int())
     return Case("Both passes in JAX", call(ours), {"optax": call(theirs)})
@@ -164,6 +165,18 @@ def time_cases(only: str, types: list[str], rounds: int) -> None:
                 print_row(case.work, f"{name} {list(shape)}", *figures)
 
 
+def time_other_shapes(rounds: int) -> None:
+    print_head("cross_entropy, both passes", "Speed-up over F.cross_entropy")
+    shapes = (100000, 10), (10000, 100), (1000, 1000), (8, 5000, 64), (4, 21, 128, 128), (4, 10)
+    for logits in (*map(torch.randn, shapes), torch.randn(32, 50257).double()):
+        target = torch.randint(logits.shape[1], logits[:, 0].shape)
+        functions: list[Callable[..., Tensor]] = [logaddexp.torch.cross_entropy, cross_entropy]
+        ours, theirs = best_times(
+            [both_passes(f, logits, target) for f in functions], None, 1, rounds
+        )
+        print_row(f"{logits.dtype} {list(logits.shape)}", f"{theirs / ours:.2f}x")
+
+
 def exact(row: Tensor, token: int) -> tuple[float, float]:
     """A token's log-probability and its own gradient. Equal logits share one power."""
     values, counts = np.unique(np.delete(row.double().numpy(), token), return_counts=True)
@@ -179,25 +192,26 @@ def on_gpt2(rounds: int) -> None:
     pairs = [exact(logits[row], int(tokens[row])) for row in confident]
     expected = torch.tensor(pairs, dtype=torch.float64).T
     print(f"{list(logits.shape)} logits; {len(confident)} tokens have a probability over 0.99.\n")
-    ways = {
+    ways: dict[str, Callable[..., Tensor]] = {
         "selective_log_softmax": log_probs,
         "Compiled F.cross_entropy": compiled(by_cross_entropy),
         "F.cross_entropy": by_cross_entropy,
     }
     calls = [both_passes(way, logits, tokens) for way in ways.values()]
-    columns = "Worst relative error of those", "Of their gradients", "Gradients of 0"
+    columns = "Worst relative error of those", "Of their gradients"
     print_head("Both passes by", "ms", "Peak MiB", *columns)
     for name, call, time in zip(ways, calls, best_times(calls, None, 1, rounds), strict=True):
         peak, (results, gradient) = peak_kib_of(call)
         found = torch.stack([results[confident], gradient[confident, tokens[confident]]])
         errors = (f"{error:.1e}" for error in (found / expected - 1).abs().amax(1))
-        print_row(name, f"{time * 1000:.1f}", peak // 1024, *errors, int((found[1] == 0).sum()))
+        print_row(name, f"{time * 1000:.1f}", peak // 1024, *errors)
         del results, gradient
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--gpt2", action="store_true", help="downloads openai-community/gpt2")
+    parser.add_argument("--other-shapes", action="store_true", help="short and strided rows")
     parser.add_argument("--only", default="", help="only work whose name contains this")
     parser.add_argument("--types", nargs="+", default=["bfloat16", "float32"])
     parser.add_argument("--rounds", type=int, default=7)
@@ -215,6 +229,8 @@ def main() -> None:
     print(f"logaddexp on {logaddexp.info().isa}; PyTorch {torch.__version__} on {capability}.\n")
     if options.gpt2:
         return on_gpt2(options.rounds)
+    if options.other_shapes:
+        return time_other_shapes(options.rounds)
     time_cases(options.only, options.types, options.rounds)
 
 
