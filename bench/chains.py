@@ -26,15 +26,16 @@ def with_gradients(loss: Callable[..., Tensor], *inputs: Tensor) -> Call:
     return lambda: torch.autograd.grad(loss(*leaves).sum(), leaves)
 
 
-def crf(work: str, states: int, peer: str) -> Case:
+def crf(work: str, states: int, peer: str, varies: bool = False) -> Case:
     def loop(emissions: Tensor, transitions: Tensor) -> Tensor:
         product = by_broadcasting if peer == "logsumexp" else shifted_matmul
         alpha, *later = emissions.unbind(1)
-        for emission in later:
-            alpha = product(alpha, transitions) + emission
+        matrices = transitions.unbind() if varies else [transitions] * len(later)
+        for emission, matrix in zip(later, matrices, strict=True):
+            alpha = product(alpha, matrix) + emission
         return alpha.logsumexp(1)
 
-    inputs = normal(BATCH, STEPS, states), normal(states, states)
+    inputs = normal(BATCH, STEPS, states), normal(*[STEPS - 1] * varies, states, states)
     ours, theirs = (with_gradients(f, *inputs) for f in (logaddexp.torch.chain_logsumexp, loop))
     check = partial(assert_close, rtol=1e-3, atol=1e-3)
     return Case(
@@ -64,8 +65,8 @@ def crf_in_jax(work: str, states: int) -> Case:
         return lambda: jax.block_until_ready(both(*inputs))
 
     def check() -> None:
-        for pair in zip(*(jax.tree.leaves(each()) for each in (ours, theirs)), strict=True):
-            np.testing.assert_allclose(*pair, 1e-3, 1e-3)
+        for own, other in zip(*(jax.tree.leaves(each()) for each in (ours, theirs)), strict=True):
+            np.testing.assert_allclose(own, other, 1e-3, 1e-3)
 
     inputs = [jnp.asarray(normal(*s).numpy()) for s in ((BATCH, STEPS, states), (states, states))]
     ours, theirs = call(chain_logsumexp), call(scan)
@@ -152,6 +153,7 @@ def chain_cases() -> Iterator[Lazy]:
     for states in (9, 64):
         yield case(f"CRF, {states} states", crf, states, "matmul")
         yield case(f"CRF in JAX, {states} states", crf_in_jax, states)
+        yield case(f"CRF, {states} states, varying", crf, states, "logsumexp", True)
     yield case("CTC", ctc_loss)
     for states in (2, 3, 4, 16, 64, 256):
         yield case(f"HMM marginals, {states} states", hmm, partial(dense, states), "scaling")

@@ -106,8 +106,8 @@ def chain_logsumexp(
     >>> chain_logsumexp(likelihoods, moves, start=np.log([0.5, 0.5])).round(4)
     np.float64(-3.6268)
     """
-    total: Floats
-    (total,) = _run("chain_logsumexp", (emissions, transitions, start, end), lengths, dtype, "out")
+    scores = emissions, transitions, start, end
+    total: Floats = _run("chain_logsumexp", scores, lengths, dtype, "out")[0]
     return total
 
 

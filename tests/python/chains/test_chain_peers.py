@@ -115,7 +115,7 @@ def test_the_ctc_example_matches_ctc_loss():
 
 
 @pytest.mark.parametrize(
-    ("example", "text"), [(crf, "100% of the tags"), (ctc, "PyTorch's"), (hmm, "9")]
+    ("example", "text"), [(crf, "100% of the tags"), (ctc, "PyTorch's"), (hmm, "96% of the states")]
 )
 def test_the_examples_run(example, text, capsys, monkeypatch):
     monkeypatch.setattr("sys.argv", ["example"])

@@ -122,7 +122,7 @@ TEST(Chains, ReplayWhatDoesNotFitOnTheTape) {
   expect_contract(chain, by_recursion(chain));
 }
 
-// One scale for both states would lose state 0 during the threes, and give -6244.88.
+// One scale for both states would lose state 0 during the threes, and be off by thousands.
 TEST(Chains, RecoverAStateThatFellFarBehind) {
   Chain chain{1300, 2, false, {}, {std::log(0.999), std::log(0.001), -kInf, 0}, {0, -kInf}, {0, 0}};
   for (int t = 0; t < 1300; ++t) {
