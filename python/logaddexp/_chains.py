@@ -104,7 +104,7 @@ def chain_logsumexp(
     >>> moves = np.log([[0.9, 0.1], [0.2, 0.8]])
     >>> likelihoods = np.log([[0.5, 0.1], [0.4, 0.3], [0.1, 0.7]])
     >>> chain_logsumexp(likelihoods, moves, start=np.log([0.5, 0.5])).round(4)
-    np.float64(-3.6268)
+    np.float64(-3.6363)
     """
     scores = emissions, transitions, start, end
     total: Floats = _run("chain_logsumexp", scores, lengths, dtype, "out")[0]

@@ -55,7 +55,6 @@ def _run(
     natural = None
     for name, each in zip(_chain_operands.SCORES, given, strict=False):
         if each is None and name in ("start", "end"):
-            inputs[name] = inputs["emissions"].new_zeros(())
             continue
         scores, own = _scores(name, each, emissions)
         inputs[name] = scores if operator is CHAIN else scores.detach()
@@ -64,8 +63,9 @@ def _run(
     _operands.check_device(emissions.device)
     inputs["lengths"] = None if lengths is None else _lengths(lengths, emissions.device)
     _chain_operands.check_shapes(inputs, RuntimeError)
+    zero = inputs["emissions"].new_zeros(()) if start is None or end is None else None
     chosen = asked_for(dtype, None) or autocast(emissions, natural or torch.get_default_dtype())
-    return operator(*inputs.values(), chosen)
+    return operator(*[inputs.get(name, zero) for name in _chain_operands.INPUTS], chosen)
 
 
 def chain_logsumexp(

@@ -38,11 +38,10 @@ class Worker {
   std::vector<Sequence> group_;
 };
 
-int64_t group_size(const Chain& chain, int threads) {
+int64_t group_size(const Chain& chain, int64_t sequences, int threads) {
   const Dims& strides = chain.tensors[Chain::kTransitions].strides.batch;
-  if (chain.varies || std::ranges::any_of(strides, [](int64_t stride) { return stride != 0; }))
-    return 1;
-  return std::clamp<int64_t>(chain.sequences / threads, 1, kLargestGroup);
+  if (std::ranges::any_of(strides, [](int64_t stride) { return stride != 0; })) return 1;
+  return std::clamp<int64_t>(sequences / threads, 1, kLargestGroup);
 }
 
 int threads_for(const Chain& chain, const Context& context) {
@@ -53,22 +52,28 @@ int threads_for(const Chain& chain, const Context& context) {
   return static_cast<int>(std::clamp<int64_t>(chain.sequences, 1, threads));
 }
 
-// So many sequences that their waiting terms take about 16 MiB, but a multiple of `least`.
-int64_t sequences_at_once(const Chain& chain, int64_t least) {
-  const int64_t matrices = chain.varies ? std::max<int64_t>(chain.steps - 1, 1) : 1;
-  const int64_t fit = (int64_t{1} << 20) / chain.states / (chain.states + 2) / matrices;
-  return std::min(std::max<int64_t>(fit / least, 1) * least, chain.sequences);
+// So many sequences, but at least one, that their waiting terms take that much memory at most.
+int64_t fitting(const Chain& chain, const Totals& totals, int64_t mebibytes) {
+  const int64_t matrices = !totals.has(Chain::kCounts) ? 0 : chain.varies ? chain.steps - 1 : 1;
+  const int64_t terms = (mebibytes << 20) / int64_t{sizeof(Totals::Term)};
+  return std::max<int64_t>(terms / chain.states / (matrices * chain.states + 2), 1);
 }
 
 }  // namespace
 
 void run(const Chain& chain, const Context& context) {
   const core::DefaultFloatEnvironment environment;
-  const int threads = threads_for(chain, context);
   const auto totals = std::make_unique<Totals>(chain);
-  const int64_t group = group_size(chain, threads);
+  const int64_t most = totals->has_any() ? fitting(chain, *totals, 256) : INT64_MAX;
+  const int threads = static_cast<int>(std::min<int64_t>(threads_for(chain, context), most));
   const bool must_wait = threads > 1 && totals->has_any();
-  const int64_t round = must_wait ? sequences_at_once(chain, threads * group) : chain.sequences;
+  const int64_t group =
+      group_size(chain, must_wait ? std::min(most, chain.sequences) : chain.sequences, threads);
+  int64_t round = chain.sequences;
+  if (must_wait) {
+    const int64_t least = threads * group;
+    round = std::min(round, std::max<int64_t>(fitting(chain, *totals, 16) / least, 1) * least);
+  }
   std::vector<std::vector<Totals::Term>> waiting(must_wait ? round : 0);
   std::vector<std::unique_ptr<Worker>> workers(threads);
   for (int64_t first = 0; first < chain.sequences; first += round) {

@@ -34,6 +34,11 @@ class TotalSolver final : public Solver {
     for (size_t i = 0; i < group.size(); ++i) tracks_[i].start(group[i], replay.places());
     replay.forward(*this);
     for (Track& track : tracks_) track.finish();
+    if (varies_ && group.size() > 1 && std::ranges::any_of(tracks_, &Track::is_lost)) {
+      // The others would report their counts on the way back, and so out of order.
+      for (const Sequence& sequence : group) solve({&sequence, 1});
+      return;
+    }
     if (goes_back) replay.backward(*this);
     for (Track& track : tracks_) {
       if (track.is_lost) solve_exactly(*track.sequence);
@@ -141,7 +146,7 @@ class TotalSolver final : public Solver {
   HWY_NOINLINE HWY_FLATTEN void retreat(const Lot lot, int64_t first, int64_t end, int64_t place) {
     for (int64_t move = end - 1; move >= first; --move) {
       const int64_t row = move - first;
-      if (varies_) read_varying(**lot.begin(), move, place + row);
+      if (varies_) read_varying(move, place + row);
       Products products;
       for (Track* const track : lot) {
         if (move >= track->moves) continue;
@@ -192,11 +197,14 @@ class TotalSolver final : public Solver {
     }
   }
 
-  // For a move, if it does. Then a group has only one track.
-  HWY_NOINLINE void read_varying(Track& track, int64_t move, int64_t place) {
-    backward_.read(*track.sequence, move,
-                   track.was_shared(place) ? track.record_at(place).sums.exponents : nullptr);
-    track.clear_counts(backward_.size());
+  // For a move, if it does.
+  HWY_NOINLINE void read_varying(int64_t move, int64_t place) {
+    for (Track& track : tracks_) {
+      if (move >= track.moves) continue;
+      backward_.read(*track.sequence, move,
+                     track.was_shared(place) ? track.record_at(place).sums.exponents : nullptr);
+      track.clear_counts(backward_.size());
+    }
   }
 
   // Adds the counts of the shared moves among these, of which the first is at that row of its

@@ -192,11 +192,13 @@ TEST(Chains, SharingTransitionsChangesNoBit) {
   for (int trial = 0; trial < 36 && !HasFailure(); ++trial) {
     SCOPED_TRACE(trial);
     const bool is_long = trial == 3;
-    const int64_t states = is_long ? 60 : pick(random, 1, 45);
-    const Chain model = sample_chain(random, kOrdinaryKinds[trial % 6], 2, states, false);
+    const bool varies = trial % 5 == 1;
+    const int64_t states = is_long ? 60 : pick(random, 1, varies ? 10 : 45);
+    const Chain model = sample_chain(random, kOrdinaryKinds[trial % 6], 70, states, varies);
     std::vector<Chain> chains(is_long ? 3 : pick(random, 2, 7), model);
     for (Chain& chain : chains) {
       chain.steps = is_long ? 2000 * (&chain - chains.data()) + 500 : pick(random, 1, 150);
+      if (varies) chain.steps = &chain == chains.data() ? 70 : pick(random, 1, 70);
       const Kind kind = kOrdinaryKinds[pick(random, 0, 2)];
       chain.emissions = sample_chain(random, kind, chain.steps, states, false).emissions;
     }
