@@ -169,6 +169,7 @@ void Workspace::store(size_t operand, const Panel& panel, const double* from) {
 }
 
 double* Workspace::scratch(int64_t size) {
+  if (size <= std::ssize(small_scratch_)) return small_scratch_;
   if (size > scratch_size_) {
     scratch_ = std::make_unique_for_overwrite<double[]>(size + 8);
     scratch_size_ = size;

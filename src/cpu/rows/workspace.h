@@ -87,6 +87,7 @@ class Workspace final {
 
   alignas(64) double sums_[2][Sums::kMembers * kMostLanes];
   alignas(64) char staging_[2 * kLongestRun * sizeof(double)];
+  alignas(64) double small_scratch_[kLongestRun];  // so that a small call allocates nothing
   std::unique_ptr<double[]> scratch_;
   int64_t scratch_size_ = 0;
 };
