@@ -10,12 +10,13 @@ from timing import Call
 import logaddexp
 
 LIBC = ctypes.CDLL(None)
-M_TRIM_THRESHOLD, M_MMAP_MAX = -1, -4  # from glibc's malloc.h
+M_TRIM_THRESHOLD, M_MMAP_MAX, M_ARENA_MAX = -1, -4, -8  # from glibc's malloc.h
 
 
 def keep_freed_memory() -> None:
     """By default glibc hands large temporaries back, and the next call page-faults on them."""
     LIBC.mallopt(M_MMAP_MAX, 0)
+    LIBC.mallopt(M_ARENA_MAX, 1)  # those of XLA's threads are too small
     LIBC.mallopt(M_TRIM_THRESHOLD, -1)
 
 

@@ -15,7 +15,7 @@ import numpy as np
 import token_log_probs
 import torch
 from mpmath import mp
-from process import LIBC, M_TRIM_THRESHOLD, peak_kib_of, start_pass
+from process import keep_freed_memory, peak_kib_of, start_pass
 from timing import Call, best_times
 from torch import Tensor
 from torch.nn.functional import cross_entropy
@@ -27,7 +27,6 @@ import logaddexp.torch
 
 TEMPERATURE = 0.7
 SHAPES = (256, 128256), (512, 50257)
-M_MMAP_MAX, M_ARENA_MAX = -4, -8  # from glibc's malloc.h
 
 log_probs = partial(
     logaddexp.torch.selective_log_softmax, temperature=TEMPERATURE, dtype=torch.float32
@@ -222,9 +221,7 @@ def main() -> None:
     os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})  # XLA has no setting for its threads
     start_pass(1)
     if not options.page_faults:
-        LIBC.mallopt(M_MMAP_MAX, 0)
-        LIBC.mallopt(M_ARENA_MAX, 1)  # those of XLA's threads are too small
-        LIBC.mallopt(M_TRIM_THRESHOLD, -1)
+        keep_freed_memory()
     capability = torch.backends.cpu.get_cpu_capability()
     print(f"logaddexp on {logaddexp.info().isa}; PyTorch {torch.__version__} on {capability}.\n")
     if options.gpt2:
