@@ -126,6 +126,19 @@ def print_operations_on_rows() -> None:
         print(f"| {' | '.join(cells)} |", flush=True)
 
 
+def print_tokens() -> None:
+    def both_passes(loss: Function, x: Tensor, index: Tensor) -> float:
+        return microseconds(lambda: torch.autograd.grad(loss(x, index), x), batch=3)
+
+    print("\n| Cross entropy, both passes | Ours, us | Over PyTorch |\n|---|---|---|")
+    for dtype in (torch.bfloat16, torch.float32):
+        x = torch.randn(2048, 128256, device="cuda", dtype=dtype, requires_grad=True)
+        index = torch.randint(x.shape[1], x.shape[:1], device="cuda")
+        losses = front.cross_entropy, torch.nn.functional.cross_entropy
+        ours, theirs = (both_passes(loss, x, index) for loss in losses)
+        print(f"| {list(x.shape)}, {dtype} | {ours:.0f} | {theirs / ours:.2f}x |", flush=True)
+
+
 def print_jax() -> None:
     import jax
 
@@ -198,6 +211,7 @@ def main() -> None:
             print_rows(dtype)
     print_other_operations()
     print_operations_on_rows()
+    print_tokens()
 
 
 if __name__ == "__main__":

@@ -34,7 +34,7 @@ build() {
 sanitize() {
   PYTORCH_NO_CUDA_MEMORY_CACHING=1 compute-sanitizer --tool "$1" --error-exitcode 1 \
     --kernel-name kns=logaddexp python3 -m pytest -v tests/gpu/test_cuda.py \
-    -k 'layouts or table or (sums_and_scans and shape0) or products'
+    -k 'layouts or table or (sums_and_scans and shape0) or products or (tokens and shape0)'
 }
 
 run_stage() {

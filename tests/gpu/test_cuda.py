@@ -286,3 +286,44 @@ def test_matrix_products(dtype, spread):
         found.append((result.detach(), [g.cpu() for g in gradients]))
     assert_same_bits(found[0][0], found[1][0])
     torch.testing.assert_close(found[0][1], found[1][1])
+
+
+@pytest.mark.parametrize("dtype", DTYPES)
+@pytest.mark.parametrize("shape", [(1000, 8), (300, 1031), (6, 128256)])
+def test_tokens(dtype, shape):
+    logits, other = (3 * torch.randn(2, *shape)).to(dtype)
+    index = torch.randint(shape[1], (shape[0], 3))
+    index[0] = -100
+
+    def both_passes(device):
+        x, y = (t.to(device).requires_grad_() for t in (logits.clone(), other.clone()))
+        picked, entropy = front.selective_log_softmax(
+            x, index.to(device), temperature=0.7, return_entropy=True
+        )
+        divergence = front.softmax_kl(x, y)
+        gradients = [
+            torch.autograd.grad(t.sum(), x, retain_graph=True)[0] for t in (picked, entropy)
+        ]
+        return (
+            picked,
+            entropy,
+            divergence,
+            *gradients,
+            *torch.autograd.grad(divergence.sum(), (x, y)),
+        )
+
+    found, expected = both_passes(DEVICE), both_passes("cpu")
+    assert_same_bits(found[0], expected[0])
+    for ours, theirs in zip(found[1:], expected[1:], strict=True):
+        torch.testing.assert_close(ours.cpu(), theirs)
+
+
+def test_chains():
+    def both_passes(device):
+        operands = [t.to(device).requires_grad_() for t in (emissions.clone(), transitions.clone())]
+        total = front.chain_logsumexp(*operands, lengths=torch.tensor([20, 7, 1], device=device))
+        return total, *torch.autograd.grad(total.sum(), operands)
+
+    emissions, transitions = torch.randn(3, 20, 9), torch.randn(9, 9)
+    for ours, theirs in zip(both_passes(DEVICE), both_passes("cpu"), strict=True):
+        torch.testing.assert_close(ours.cpu(), theirs)

@@ -18,6 +18,7 @@ CALLS = {
     "logsumexp": lambda x: front.logsumexp(x, 1),
     "log_softmax": lambda x: front.log_softmax(x, 1),
     "logcumsumexp": lambda x: front.logcumsumexp(x, 1),
+    "tokens": lambda x: front.selective_log_softmax(x, jnp.zeros(len(x), jnp.int32)),
 }
 
 

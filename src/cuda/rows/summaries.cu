@@ -202,7 +202,8 @@ void summarise_tokens(Journey& journey, Summarising& call) {
   const auto& rows = static_cast<const core::Lists&>(journey.rows);
   if (needs_wide_stages(rows)) return run_in_doubles<Saved>(journey, call, Stages<Last>());
   if (Temperature::suits(rows)) run_stage<FloatTokens<kHasEntropy>>(journey, call);
-  run_in_doubles<Saved>(journey, call, Stages<Tokens<PlainTokenTotals<true, kHasEntropy>>, Last>());
+  using Second = Tokens<PlainTokenTotals<true, kHasEntropy, Fine, Stage::fine>>;
+  run_in_doubles<Saved>(journey, call, Stages<Second, Last>());
 }
 
 }  // namespace

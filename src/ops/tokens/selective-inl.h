@@ -45,9 +45,10 @@ struct Entropy {
 // The entropy's relative error, with e the stage's error of a sum: log(S) has e, since rest / S is
 // at most log(S), and W / S has 2 e. 2^-45 covers the roundings and the gaps of up to 177 that e
 // leaves out. The powers that became 0 would add less than 2^-180.
-template <bool kCountsTerms, bool kHasEntropy>
-struct PlainTokenTotals : PlainLogSoftmax<Rough, Stage::rough, kCountsTerms> {
-  using Picks = PlainLogSoftmax<Rough, Stage::rough, kCountsTerms>;
+template <bool kCountsTerms, bool kHasEntropy, class Arithmetic = Rough,
+          Stage kBound = Stage::rough>
+struct PlainTokenTotals : PlainLogSoftmax<Arithmetic, kBound, kCountsTerms> {
+  using Picks = PlainLogSoftmax<Arithmetic, kBound, kCountsTerms>;
   using Picks::Picks;
   static constexpr size_t kWeighted = Picks::kTotals;
   static constexpr size_t kTotals = kWeighted + (kHasEntropy ? 1 : 0);
@@ -57,7 +58,7 @@ struct PlainTokenTotals : PlainLogSoftmax<Rough, Stage::rough, kCountsTerms> {
   template <bool kMayTie, class V>
   LOGADDEXP_INLINE void add(V* totals, Pair<V> term, Pair<V> shifts) const {
     V difference = difference_of<kMayTie>(term.x, shifts.x);
-    Halves<V> power = Rough::power_of_gap(difference, this->of_gaps);
+    Halves<V> power = Arithmetic::power_of_gap(difference, this->of_gaps);
     if constexpr (kMayTie) {
       power.second = unless_equal(term.x, shifts.x, power.second);
       add_roughly(totals[this->kLead], if_equal_or_zero(term.x, shifts.x, V(1)));

@@ -221,7 +221,7 @@ TEST_P(Tokens, LogProbabilitiesAndEntropies) {
 
 // These reach every stage.
 TEST_P(Tokens, RowsAimedAtAMidpoint) {
-  for (int trial = 0; trial < 40; ++trial) {
+  for (int trial = 0; trial < affordable(40); ++trial) {
     const size_t length = pick(random_, 2, 9);
     Logits row{
         sample_row(format_, trial % 3 == 0 ? "dominant" : "normal", false, length, random_).values,
