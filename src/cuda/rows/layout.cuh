@@ -54,7 +54,7 @@ inline std::array<size_t, kSlots> places_of(const core::Rows& rows) {
       rows.result,
       rows.result + 1,
       kStrideOfRowNumber};
-  if (rows.call->signature.driver != core::Driver::summarise) return places;
+  if (rows.call == nullptr || rows.call->signature.driver != core::Driver::summarise) return places;
   places[kRowInput] = kAbsent;  // Rows takes a list for one
   for (size_t i = 0; i < rows.call->signature.size; ++i) {
     const core::Parameter& parameter = rows.call->parameter(i);

@@ -42,9 +42,10 @@ class OnRows : public testing::TestWithParam<std::tuple<size_t, DType>> {
   }
 
  protected:
-  // Of trials that reach the last stage, which takes the runner of CUDA kernels long in float64.
-  int affordable(int trials) const {
-    return backend_.name == "cuda" && type_ == DType::float64 ? trials / 10 : trials;
+  // Of trials or terms that reach the last stage, which takes the runner of CUDA kernels long in
+  // float64.
+  int affordable(int count) const {
+    return backend_.name == "cuda" && type_ == DType::float64 ? count / 10 : count;
   }
 
   const RowBackend& backend_ = row_backends()[std::get<0>(GetParam())];

@@ -269,9 +269,8 @@ TEST_P(Rows, AFalseWhereDropsItsTerm) {
 // Long enough for parts, slices and segments, with a last term that only the exact stages can
 // round.
 TEST_P(Rows, LongRowsGiveTheSameBitsInAnyOrder) {
-  constexpr int64_t kLength = 140'000;
   const Row hard = sample_row(format_, "midpoint", false, 40, random_);
-  std::vector<double> values(kLength, -HUGE_VAL);
+  std::vector<double> values(affordable(140'000), -HUGE_VAL);
   std::ranges::copy(hard.values, values.begin());
   std::ranges::shuffle(values, random_);
   const Array x = Array::of(type_, values);
