@@ -1,5 +1,6 @@
 #include "support/chain.h"
 
+#include <cmath>
 #include <deque>
 
 #include "support/real.h"
@@ -80,7 +81,7 @@ void decode(const Chain& chain, ChainResults& results) {
   for (int64_t i = 0; i < states; ++i) offer(at, at - states + i, chain.end[i]);
   results.best = mpfr_get_ld(best[at], kNearest);
   results.path.assign(chain.steps, -1);
-  for (int64_t t = chain.steps - 1; t >= 0 && results.best != -kInfinity; --t)
+  for (int64_t t = chain.steps - 1; t >= 0 && std::isfinite(results.best); --t)
     results.path[t] = (at = before[at]) % states;
 }
 

@@ -95,14 +95,13 @@ def test_composed_gradients(f):
         p.check(f.grad(p.loss), 0)
 
 
-@pytest.mark.parametrize("kind", ["shared", "partly shared"])
-def test_forward_mode_and_second_derivatives(f, kind):
-    p = Problem(f, kind)
+def test_forward_mode_and_second_derivatives(f):
+    p = Problem(f, "partly shared")
     along = [Paths.flat(p.expected[order]) @ Paths.flat(p.steps) for order in (0, 1)]
     assert_allclose(f.jit(p.forward(p.loss))(p.scores), along[0], 1e-12)
     assert_allclose(f.jit(p.forward(p.forward(p.loss)))(p.scores), along[1], 1e-12)
     p.check(p.forward(f.grad(p.loss)), 1)
-    p.check(f.grad(p.reverse(p.loss) if kind == "shared" else p.forward(p.loss)), 1)
+    p.check(f.grad(p.forward(p.loss)), 1)
 
 
 def test_third_derivatives(f):

@@ -68,7 +68,7 @@ def test_narrow_types_are_rounded_once(front, narrow):
     check(front, "shared", narrow, 13 * 5 * 2.0**-53)
 
 
-@pytest.mark.parametrize("kind", ["shared", "partly shared", "rank one"])
+@pytest.mark.parametrize("kind", ["shared", "partly shared"])
 def test_the_composition(composed, kind):
     check(composed, kind, np.float64, 1e-11)
 

@@ -19,6 +19,7 @@ def everything(emissions, transitions, lengths):
 
 
 def check_chains(mesh):
+    torch.manual_seed(0)
     whole = torch.randn(4, 6, 3), torch.randn(3, 3), torch.tensor([6, 1, 4, 5])
     for cut in (Shard(0), Shard(1)):  # the steps have to be gathered
         places = zip(whole, (cut, Replicate(), Shard(0)), strict=True)

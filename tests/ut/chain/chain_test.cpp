@@ -109,9 +109,9 @@ TEST(Chains, DecodeStatesThatDoNotFitInAByte) {
 TEST(Chains, ReplayTheExactSolver) {
   Random random = seeded(4);
   Chain chain = sample_chain(random, Kind::left_to_right, 200, 3, false);
-  std::fill_n(&chain.emissions[3 * 77], 3, 0);
+  std::fill_n(&chain.emissions[size_t{3} * 77], 3, 0);
   reference::ChainResults expected = by_recursion(chain);
-  std::fill_n(&chain.emissions[3 * 77], 3, -1e30);
+  std::fill_n(&chain.emissions[size_t{3} * 77], 3, -1e30);
   expected.total = expected.best = -1e30;
   expect_contract(chain, expected);
 }
