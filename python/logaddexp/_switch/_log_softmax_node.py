@@ -9,25 +9,26 @@ from typing import Any
 from torch import Tensor
 from torch.autograd import Function
 
-from logaddexp.torch import _private
-from logaddexp.torch._schemas import LOG_SOFTMAX
+from logaddexp.torch import _private, _schemas  # noqa: F401  (which defines the operators)
+from logaddexp.torch._row_operator import OPERATORS
+
+_BACKWARD = OPERATORS["log_softmax_backward"]
 
 
 class LogSoftmax(Function):
     @staticmethod
-    def forward(ctx: Any, call: tuple[Tensor, Any], x: Tensor) -> Tensor:
-        result, ctx.options = call
+    def forward(ctx: Any, call: tuple[Tensor, int], x: Tensor) -> Tensor:
+        result, ctx.dim = call
         ctx.save_for_backward(result)
         return result
 
     @staticmethod
     def backward(ctx: Any, grad: Tensor) -> tuple[None, Tensor]:
-        tensors = *ctx.saved_tensors, None
-        return None, LOG_SOFTMAX.backward(tensors, ctx.options, (True, False), grad)[0]
+        return None, _BACKWARD(grad, *ctx.saved_tensors, None, [ctx.dim], 1.0)
 
 
 _private.shorten_backward(LogSoftmax)
 
-# record((result, options), x). It skips Function's checks for transforms, since the switch passes
-# those calls on, and the checks cost as much as a small kernel.
+# record((result, dim), x), with the dim counted from the end. It skips Function's checks for
+# transforms, which cost as much as a small kernel: the switch passes those calls on.
 record: Any = super(Function, LogSoftmax).apply

@@ -13,7 +13,7 @@ import logaddexp.torch as ours
 from logaddexp._switch._log_softmax_node import record
 from logaddexp._switch._route import OTHER_ARGUMENTS, Server
 from logaddexp.torch._host import DTYPES, host
-from logaddexp.torch._options import dims_of
+from logaddexp.torch._options import from_the_end
 from logaddexp.torch._private import has_function_mode
 from logaddexp.torch._schemas import LOG_SOFTMAX, SUM
 
@@ -99,20 +99,18 @@ def logcumsumexp(input: Any, dim: Any = None, *, out: Any = None, axis: Any = No
 def log_softmax(input: Any, dim: Any = None, dtype: Any = None, *, axis: Any = None) -> Any:
     is_usual = type(input) is Tensor and type(dim) is int and dtype is axis is None
     if is_usual and not has_function_mode() and input.is_cpu:  # the kernel makes the other checks
-        usual = input, None, dim if dim < 0 else dim - input.ndim, 1.0, input.dtype, False
-        result = _directly(usual, True)
+        back = dim if dim < 0 else dim - input.ndim
+        result = _directly((input, None, back, 1.0, input.dtype, False), True)
         if result is not None:
-            if not input.requires_grad:
-                return result
-            return record((result, ([usual[2]], *usual[3:])), input)
+            return record((result, back), input) if input.requires_grad else result
     if reason := _obstacle(input):
         return reason
     dim = _either(dim, axis)
-    if not _is_dim(dim) or not (dtype is None or dtype in DTYPES):
+    if not (_is_dim(dim) and input.ndim) or not (dtype is None or dtype in DTYPES):
         return OTHER_ARGUMENTS
     x = input if dtype is None else input.to(dtype)
-    options = dims_of(dim, x.ndim), 1.0, x.dtype, False
-    return record((LOG_SOFTMAX(x.detach(), None, *options), options), x)
+    back = from_the_end(dim, x.ndim)
+    return record((LOG_SOFTMAX(x.detach(), None, [back], 1.0, x.dtype, False), back), x)
 
 
 def cross_entropy(
