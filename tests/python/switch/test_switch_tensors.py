@@ -169,11 +169,12 @@ def test_they_stay_in_cross_entropy(is_autocast):
         {"weight": w} for w in (weights, weights.double(), weights[:2], weights.repeat(400))
     ]
     options += [{"ignore_index": 2}, {"label_smoothing": 0.1}, {"reduce": False}]
-    cases = [(x, target, {}) for x in tensors() for target in targets]
-    cases += [(x, labels, own) for x in tensors() for own in options]
+    inputs = list(tensors())[: 3 if is_autocast else None]  # autocast depends on the type alone
+    cases = [(x, target, {}) for x in inputs for target in targets]
+    cases += [(x, labels, own) for x in inputs for own in options]
     calls = [partial(F.cross_entropy, x, target, **own) for x, target, own in cases]
     for name in ("logsumexp", "logcumsumexp", "log_softmax"):
-        calls += [partial(by_name, name, x, 0) for x in tensors()]
+        calls += [partial(by_name, name, x, 0) for x in inputs]
     with torch.autocast("cpu", enabled=is_autocast):
         check_all_alike(calls)
 
