@@ -129,7 +129,7 @@ def draw(path: Path, speed_ups: dict[str, dict[str, float]]) -> None:
         axes.axvline(1, color="black", linewidth=1)
         axes.set_title(title, fontsize="medium", loc="left")
         axes.invert_yaxis()
-    ticks = [0.25, 0.5, 1, 2, 4, 8, 16, 32]
+    ticks = [0.125, 0.25, 0.5, 1, 2, 4, 8, 16]
     panels[-1].set(xscale="log", xlabel="Speed-up on one core (under 1x, we are slower)")
     panels[-1].set_xticks(ticks, [f"{tick:g}x" for tick in ticks])
     panels[-1].minorticks_off()
