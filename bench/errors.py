@@ -37,7 +37,7 @@ def exact_sum(a: Any) -> Any:
 
 def panels() -> list[Panel]:
     tensor, random = torch.from_numpy, np.random.default_rng(0)
-    others = random.standard_normal(9)
+    others, signs = random.standard_normal(9), np.array([1, -1], np.float32)
     return [
         Panel(
             "log_softmax of the likeliest of 10 classes",
@@ -73,8 +73,8 @@ def panels() -> list[Panel]:
             lambda gap: np.array([0.3, 0.3 - gap]) - gap,
             lambda a: mp.log(mp.exp(float(a[0])) - mp.exp(float(a[1]))),
             {
-                "SciPy": lambda a: scipy.special.logsumexp(a, b=np.float32([1, -1])),
-                "logaddexp": lambda a: logaddexp.logsumexp(a, b=np.float32([1, -1])),
+                "SciPy": lambda a: scipy.special.logsumexp(a, b=signs),
+                "logaddexp": lambda a: logaddexp.logsumexp(a, b=signs),
             },
         ),
         Panel(

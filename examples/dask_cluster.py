@@ -2,6 +2,7 @@
 
 import dask.array as da
 import numpy as np
+from dask.base import compute
 from distributed import Client, LocalCluster
 
 from logaddexp import logaddexp, logcumsumexp, logsumexp
@@ -16,9 +17,8 @@ def main() -> None:
         Client(cluster),
     ):
         chunked = da.from_array(x, chunks=125_000)
-        np.testing.assert_array_equal(logaddexp(chunked, 0).compute(), logaddexp(x, 0))
-        np.testing.assert_array_equal(logsumexp(chunked).compute(), logsumexp(x))
-        np.testing.assert_array_equal(logcumsumexp(chunked).compute(), logcumsumexp(x))
+        results = compute(logaddexp(chunked, 0), logsumexp(chunked), logcumsumexp(chunked))
+    np.testing.assert_equal(results, (logaddexp(x, 0), logsumexp(x), logcumsumexp(x)))
     print(f"{chunked.npartitions} chunks on 2 workers gave the same bits as one call")
 
 

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Runs the C++ snippets of docs/api.md in order, as the body of one program.
+# Runs the manual's C++ snippets in order, as the body of one program.
 # usage: snippets_test.sh <source folder> <C++ compiler> <liblogaddexp.so>
 set -euo pipefail
 source_dir=$1 compiler=$2 library=$3
@@ -9,7 +9,15 @@ trap 'rm -rf "$work"' EXIT
 {
   printf '#include <%s>\n' logaddexp/logaddexp.h array cassert vector
   echo 'int main() {'
-  awk '/^```/ { is_code = /^```cpp/; next } is_code' "$source_dir/docs/api.md"
+  # What the snippet on chains takes for granted.
+  echo 'constexpr int64_t batch = 2, steps = 3, states = 2;'
+  echo 'const std::vector<float> emissions(batch * steps * states), transitions(states * states);'
+  echo 'const std::vector<int64_t> lengths(batch, steps);'
+  for page in api tokens chains; do
+    echo '{'
+    awk '/^```/ { is_code = /^```cpp/; next } is_code' "$source_dir/docs/$page.md"
+    echo '}'
+  done
   echo '}'
 } >"$work/snippets.cpp"
 grep -q assert\( "$work/snippets.cpp"
