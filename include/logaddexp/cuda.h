@@ -1,4 +1,4 @@
-// The calls of logaddexp.h on views of GPU memory, with the same rules and the same bits.
+// The calls of logaddexp.h on views of GPU memory, with the same rules and the same accuracy.
 //
 // Each queues its work on `stream`, which belongs to the calling thread's current device, and
 // returns without waiting. So each can be captured in a CUDA graph. A CUDA error, a missing driver
@@ -45,7 +45,7 @@ LOGADDEXP_API void logsubexp_backward(const ConstView& grad, const ConstView& x,
                                       const std::optional<View>& grad_y, Stream stream,
                                       Workspace workspace = nullptr);
 
-// `fast` gives the results of `accurate`.
+// On rows, `fast` gives the results of `accurate`.
 LOGADDEXP_API void logsumexp(const ConstView& x, const Dims& axes, const View& out, Stream stream,
                              Mode mode = Mode::accurate, Workspace workspace = nullptr);
 LOGADDEXP_API void logsumexp(const ConstView& x, const ConstView& weights, const Dims& axes,

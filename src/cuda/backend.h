@@ -26,7 +26,7 @@ struct Queue {
   std::optional<int> device = std::nullopt;
 };
 
-// The build compiles kernels.cu for each operation.
+// The build compiles pairs/kernels.cu for each operation.
 template <class Op>
 struct Kernels {
   static void forward(const core::Plan& plan, Mode mode, const Queue& queue);

@@ -10,8 +10,6 @@ using namespace math::single_lane;
 
 // With t negated for a difference, the term is log(1 + t). An error in t counts 1 / (1 + t) times.
 // Base 2's last product adds 4 u^2 of the head, and rounds the low part twice more.
-//
-// It leaves about one standard-normal pair in 30,000 uncertain.
 template <class Op>
 struct PairedStage {
   static constexpr bool kIsNatural = Op::kBase == Base::e;

@@ -259,7 +259,7 @@ void run(ops::LogSoftmax /*op*/, const core::Rows& rows, Gpu& gpu) {
   finish_softmax(journey, true);
 }
 
-// Pairs of floats leave about one float32 probability in 10,000 uncertain.
+// Pairs of floats would leave some probability uncertain in most long rows of float32.
 void run(ops::Softmax /*op*/, const core::Rows& rows, Gpu& gpu) {
   Journey journey(rows, runs_along(rows), true, gpu);
   if (Temperature::suits(rows) && (has_16_bit_result(rows) || rows.along.size <= 4096))
