@@ -99,7 +99,7 @@ nb::object make_ufunc(const Operation& op, int bfloat16_type) {
   const nb::float_ zero(-std::numeric_limits<double>::infinity());
   nb::object ufunc = nb::steal(PyUFunc_FromFuncAndDataAndSignatureAndIdentity(
       loops, data.data(), types, std::size(loops), 2, 1,
-      op.is_sum ? PyUFunc_IdentityValue : PyUFunc_None, op.name, op.doc, 0, nullptr,
+      op.is_sum ? PyUFunc_IdentityValue : PyUFunc_None, op.name, nullptr, 0, nullptr,
       op.is_sum ? zero.ptr() : nullptr));
   if (!ufunc.is_valid()) throw nb::python_error();
   if (bfloat16_type >= 0) add_bfloat16(ufunc, bfloat16_type, loop<bfloat16, kMode>, data[0]);

@@ -11,7 +11,6 @@ namespace logaddexp::dispatch {
 // ops/all.h explains the members.
 struct Operation {
   const char* name;
-  const char* doc;
   Base base;
   bool is_sum;
   bool has_pole;
@@ -24,7 +23,6 @@ struct Operation {
 
 template <class Op>
 inline constexpr Operation kOperation{Op::kName,
-                                      Op::kDoc,
                                       Op::kBase,
                                       Op::kIsSum,
                                       Op::kHasPole,

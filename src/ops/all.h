@@ -16,7 +16,7 @@
 
 // Expands X(public name, descriptor) for each operation on pairs. The build reads this list too.
 // pairwise-inl.h explains the formulas, and a descriptor has:
-//   kName, kDoc       for front ends
+//   kName             for front ends
 //   kBase             of its powers and its logarithm
 //   kIsSum            whether it is the logarithm of a sum, so that a sequence folds in any order
 //   kHasPole          whether its derivatives are infinite at equal operands

@@ -25,7 +25,6 @@ struct LogOfSum {
 
 struct LogAddExp : LogOfSum<Base::e> {
   static constexpr const char* kName = "logaddexp";
-  static constexpr const char* kDoc = "log(e**x1 + e**x2), elementwise.";
 };
 
 }  // namespace logaddexp::ops

@@ -7,7 +7,6 @@ namespace logaddexp::ops {
 
 struct LogAddExp2 : LogOfSum<Base::two> {
   static constexpr const char* kName = "logaddexp2";
-  static constexpr const char* kDoc = "log2(2**x1 + 2**x2), elementwise.";
 };
 
 }  // namespace logaddexp::ops

@@ -11,7 +11,6 @@ namespace logaddexp::ops {
 
 struct LogSubExp {
   static constexpr const char* kName = "logsubexp";
-  static constexpr const char* kDoc = "log(e**x1 - e**x2), elementwise.";
   static constexpr Base kBase = Base::e;
   static constexpr bool kIsSum = false;
   static constexpr bool kHasPole = true;
