@@ -234,6 +234,43 @@ TEST_F(CudaApi, RefusesHostMemoryBeforeAnyLaunch) {
   }
 }
 
+TEST_F(CudaApi, RefusesAWorkspaceOfHostMemory) {
+  const Storage storage(8, 32);
+  const Operands o = storage.operands();
+  ptx::Device gpu;
+  storage.expose_to(gpu);
+  EXPECT_THROW(cuda::logsumexp(o.x, 1, o.out_column, nullptr, Mode::accurate,
+                               std::pmr::new_delete_resource()),
+               ArgumentError);
+  EXPECT_TRUE(gpu.launches.empty());
+}
+
+// Many indices for a short row, equal values whose sum is nearly 1, and a few deep entries.
+TEST_F(CudaApi, SharesLongWorkAmongThreads) {
+  constexpr int64_t kSize = 20'000;
+  const std::vector<float> zeros(8 * kSize);
+  const std::vector<float> weights(kSize, 1.0F / kSize);
+  std::vector<int64_t> tokens(kSize);
+  for (int64_t k = 0; k < kSize; ++k) tokens[k] = k % 8;
+  std::vector<float> out(kSize);
+  std::vector<float> expected(kSize);
+  ptx::Device gpu;
+  for (const ConstView& input : {ConstView(zeros), ConstView(weights), ConstView(tokens)})
+    gpu.expose_input(input);
+  gpu.expose_output(out);
+
+  const float logits[] = {1, 2, 3, 4, 5, 6, 7, 9};
+  gpu.expose_input(logits);
+  cuda::selective_log_softmax(logits, tokens, 0, out, nullptr);
+  selective_log_softmax(logits, tokens, 0, expected);
+  EXPECT_EQ(out, expected);
+  cuda::logsumexp({zeros.data(), kSize}, weights, 0, {out.data(), 1}, kNone, nullptr);
+  cuda::logmatmulexp({zeros.data(), {4, kSize}}, {zeros.data(), {kSize, 8}}, {out.data(), {4, 8}},
+                     nullptr);
+  for (const ptx::Launch& launch : gpu.launches)
+    EXPECT_LT(launch.counts.longest_thread, 200'000) << launch.kernel;
+}
+
 TEST(CudaRuntime, ReportsACallThatWaits) {
   EXPECT_THROW(cudaStreamSynchronize(nullptr), ptx::Fault);
 }

@@ -18,7 +18,8 @@ namespace logaddexp::cuda {
 using Stream = CUstream_st*;  // cudaStream_t
 
 // Supplies a call's scratch memory, on the device. That is given back as soon as the work is
-// queued, so only later work on the same stream may reuse it. Null stands for cudaMallocAsync.
+// queued, so only later work on the same stream may reuse it, and it must outlive a graph that
+// captures the call. Null stands for cudaMallocAsync.
 using Workspace = std::pmr::memory_resource*;
 
 // Whether this build has kernels that the calling thread's current device can run.

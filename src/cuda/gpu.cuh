@@ -100,6 +100,8 @@ class Gpu {
             "take scratch memory from the device's pool, which a workspace would avoid");
     }
     allocated_.emplace_back(static_cast<char*>(memory), bytes);
+    // A standard resource goes on to the host's heap when its own memory runs out.
+    if (queue_.workspace != nullptr && bytes != 0) require_reachable("the workspace", memory);
     return static_cast<T*>(memory);
   }
 

@@ -22,6 +22,12 @@ struct Scanned {
   T total;
 };
 
+// A thread's place among those that share a list. Their count is a power of two.
+struct Sharers {
+  uint32_t own;
+  uint32_t count;
+};
+
 class Team {
  public:
   // Of at least `threads`, up to a block. Neighbouring threads go the way of memory. So they are in
@@ -45,6 +51,8 @@ class Team {
   }
 
   LOGADDEXP_INLINE uint32_t lane() const { return threadIdx.x >> step_bits_ & (size() - 1); }
+
+  LOGADDEXP_INLINE Sharers sharers() const { return {lane(), size()}; }
 
   // The number of this team, counting those of the blocks before it.
   LOGADDEXP_INLINE int64_t number(int64_t block) const {

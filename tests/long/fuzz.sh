@@ -8,7 +8,7 @@ build_with_tests log_add_exp_ut
 for ((end = SECONDS + 600; SECONDS < end; )); do
   seed=$RANDOM$RANDOM
   FUZZ_SEED=$seed build/tests/ut/log_add_exp_ut --gtest_brief=1 \
-    --gtest_filter='Layouts.Random*:Overlap.Random*:Derivatives.Random*:Rows.*:Products.*' >build/fuzz.log ||
+    --gtest_filter='Layouts.Random*:Overlap.Random*:Derivatives.Random*:Rows.*:Products.*:Softmax.*:Tokens.*:CudaAgreement.*' >build/fuzz.log ||
     fail "with FUZZ_SEED=$seed: $(cat build/fuzz.log)"
   rounds=$((${rounds:-0} + 1))
 done

@@ -19,13 +19,19 @@ LOGADDEXP_RARE void join_all(BigSum<kLimbs>& sum) {
 struct SettleSum {
   LOGADDEXP_INLINE void operator()(const Row& row) const {
     const Survey survey = look_over(row);
-    if (!try_in<kFewLimbs>(row, survey)) try_in<kWarpLimbs>(row, survey);
+    // Merging comes second, since each run of equal values goes to one thread.
+    if (try_in<kFewLimbs>(row, {survey.largest, survey.has_special, nullptr})) return;
+    if (survey.sorted != nullptr) {
+      sort(survey.sorted, row.length(), Team::of_threads());
+      if (try_in<kFewLimbs>(row, survey)) return;
+    }
+    try_in<kWarpLimbs>(row, survey);
   }
 
   struct Survey {
     double largest;
     bool has_special;
-    const WeightedValue* sorted;  // null without weights, or if a term is special
+    WeightedValue* sorted;  // null without weights, or if a term is special or all are -inf
   };
 
   LOGADDEXP_INLINE static bool is_special(double value, double weight) {
@@ -45,8 +51,7 @@ struct SettleSum {
     }
     largest = Team::of_threads().largest(largest);
     if (__syncthreads_or(has_special) != 0) return {largest, true, nullptr};
-    if (own != nullptr) sort(own, row.length(), Team::of_threads());
-    return {largest, false, own};
+    return {largest, false, largest == -kInfinity ? nullptr : own};
   }
 
   // Special terms decide the result by themselves. The largest is there for a gradient's sake.

@@ -28,11 +28,12 @@ struct Lists {
   Slot slot_of[core::kMaxOperands] = {};
 };
 
-// The Row of ops/rows/summary-inl.h. Each lane of a team sees only its share of the indices.
+// The Row of ops/rows/summary-inl.h. Each of the sharers sees only its share of the indices.
 class ListRow : public Row {
  public:
-  LOGADDEXP_INLINE ListRow(const Layout& layout, const Lists& lists, int64_t number, Team team)
-      : Row(layout, number), lists_(lists), lane_(team.lane()), lanes_(team.size()) {}
+  LOGADDEXP_INLINE ListRow(const Layout& layout, const Lists& lists, int64_t number,
+                           Sharers sharers)
+      : Row(layout, number), lists_(lists), lane_(sharers.own), lanes_(sharers.count) {}
 
   LOGADDEXP_INLINE int64_t picks() const {
     return (lists_.picks - lane_ + lanes_ - 1) >> (__ffs(lanes_) - 1);

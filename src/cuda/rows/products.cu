@@ -205,7 +205,9 @@ struct EntryTerms : TermsOfRows {
 }  // namespace
 
 void run(ops::LogMatMulExp /*op*/, const Product& product, Gpu& gpu) {
-  const bool is_tiled = suits_tiles(product);
+  // A few deep entries would all go to one block.
+  const bool is_narrow = product.across.size < 1024 && product.along.size > 1024;
+  const bool is_tiled = suits_tiles(product) && (product.has_float64 || !is_narrow);
   const auto entries = std::make_unique<core::Rows>(product);
   if (is_tiled) {  // numbered as the tiles do
     entries->data = product.origin;

@@ -11,7 +11,7 @@
 // and either finish(totals, shift, layout, row), or else summarise(totals, shift, layout, row,
 // is_sure) and map(own, shift, summary, type), which leaves the results in own.values. finish() and
 // map() return whether they are certain. A Stage for rows with lists has a `call` that tells which
-// rows are read, and the whole team takes part in its finish().
+// rows are read, and many threads share its finish().
 #pragma once
 
 #include <utility>
@@ -141,8 +141,11 @@ struct ReduceKernel {
       }
       list.hand_on_if(!is_sure, tiling.team, row, part);
     } else if constexpr (HasLists<Stage>) {
-      list.hand_on_if(row >= 0 && !stage.finish(totals, shift, layout, row, tiling.team),
-                      tiling.team, row, part);
+      const Team team = tiling.team;
+      const Sharers sharers{static_cast<uint32_t>(part) * team.size() + team.lane(),
+                            gridDim.y * team.size()};
+      list.hand_on_if(row >= 0 && !stage.finish(totals, shift, layout, row, sharers), team, row,
+                      part);
     } else if (row >= 0 && tiling.team.lane() == 0 && !stage.finish(totals, shift, layout, row)) {
       list.hand_on(row);
     }
@@ -183,17 +186,25 @@ struct ReduceKernel {
 
 // One call's way through its stages.
 struct Journey {
-  Journey(const core::Rows& given, const Cuts& cut, bool maps, Gpu& device)
+  static constexpr int64_t kFewPicks = 16;  // for one thread
+
+  Journey(const core::Rows& given, const Cuts& cut, bool maps, Gpu& device, int64_t indices = 0)
       : rows(given),
         parts(cut),
+        picks(indices),
+        slices(picks > kFewPicks ? std::min<int64_t>(std::bit_ceil<uint64_t>(
+                                                         ceil_div(picks, kFewPicks * kTeamThreads)),
+                                                     Cuts::kMost)
+                                 : 0),
         gpu(device),
-        retries(rows.across.size, maps ? parts.count : 1, gpu),
-        shifts(parts.count > 1 ? gpu.allocate<double>(rows.across.size * (parts.count + 1))
-                               : nullptr) {}
+        retries(rows.across.size, maps ? parts.count : std::max<int64_t>(slices, 1), gpu),
+        shifts(has_phases() ? gpu.allocate<double>(rows.across.size * (parts.count + 1))
+                            : nullptr) {}
 
-  // The parts depend on the length alone, so a batch does not change the order of a sum.
-  Journey(const core::Rows& given, bool is_along, bool maps, Gpu& device)
-      : Journey(given, Cuts(given, is_along, 4, Cuts::kMost), maps, device) {}
+  Journey(const core::Rows& given, bool is_along, bool maps, Gpu& device, int64_t indices = 0)
+      : Journey(given, Cuts(given, is_along), maps, device, indices) {}
+
+  bool has_phases() const { return parts.count > 1 || slices != 0; }
 
   template <class Stage>
   Tiling tiling_of(bool is_blocked = false) const {
@@ -202,6 +213,8 @@ struct Journey {
 
   const core::Rows& rows;
   Cuts parts;
+  int64_t picks;   // the indices of each row, if their results are wanted
+  int64_t slices;  // the teams that share many of those in a launch of their own, or 0
   Gpu& gpu;
   Retries retries;
   double* shifts;  // of each part, which the first stage finds; and then of each row
@@ -219,7 +232,7 @@ class StageLaunches {
  public:
   template <class... Extra>
   StageLaunches(Journey& journey, const Worklist& list, const Extra&... extra)
-      : gpu_(journey.gpu),
+      : journey_(journey),
         kernel_{Stage(journey.rows, journey.tiling_of<Stage>(), extra...),
                 journey.tiling_of<Stage>(),
                 0,
@@ -227,8 +240,8 @@ class StageLaunches {
                 {},
                 Layout(journey.rows)} {
     const int64_t all_parts = list.all * journey.parts.count;
-    if (journey.parts.count > 1)
-      kernel_.of_parts = {journey.shifts, gpu_.allocate<typename Stage::Totals>(all_parts),
+    if (journey.has_phases())
+      kernel_.of_parts = {journey.shifts, journey.gpu.allocate<typename Stage::Totals>(all_parts),
                           journey.shifts + all_parts};
   }
 
@@ -239,23 +252,27 @@ class StageLaunches {
   }
 
   void run() {
-    if (kernel_.tiling.parts.count == 1) return launch(kFindShift | kAddUp | kFinish);
+    if (!journey_.has_phases()) return launch(kFindShift | kAddUp | kFinish);
     add_up_parts();
-    const Team of_tiles =
-        std::exchange(kernel_.tiling.team, Team::of(kernel_.tiling.parts.count, 1, true));
-    launch(Maps<Stage> ? kJoinParts : kJoinParts | kFinish);
-    kernel_.tiling.team = of_tiles;
+    const bool finishes_apart = Maps<Stage> || journey_.slices != 0;
+    launch(finishes_apart ? kJoinParts : kJoinParts | kFinish,
+           Team::of(journey_.parts.count, 1, true), 1);
     if (Maps<Stage>) launch(kFinish);
+    if (journey_.slices != 0)
+      launch(kFinish, Team::of(ceil_div(journey_.picks, 4), 1, true), journey_.slices);
   }
 
  private:
-  void launch(uint32_t phases) {
-    kernel_.phases = phases;
-    const int64_t parts = (phases & kJoinParts) != 0 ? 1 : kernel_.tiling.parts.count;
-    gpu_.launch(kernel_, kernel_.list.blocks(kernel_.tiling.team, parts), parts);
+  void launch(uint32_t phases) { launch(phases, kernel_.tiling.team, journey_.parts.count); }
+
+  void launch(uint32_t phases, Team team, int64_t parts) {
+    ReduceKernel<Stage> kernel = kernel_;
+    kernel.phases = phases;
+    kernel.tiling.team = team;
+    journey_.gpu.launch(kernel, kernel.list.blocks(team, parts), parts);
   }
 
-  Gpu& gpu_;
+  Journey& journey_;
   ReduceKernel<Stage> kernel_;
 };
 

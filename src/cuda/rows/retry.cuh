@@ -3,6 +3,7 @@
 #pragma once
 
 #include <algorithm>
+#include <stdexcept>
 
 #include "cuda/gpu.cuh"
 #include "cuda/team.cuh"
@@ -65,7 +66,6 @@ class Retries {
  public:
   // `parts` counts those of a row that can be left by themselves.
   Retries(int64_t rows, int64_t parts, Gpu& gpu) : next_{.all = rows, .parts = parts, .stage = 0} {
-    constexpr int64_t kMostStages = 8;
     const int64_t stamps = parts > 1 ? rows * (parts + 1) : 0;
     next_.counts = gpu.allocate_zeros<Worklist::Count>(kMostStages + ceil_div(stamps, 2));
     next_.stamps = parts > 1 ? reinterpret_cast<uint32_t*>(next_.counts + kMostStages) : nullptr;
@@ -74,6 +74,7 @@ class Retries {
   }
 
   Worklist next_stage() {
+    if (next_.stage == kMostStages) throw std::logic_error("a call has too many stages");
     const Worklist own = next_;
     std::swap(next_.rows, next_.next_rows);
     ++next_.stage;
@@ -81,6 +82,8 @@ class Retries {
   }
 
  private:
+  static constexpr uint32_t kMostStages = 8;
+
   Worklist next_;
 };
 

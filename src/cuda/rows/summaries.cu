@@ -16,25 +16,25 @@ struct Summarising {
   // The whole block calls this.
   LOGADDEXP_INLINE bool reads(const Layout& layout, int64_t row, Team team) const {
     if (lists.picks == 0) return true;
-    const ListRow own(layout, lists, row, team);
+    const ListRow own(layout, lists, row, team.sharers());
     return team.any(row >= 0 && own.picks() != 0 && is_read(own));
   }
 
-  // The whole team calls this, and each lane learns whether its own results are certain.
+  // Each of the sharers learns whether its own results are certain.
   template <class Saved, class Formula>
   LOGADDEXP_INLINE bool write(const Formula& formula, const Split<double>* totals,
                               Pair<double> shifts, const Layout& layout, int64_t row,
-                              Team team) const {
+                              Sharers sharers) const {
     const typename Formula::Summary summary = formula.summarise(totals, shifts);
-    if (team.lane() == 0 && members != nullptr) Formula::save(summary, members[row].at);
+    if (sharers.own == 0 && members != nullptr) Formula::save(summary, members[row].at);
     if (members != nullptr) return true;
-    if (team.lane() == 0 && layout.data[kSummary] != nullptr) {
+    if (sharers.own == 0 && layout.data[kSummary] != nullptr) {
       double saved[Saved::kSize];
       Formula::save(summary, saved);
       double* const to = lists.summary_of(layout, row);
       for (int k = 0; k < Saved::kSize; ++k) to[k * lists.step[kSummary]] = saved[k];
     }
-    return formula.write(summary, ListRow(layout, lists, row, team), false);
+    return formula.write(summary, ListRow(layout, lists, row, sharers), false);
   }
 
   Lists lists;
@@ -81,14 +81,14 @@ struct FloatTokens : InFloatLanes<FloatTokens<kHasEntropy>, Paired, kHasEntropy 
   }
 
   LOGADDEXP_INLINE bool finish(const Totals& totals, double shift, const Layout& layout,
-                               int64_t row, Team team) const {
+                               int64_t row, Sharers sharers) const {
     const auto length = static_cast<double>(layout.length);
     const Split<double> plain[] = {as_split(totals.rough),
                                    as_split(totals.at[kRest] * (1.0 / Paired::kScale)),
                                    as_split(totals.at[kHasEntropy] * (1.0 / Paired::kScale))};
     if (plain[1].high < length * kLeastRest && totals.rough < length && shift != -kInfinity)
       return false;
-    return call.write<ops::TokenSummary>(formula, plain, {shift, 0}, layout, row, team);
+    return call.write<ops::TokenSummary>(formula, plain, {shift, 0}, layout, row, sharers);
   }
 
   Temperature temperature;
@@ -134,8 +134,8 @@ struct FindShifts : Unshifted<Largest, kHasOthers> {
   }
 
   LOGADDEXP_INLINE bool finish(Largest largest, double, const Layout&, int64_t row,
-                               Team team) const {
-    if (team.lane() == 0) this->call.shifts[row] = {largest.x, largest.other};
+                               Sharers sharers) const {
+    if (sharers.own == 0) this->call.shifts[row] = {largest.x, largest.other};
     return true;
   }
 };
@@ -162,9 +162,9 @@ struct InDoubles : Unshifted<SplitTotals<Formula::kTotals>, Formula::kHasOther> 
   LOGADDEXP_INLINE static Totals join(const Totals& a, const Totals& b) { return a + b; }
 
   LOGADDEXP_INLINE bool finish(const Totals& totals, double, const Layout& layout, int64_t row,
-                               Team team) const {
+                               Sharers sharers) const {
     return this->call.template write<Saved>(formula, totals.at, this->call.shifts[row], layout, row,
-                                            team);
+                                            sharers);
   }
 
   Formula formula;
@@ -187,7 +187,7 @@ struct SettleTokens {
   template <int kLimbs>
   LOGADDEXP_INLINE bool settle(const Row& row, bool is_last) const {
     return SummaryFormulas<ops::SelectiveLogSoftmax>::settle<kLimbs>(
-        ListRow(row.layout(), call.lists, row.number(), Row::workers<kLimbs>()),
+        ListRow(row.layout(), call.lists, row.number(), Row::workers<kLimbs>().sharers()),
         call.shifts[row.number()].x, setting, is_last);
   }
 
@@ -224,7 +224,7 @@ void summarise(ops::SoftmaxKl /*op*/, Journey& journey, bool /*has_entropy*/, Me
 }
 
 void run(ops::SelectiveLogSoftmax op, const core::Lists& rows, Gpu& gpu) {
-  Journey journey(rows, runs_along(rows), false, gpu);
+  Journey journey(rows, runs_along(rows), false, gpu, rows.picks);
   summarise(op, journey, rows.has(op.kEntropy), nullptr);
 }
 

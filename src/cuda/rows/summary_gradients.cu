@@ -82,7 +82,8 @@ struct RecallKernel : OverPicks {
     const int64_t row = team.number(blockIdx.x);
     if (row >= layout.count || team.lane() != 0) return;
     members[row] = saved_members<Op>(row);
-    if (!SummaryFormulas<Op>::is_complete(ListRow(layout, lists, row, team), members[row].at))
+    if (!SummaryFormulas<Op>::is_complete(ListRow(layout, lists, row, team.sharers()),
+                                          members[row].at))
       list.hand_on(row);
   }
 
@@ -122,7 +123,8 @@ struct ChoiceKernel : OverPicks {
     Members members = fresh != nullptr ? fresh[row] : saved_members<Op>(row);
     if (kHasPicks && team.lane() != 0) members.at[ops::TokenSummary::kElsewhere] = 0;
     bool is_any = false;
-    Cotangents given = Formulas::cotangents(ListRow(layout, lists, row, team), members.at, is_any);
+    Cotangents given =
+        Formulas::cotangents(ListRow(layout, lists, row, team.sharers()), members.at, is_any);
     given = team.reduce(given, [](const Cotangents& a, const Cotangents& b) {
       return Cotangents{a.of_largest + b.of_largest, a.of_others + b.of_others, a.of_row};
     });
@@ -142,7 +144,7 @@ struct ChoiceKernel : OverPicks {
 
 // The first formula's kernel writes the rows of zeros too.
 template <class Formula>
-struct MapKernel {
+struct GradientKernel {
   using Lane = typename Formula::Real;
   static constexpr uint32_t kThreads = kTeamThreads;
   using Own = OwnTerms<Lane, Formula::kHasOther>;
@@ -202,7 +204,7 @@ struct PickKernel : OverPicks {
   LOGADDEXP_INLINE void operator()() const {
     const int64_t number = team.number(blockIdx.x);
     const bool is_wanted = number < layout.count && choices[number].formula != kZeros;
-    const ListRow row(layout, lists, number, team);
+    const ListRow row(layout, lists, number, team.sharers());
     WeightedValue* const picks = is_wanted ? room + number * lists.picks : nullptr;
     for (int64_t k = 0; is_wanted && k < row.picks(); ++k)
       picks[team.lane() + k * team.size()] = {
@@ -250,11 +252,11 @@ void run_backward(const core::Lists& rows, const Members* members, Stages<Formul
                                                  members, choices, for_picks},
                     gpu);
 
-  const Cuts parts(rows, runs_along(rows), 4, Cuts::kMost);
+  const Cuts parts(rows, runs_along(rows));
   int place = 0;
   const auto map = [&]<class Own>(const Own& formula) {
-    const Tiling tiling(rows, parts, MapKernel<Own>::Own::kMost, false);
-    gpu.launch(MapKernel<Own>{formula, place++, choices, tiling, Layout(rows)},
+    const Tiling tiling(rows, parts, GradientKernel<Own>::Own::kMost, false);
+    gpu.launch(GradientKernel<Own>{formula, place++, choices, tiling, Layout(rows)},
                tiling.team.blocks_for(count), parts.count);
   };
   (map(Formula(setting)), ...);

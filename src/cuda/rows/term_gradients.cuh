@@ -42,7 +42,7 @@ struct TermsOfRows {
 
 // Its rows are the terms of each element of the gradient.
 template <class RowSum>
-struct GradientTerms : PlainTerms, TermsOfRows {
+struct TermsOfGradient : PlainTerms, TermsOfRows {
   LOGADDEXP_INLINE bool is_wanted(int64_t element) const {
     return has_marks == nullptr || (*has_marks != 0 && std::isnan(read(layout, gradient, element)));
   }
@@ -94,7 +94,7 @@ void write_gradients(const core::Rows& rows, const RowSum* sums, const int* has_
     const auto elements = std::make_unique<core::Rows>(rows);
     regroup(*elements, gradient);
     launch_sums(
-        GradientTerms<RowSum>{
+        TermsOfGradient<RowSum>{
             {}, {Layout(*elements)}, gradient == rows.result ? kFirst : kSecond, sums, has_marks},
         grid_of(*elements), gpu);
   }

@@ -88,6 +88,9 @@ struct Cuts {
     count = std::max<int64_t>(ceil_div(rows.along.size, length), 1);
   }
 
+  // Along memory these depend on the length alone, so a batch does not change the order of a sum.
+  Cuts(const core::Rows& rows, bool is_along) : Cuts(rows, is_along, 4, kMost) {}
+
   bool runs_along;
   int64_t length;
   int64_t count;

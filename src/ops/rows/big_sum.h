@@ -38,7 +38,8 @@ class BigSum {
       special_ += value == -HUGE_VAL ? NAN : weight * HUGE_VAL;
     if (std::isinf(weight)) has_infinite_weight_ = true;
     if (std::isnan(value) || std::isnan(weight)) has_nan_ = true;
-    if (!has_nan_ && !has_infinite_weight_) add(value, Number::from(weight));
+    if (!has_nan_ && !has_infinite_weight_) return add(value, Number::from(weight));
+    shift_ = math::greater(value, shift_);  // a gradient needs it, whatever the order
   }
 
   // The value is not NaN.

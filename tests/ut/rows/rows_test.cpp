@@ -238,6 +238,25 @@ TEST_P(Rows, TiedInfinitiesShareEqually) {
     gradient = x;
     backend_.run<LogCumSumExpBackward>({x.view(), last.view(), gradient.view()}, 0);
     EXPECT_TRUE(same(gradient, expected));
+    gradient = x;
+    backend_.run<ops::WeightedLogSumExpBackward>(
+        {x.view(), one.view(), one.view(), gradient.view(), {}}, 0);
+    EXPECT_TRUE(same(gradient, expected));
+  }
+}
+
+TEST_P(Rows, ANaNLeavesAMaskItsGradientOfZeroInAnyOrder) {
+  const Array one = Array::of(type_, {1});
+  for (const std::vector<double>& values :
+       {std::vector<double>{NAN, 1, -HUGE_VAL}, {1, NAN, -HUGE_VAL}}) {
+    const Array x = Array::of(type_, values);
+    Array gradient = x;
+    backend_.run<ops::WeightedLogSumExpBackward>(
+        {x.view(), one.view(), one.view(), gradient.view(), {}}, 0);
+    EXPECT_TRUE(same(gradient, Array::of(type_, {NAN, NAN, 0})));
+    gradient = x;
+    backend_.run<ops::LogSumExpBackward>({x.view(), one.view(), gradient.view()}, 0);
+    EXPECT_TRUE(same(gradient, Array::of(type_, {NAN, NAN, 0})));
   }
 }
 
