@@ -9,7 +9,7 @@ import runpy
 import sys
 from importlib.machinery import SourceFileLoader
 from pathlib import Path
-from types import ModuleType
+from types import ModuleType, TracebackType
 
 from logaddexp._switch import _report, patch
 
@@ -65,7 +65,22 @@ def _run(command: list[str], is_module: bool) -> None:
         sys.path[0] = str(Path(path).resolve().parent)
     loader = SourceFileLoader("__main__", path)
     vars(main).update(__file__=path, __cached__=None, __loader__=loader)
-    exec(loader.source_to_code(loader.get_data(path), path), vars(main))
+    exec(compile(loader.get_data(path), path, "exec", dont_inherit=True), vars(main))
+
+
+def _hide_our_frames() -> None:
+    """From the traceback of the exception that is about to end the program."""
+    hook = sys.excepthook  # which the program may have set
+
+    def show(kind: type[BaseException], error: BaseException, frames: TracebackType | None) -> None:
+        sys.excepthook = hook
+        rest = frames
+        while rest is not None:
+            is_ours, rest = rest.tb_frame.f_globals is globals(), rest.tb_next
+            frames = rest if is_ours else frames
+        hook(kind, error.with_traceback(frames), frames)
+
+    sys.excepthook = show
 
 
 def _main() -> None:
@@ -74,7 +89,12 @@ def _main() -> None:
         _report.start()
         atexit.register(_print_report, os.getpid())
     patch()
-    _run(command, options.m)
+    try:
+        _run(command, options.m)
+    except BaseException as error:
+        if not isinstance(error, SystemExit):
+            _hide_our_frames()
+        raise
 
 
 if __name__ == "__main__":

@@ -5,6 +5,7 @@ import subprocess
 import sys
 import types
 import zipfile
+from multiprocessing.process import BaseProcess
 
 import numpy as np
 import pytest
@@ -41,7 +42,7 @@ def test_calls_nest():
 def test_everything_is_put_back(monkeypatch):
     def state():
         functions = scipy.special.logsumexp, torch.nn.functional.cross_entropy
-        owners = torch, torch.special, torch.Tensor, np.logaddexp, *functions
+        owners = torch, torch.special, torch.Tensor, np.logaddexp, BaseProcess, *functions
         attributes = [{name: id(each) for name, each in vars(o).items()} for o in owners]
         return attributes, [(f.__code__, f.__kwdefaults__) for f in functions], [*sys.meta_path]
 
@@ -103,6 +104,17 @@ def test_a_program_sees_what_python_would_show_it(tmp_path, command):
 
 
 @pytest.mark.parametrize(
+    ("command", "code"),
+    [("app.py", "raise KeyboardInterrupt"), ("app.py", "x = ("), ("-m app", "1 / 0")],
+)
+def test_a_program_fails_as_it_would_in_python(tmp_path, command, code):
+    (tmp_path / "app.py").write_text(code)
+    words = command.split()
+    found, expected = python(tmp_path, "-m", "logaddexp", *words), python(tmp_path, *words)
+    assert (found.returncode, found.stderr) == (expected.returncode, expected.stderr)
+
+
+@pytest.mark.parametrize(
     ("words", "message"),
     [("", "name a script"), ("absent.py", "no file 'absent.py'"), ("--fast x", "unrecognized")],
 )
@@ -111,13 +123,19 @@ def test_a_bad_command_is_explained(tmp_path, words, message):
     assert run.returncode == 2 and message in run.stderr
 
 
-def test_workers_inherit_the_switch(tmp_path):
+def test_workers_and_their_workers_inherit_the_switch(tmp_path):
     (tmp_path / "program.py").write_text(f"""
 import multiprocessing, numpy as np
 class Answer(int): pass
 def ask(): return Answer({IS_ON})
+def tell(depth):
+    if not depth: return print(ask(), flush=True)
+    child = multiprocessing.get_context("spawn").Process(target=tell, args=[depth - 1])
+    child.start()
+    child.join()
 if __name__ == "__main__":
-    for method in ("fork", "spawn", "forkserver"):
+    tell(2)
+    for method in ("fork", "forkserver"):
         with multiprocessing.get_context(method).Pool(1) as pool:
             print(pool.apply(ask))
 """)
