@@ -10,7 +10,7 @@ from pkgutil import resolve_name
 from types import FunctionType
 from typing import Any
 
-from logaddexp._switch._route import Server, route
+from logaddexp._switch._route import Route, Server
 
 originals: dict[str, FunctionType] = {}  # copies, by the names of the patched functions
 
@@ -33,7 +33,7 @@ def reroute(name: str, serve: Server, undo: ExitStack) -> None:
     if function.__globals__.get("__name__", "").split(".")[0] != name.split(".")[0]:
         return
     original = originals[name] = _copy(function)
-    defaults = {"_logaddexp_route": route(name, serve, original)}
+    defaults = {"_logaddexp_route": Route(name, serve, original)}
 
     # In an order that lets another thread call the function at any moment.
     undo.callback(setattr, function, "__kwdefaults__", original.__kwdefaults__)

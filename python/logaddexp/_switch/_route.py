@@ -16,25 +16,29 @@ OTHER_ARGUMENTS = "other arguments"
 _REFUSALS = (ArithmeticError, IndexError, RuntimeError, TypeError, ValueError)
 
 
-def route(name: str, serve: Server, pass_on: Callable[..., Any]) -> Callable[..., Any]:
-    def call(*arguments: Any, **keywords: Any) -> Any:
-        # torch.compile traces these two lines alone, and so gets the graph that it would have had.
+class Route:
+    def __init__(self, name: str, serve: Server, original: Callable[..., Any]) -> None:
+        self._name, self._serve, self.__wrapped__ = name, serve, original
+        self._boxed = [original]  # PyTorch 2.10 compiles no built-in method that is an attribute
+
+    def __call__(self, /, *arguments: Any, **keywords: Any) -> Any:
+        # torch.compile traces this branch alone, and so gets the graph that it would have had.
         if is_compiling() or not is_on:
-            return pass_on(*arguments, **keywords)
+            return self._boxed[0](*arguments, **keywords)
         start = _report.is_kept and perf_counter()
         try:
-            result = serve(*arguments, **keywords)
+            result = self._serve(*arguments, **keywords)
         except _REFUSALS:  # the original then raises its own error, or knows better
             result = OTHER_ARGUMENTS
         if type(result) is not str:
             if start:
-                _report.add(name, None, perf_counter() - start)
+                _report.add(self._name, None, perf_counter() - start)
             return result
         try:
-            return pass_on(*arguments, **keywords)
+            return self._pass_on(*arguments, **keywords)
         finally:
             if start:
-                _report.add(name, result, perf_counter() - start)
+                _report.add(self._name, result, perf_counter() - start)
 
-    call.__name__ = name.rpartition(".")[2]  # by which a bound method is pickled
-    return call
+    def _pass_on(self, /, *arguments: Any, **keywords: Any) -> Any:
+        return self.__wrapped__(*arguments, **keywords)

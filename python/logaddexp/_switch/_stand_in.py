@@ -7,26 +7,19 @@ from pkgutil import resolve_name
 from types import MethodType, ModuleType
 from typing import Any
 
-from logaddexp._switch._route import Server, route
+from logaddexp._switch._route import Route, Server
 
 _DESCRIPTION = "__doc__", "__module__", "__name__", "__objclass__", "__qualname__", "__self__"
 
 
-class StandIn:
+class StandIn(Route):
     """It equals the original, so that a table which is keyed by either one finds the other."""
 
     def __init__(self, name: str, serve: Server, original: Callable[..., Any]) -> None:
-        self._name, self._call = name, route(name, serve, self._pass_on)
-        self.__wrapped__ = original
+        super().__init__(name, serve, original)
         for key in _DESCRIPTION:
             if hasattr(original, key):
                 setattr(self, key, getattr(original, key))
-
-    def __call__(self, /, *arguments: Any, **keywords: Any) -> Any:
-        return self._call(*arguments, **keywords)
-
-    def _pass_on(self, /, *arguments: Any, **keywords: Any) -> Any:
-        return self.__wrapped__(*arguments, **keywords)
 
     def __eq__(self, other: object) -> bool:
         return other is self or self.__wrapped__ == other
@@ -44,7 +37,7 @@ class StandIn:
 
 class Method(StandIn):
     def __get__(self, instance: object, owner: type | None = None) -> Any:
-        return self if instance is None else MethodType(self._call, instance)
+        return self if instance is None else MethodType(self, instance)
 
 
 def shadow(owner: object, name: str, stand_in: StandIn, undo: ExitStack) -> None:

@@ -136,8 +136,9 @@ def cross_entropy(
         return "empty input"
     # Our backward pass reads the input. PyTorch's does not, so a program may overwrite it.
     x = input.clone() if input.requires_grad and is_grad_enabled() else input
-    if x.ndim == 2 and x.shape[1] <= _FEW_CLASSES and x.dtype.itemsize >= 4:
-        logs = LOG_SOFTMAX(x, None, [-1], 1.0, x.dtype, False)
+    dim = min(1 - x.ndim, -1)  # of the classes, which alone decide, so that no batch changes a bit
+    if x.shape[dim] <= _FEW_CLASSES and x.dtype.itemsize >= 4:
+        logs = LOG_SOFTMAX(x, None, [dim], 1.0, x.dtype, False)
         return nll_loss(logs, target, weight, None, ignore_index, None, reduction)
     return ours.cross_entropy(x, target, weight, None, ignore_index, None, reduction)
 

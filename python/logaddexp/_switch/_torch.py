@@ -27,10 +27,9 @@ class _Function(StandIn):
 
     def _pass_on(self, /, *arguments: Any, **keywords: Any) -> Any:
         """The original would name itself to __torch_function__, and fail `func is torch.f`."""
-        if not torch.compiler.is_dynamo_compiling() and _route.is_on:
-            operands = (*arguments, *keywords.values())
-            if has_torch_function(operands):
-                return handle_torch_function(self, operands, *arguments, **keywords)
+        operands = (*arguments, *keywords.values())
+        if has_torch_function(operands):
+            return handle_torch_function(self, operands, *arguments, **keywords)
         return self.__wrapped__(*arguments, **keywords)
 
 

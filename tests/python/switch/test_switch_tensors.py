@@ -77,6 +77,35 @@ def test_the_input_may_be_overwritten_before_the_backward_pass(loss, logits):
     assert leaf.grad[0, :2].tolist() == pytest.approx([-share, share], rel=1e-14, abs=0)
 
 
+@pytest.mark.parametrize("dtype", [torch.float32, torch.float64])
+@pytest.mark.parametrize("classes", [7, 1100])
+def test_no_batch_changes_a_bit_of_cross_entropy(classes, dtype):
+    generator = torch.Generator().manual_seed(0)
+    rows = torch.randn(40, classes, dtype=dtype, generator=generator)
+    weight, labels = torch.rand(classes, dtype=dtype, generator=generator), torch.arange(40) % 7
+
+    def run(x, target):
+        losses = F.cross_entropy(x.requires_grad_(), target, weight, reduction="none")
+        return losses, *torch.autograd.grad(losses.sum(), x)
+
+    with logaddexp.patch():
+        alone = map(torch.stack, zip(*map(run, rows, labels), strict=True))
+        in_columns = [each[0].t() for each in run(rows.T[None], labels[None])]
+        for found in zip(run(rows, labels), alone, in_columns, strict=True):
+            assert torch.equal(found[0], found[1]) and torch.equal(found[0], found[2])
+
+
+def test_a_bound_method_keeps_its_description_and_pickles_without_us():
+    cloudpickle = pytest.importorskip("cloudpickle")
+    before = PAIR.logsumexp
+    with logaddexp.patch():
+        method = PAIR.logsumexp
+        assert method.__doc__ == before.__doc__
+        saved = pickle.dumps(method), cloudpickle.dumps(method), cloudpickle.dumps(torch.logsumexp)
+    assert not any(b"logaddexp" in each for each in saved)
+    assert pickle.loads(saved[0])(0) == pickle.loads(saved[1])(0) == before(0)
+
+
 @pytest.mark.parametrize("loss", LOSSES.values(), ids=LOSSES)
 def test_derivatives_of_every_kind_work(loss):
     x = torch.randn(1, 3, dtype=torch.float64, requires_grad=True)
@@ -230,6 +259,14 @@ class Model(nn.Module):
     def forward(self, x, labels):
         y = torch.logaddexp(F.log_softmax(x, 1), torch.special.log_softmax(x, 0))
         return self.loss(y.logcumsumexp(1), labels) + self.total(y, 1)
+
+
+def test_a_method_that_is_called_through_its_class_compiles():
+    compiled = torch.compile(
+        lambda x: torch.Tensor.logsumexp(x, 0), backend="eager", fullgraph=True
+    )
+    with logaddexp.patch():
+        assert compiled(LOGITS[0]).item() == pytest.approx(float(LOSS))
 
 
 def reloaded(script):
