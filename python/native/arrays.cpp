@@ -9,9 +9,7 @@
 #include "numpy.h"
 
 namespace logaddexp::python {
-namespace {
 
-// Of an aligned array of bools, of int64 or of one of our types, in the machine's byte order.
 View view_of(nb::handle object) {
   if (!PyArray_Check(object.ptr())) throw nb::type_error("expected an array");
   auto* const array = reinterpret_cast<PyArrayObject*>(object.ptr());
@@ -29,6 +27,8 @@ View view_of(nb::handle object) {
   }
   return view;
 }
+
+namespace {
 
 // `operands` has an array or None for each parameter.
 void run(const dispatch::RowOperation& op, const nb::tuple& operands, nb::handle axes, bool fast,

@@ -11,3 +11,10 @@
 #define NO_IMPORT_ARRAY
 #endif
 #include <numpy/arrayobject.h>
+
+namespace logaddexp::python {
+
+// Of an aligned array of bools, of int64 or of one of our types, in the machine's byte order.
+View view_of(nb::handle object);
+
+}  // namespace logaddexp::python
