@@ -12,6 +12,7 @@ nanobind_add_module(
   native/arrays.cpp
   native/jax/handlers.cpp
   native/module.cpp
+  native/plain_methods.cpp
   native/switch.cpp
   native/torch/host.cpp
   native/torch/pairwise.cpp

@@ -20,6 +20,7 @@ inline constexpr int64_t kLeastWithoutGil = 4096;
 // Gives operations their make_ufunc().
 void bind_ufuncs(nb::class_<dispatch::Operation>& operation);
 void bind_arrays(nb::module_& module);
+void bind_plain_methods(nb::module_& module);
 void bind_switch(nb::module_& module);
 void bind_torch(nb::module_& module);
 void bind_xla(nb::module_& module);

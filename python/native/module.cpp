@@ -78,6 +78,7 @@ NB_MODULE(_native, module) {
   logaddexp::python::bind_operations(module);
   logaddexp::python::bind_row_operations(module);
   logaddexp::python::bind_arrays(module);
+  logaddexp::python::bind_plain_methods(module);
   logaddexp::python::bind_switch(module);
   logaddexp::python::bind_torch(module);
   logaddexp::python::bind_xla(module);

@@ -10,8 +10,6 @@
 #include <chrono>
 #include <utility>
 
-#include "dispatch/dispatch.h"
-
 namespace logaddexp::python {
 namespace {
 
@@ -108,40 +106,10 @@ nb::tuple take_loop_time(size_t index) {
   return nb::make_tuple(slot.calls.exchange(0), time.count());
 }
 
-// `reduce` along one axis, a row at a time. None unless the array is plain, in float32 or float64,
-// and so small that a plan would cost more. The sums are correctly rounded either way.
-nb::object few_sums(nb::handle object, int axis, bool base2) {
-  constexpr npy_intp kMostRows = 32;
-  auto* const array = reinterpret_cast<PyArrayObject*>(object.ptr());
-  if (!PyArray_CheckExact(object.ptr()) || !PyArray_ISBEHAVED_RO(array) ||
-      (PyArray_TYPE(array) != NPY_FLOAT && PyArray_TYPE(array) != NPY_DOUBLE))
-    return nb::none();
-  const int rank = PyArray_NDIM(array);
-  if (axis < 0) axis += rank;
-  if (rank > 2 || axis < 0 || axis >= rank) return nb::none();
-  npy_intp rows = rank == 2 ? PyArray_DIM(array, 1 - axis) : 1;
-  const npy_intp row_stride = rank == 2 ? PyArray_STRIDE(array, 1 - axis) : 0;
-  const npy_intp length = PyArray_DIM(array, axis);
-  if (rows > kMostRows || length >= cpu::rows::kLongRun) return nb::none();
-
-  nb::object result = nb::steal(PyArray_SimpleNew(rank - 1, &rows, PyArray_TYPE(array)));
-  if (!result.is_valid()) throw nb::python_error();
-  auto* const sums = reinterpret_cast<PyArrayObject*>(result.ptr());
-  const npy_intp bytes = PyArray_ITEMSIZE(array);
-  for (npy_intp row = 0; row < rows; ++row) {
-    dispatch::sum_of_run(
-        {PyArray_BYTES(array) + row * row_stride, bytes == 8 ? DType::float64 : DType::float32,
-         length, PyArray_STRIDE(array, axis) / bytes, base2 ? Base::two : Base::e},
-        PyArray_BYTES(sums) + row * bytes);
-  }
-  return rank == 2 ? result : result[nb::tuple()];
-}
-
 }  // namespace
 
 void bind_switch(nb::module_& module) {
   if (PyUFunc_ImportUFuncAPI() < 0) throw nb::python_error();
-  module.def("few_sums", few_sums, nb::arg().none(), nb::arg(), nb::arg());
   module.def("replace_loop", replace_loop);
   module.def("restore_loop", restore_loop);
   module.def("time_loops", [](bool wanted) { is_timed = wanted; });

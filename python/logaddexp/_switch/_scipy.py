@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import scipy.special  # noqa: F401  (which waits if another thread is importing it)
 
-from logaddexp import _native, _rows, _softmax
+from logaddexp import _native, _rows, _softmax, logsubexp
 from logaddexp._containers import Array
 from logaddexp._switch._arrays import FLOATS, is_axis, plain
 from logaddexp._switch._in_place import originals, reroute
@@ -35,12 +35,36 @@ def _whole_sum(a: Array, b: float | None) -> Any:
     return result[()]
 
 
+def _signed_difference(a: Any, b: Any) -> tuple[Array, Array] | None:
+    """With weights of 1 and -1 on a first axis of two, which is how scipy.stats subtracts.
+
+    The kernel for pairs gives the same bits as that for sums, and is quicker.
+    """
+    if not (type(a) is type(b) is np.ndarray and a.dtype == b.dtype and a.dtype in FLOATS):
+        return None
+    if a.shape != b.shape or a.ndim < 2 or len(a) != 2 or not a.size:
+        return None
+    if not ((b[0] == 1).all() and (b[1] == -1).all()):
+        return None
+    x, y = a
+    result, sign = np.maximum(x, y, order="C"), np.minimum(x, y, order="C")
+    result += 0  # as in a sum, where a term of -0 alone gives +0
+    logsubexp(result, sign, out=result)
+    if np.isnan(result.max()):
+        return None
+    sign[...] = (x > y).view(np.int8) - (x < y).view(np.int8)
+    return result, sign
+
+
 def _logsumexp(
     a: Any, axis: Any = None, b: Any = None, keepdims: bool = False, return_sign: bool = False
 ) -> Any:
     is_whole = axis is None and not (keepdims or return_sign) and (b is None or type(b) is float)
     if is_whole and type(a) is np.ndarray and a.dtype == float and a.size and a.flags.aligned:
         return _whole_sum(a, b)
+    is_first_axis = type(axis) is int and axis == 0 and not keepdims
+    if is_first_axis and return_sign and (both := _signed_difference(a, b)):
+        return both
     operands: list[Any] = []
     kinds: list[Any] = []
     for given in (a,) if b is None else (a, b):

@@ -60,6 +60,72 @@ def test_a_reduction_is_rounded_once_in_any_batch(dtype, columns):
     assert sums.dtype == dtype and sums.tolist() == [dtype(float(exact))] * columns
 
 
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+@pytest.mark.parametrize("method", ["reduce", "accumulate"])
+@pytest.mark.parametrize("name", ["logaddexp", "logaddexp2"])
+def test_no_size_or_layout_changes_a_bit(name, method, dtype):
+    random = np.random.default_rng(0)
+    numbers = [-np.inf, -np.inf, np.inf, -0.0, -800, *PAIR, *PAIR2, *random.normal(size=20)]
+    ours = getattr(getattr(logaddexp, name), method)
+    with logaddexp.patch():
+        theirs = getattr(getattr(np, name), method)
+        for shape in [(1,), (9,), (1100,), (2, 3), (30, 2), (2, 3, 4), (1, 5, 1, 2), (3000, 2)]:
+            x = random.choice(numbers, shape).astype(dtype)
+            views = x, x.T, x[::-1], np.broadcast_to(x[:1], shape)
+            for view, axis in itertools.product(views, range(-1, x.ndim)):
+                found, expected = theirs(view, axis), ours(view, axis)
+                assert (type(found), found.shape) == (type(expected), expected.shape)
+                assert found.tobytes() == expected.tobytes()
+
+
+@pytest.mark.parametrize("dtype", [np.float16, np.float32, np.float64])
+@pytest.mark.parametrize("special", [-np.inf, np.inf, np.nan])
+def test_a_stacked_difference_has_the_bits_of_any_weighted_sum(special, dtype):
+    numbers = np.array([0.0, -0.0, 1, 1 + 2**-10, -800, -6e4, 6e4, 1e-7, *PAIR], dtype)
+    pairs = [*itertools.product(numbers, [*numbers, special]), (special, 0), (-np.inf, special)]
+    a = np.array(pairs, dtype).T
+    b = np.ones_like(a) * np.array([[1], [-1]], dtype)
+    with logaddexp.patch(), np.errstate(all="raise"):
+        found = scipy.special.logsumexp(a, 0, b, return_sign=True)
+    expected = logaddexp.logsumexp(a, 0, b, return_sign=True)
+    assert [each.tobytes() for each in found] == [each.tobytes() for each in expected]
+    i = 2 * 11 + 3
+    assert (found[0][i], found[1][i]) == (dtype(float(mp.log(mp.exp(1 + 2**-10) - mp.e))), -1)
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+@pytest.mark.parametrize("count", [0, 5, 1000])
+@pytest.mark.parametrize("name", ["logaddexp", "logaddexp2"])
+def test_reduceat_has_the_bits_of_the_inner_loop(name, count, dtype):
+    random = np.random.default_rng(0)
+    numbers = [-np.inf, -np.inf, np.inf, -0.0, -800, *PAIR, *PAIR2, *random.normal(size=20)]
+    x = random.choice(numbers, 4 * count + 10).astype(dtype)
+    starts = np.cumsum(random.integers(-1, 9, count)) % x.size
+    with logaddexp.patch():
+        method = getattr(np, name).reduceat
+        assert method(x, starts).tobytes() == method(x, starts, axis=0).tobytes()
+        for bad in (-1, x.size):
+            with pytest.raises(IndexError):
+                method(x, np.append(starts, bad))
+        sums = np.logaddexp.reduceat(np.tile(PAIR, count + 1), np.arange(count + 1) * 2)
+    assert sums.tolist() == [float(TOTAL)] * (count + 1)
+
+
+def test_at_rounds_after_each_term_on_every_route():
+    indices, terms = np.array([0, -2, 1, 1]), np.array([PAIR[0], PAIR[1], 0, 0])
+    with logaddexp.patch():
+        for given in [(indices, terms), (indices.tolist(), terms), (indices[None], terms[None])]:
+            sums = np.full(2, -np.inf)
+            assert np.logaddexp.at(sums, *given) is None
+            assert sums.tolist() == [float(TOTAL), float(mp.log(2))]
+        np.logaddexp2.at(sums := np.zeros(2), np.array([1, 0]), sums)  # the terms are read first
+        assert sums.tolist() == [1, 1]
+        for bad in (2, -3):
+            with pytest.raises(IndexError):
+                np.logaddexp.at(sums, np.array([0, bad]), PAIR)
+        assert sums.tolist() == [1, 1]
+
+
 class Subclass(np.ndarray):
     pass
 
