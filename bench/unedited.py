@@ -122,6 +122,29 @@ def running_total() -> Call:
     return run
 
 
+def short_prefixes() -> Call:
+    rows = list(np.random.default_rng(0).normal(size=(1000, 10)))
+    return lambda: [np.logaddexp.accumulate(row) for row in rows]
+
+
+def scattered_sums() -> Call:
+    random = np.random.default_rng(0)
+    indices, terms = random.integers(1000, size=20_000), random.normal(size=20_000)
+
+    def run() -> Any:
+        sums = np.full(1000, -np.inf)
+        np.logaddexp.at(sums, indices, terms)
+        return sums
+
+    return run
+
+
+def segment_sums(length: int) -> Call:
+    terms = np.random.default_rng(0).normal(size=24_000)
+    starts = np.arange(0, terms.size, length)
+    return lambda: np.logaddexp.reduceat(terms, starts)
+
+
 def categorical(validates: bool) -> Call:
     logits, actions = 3 * torch.randn(512, 5000), torch.randint(5000, (512,))
     make = partial(torch.distributions.Categorical, logits=logits, validate_args=validates)
@@ -136,6 +159,11 @@ def policy_gradient() -> Call:
     logits, actions = (3 * torch.randn(512, 5000)).requires_grad_(), torch.randint(5000, (512,))
     make = partial(torch.distributions.Categorical, logits=logits)
     return _with_gradient(lambda: make().log_prob(actions).mean(), [logits])
+
+
+def log_softmax_alone() -> Call:
+    logits, grad = torch.randn(256, 20_000, requires_grad=True), torch.randn(256, 20_000)
+    return lambda: torch.autograd.grad(logits.log_softmax(1), logits, grad)[0]
 
 
 def tiny_operations(is_trained: bool) -> Call:
@@ -173,9 +201,14 @@ JOBS: dict[str, Callable[[], Call]] = {
     "hmmlearn's GMMHMM posteriors, 5,000 steps": gmm_hmm,
     "A NumPy loop of logaddexp.reduce on 4 by 4": small_forward_pass,
     "A NumPy loop of logaddexp on two numbers": running_total,
+    "A NumPy loop of logaddexp.accumulate on 10 numbers": short_prefixes,
+    "np.logaddexp.at, 20,000 terms": scattered_sums,
+    "np.logaddexp.reduceat, segments of 3": partial(segment_sums, 3),
+    "np.logaddexp.reduceat, segments of 8": partial(segment_sums, 8),
     "torch.distributions.Categorical on [512, 5000]": partial(categorical, True),
     "Categorical with validate_args=False": partial(categorical, False),
     "Categorical, with the backward pass": policy_gradient,
+    "log_softmax alone on [256, 20000], with the backward pass": log_softmax_alone,
     "Tiny PyTorch operations, one log_softmax in ten": partial(tiny_operations, False),
     "Tiny PyTorch operations, with the backward pass": partial(tiny_operations, True),
     "Training step, CrossEntropyLoss on [64, 10]": partial(classifier, 64, 128, 10),
