@@ -64,7 +64,8 @@ def check(op, found, exact, dtype, mode="accurate"):
 def test_every_kernel_has_a_reference():
     derived = ("_backward", "_tangent", "partial_sum")
     kernels = {name for name in _native.ROW_OPERATIONS if not name.endswith(derived)}
-    assert kernels <= {op.name for op in ROW_OPERATIONS}
+    chains = {name for name in kernels if name.startswith("chain_")}  # ../chains has theirs
+    assert kernels - chains <= {op.name for op in ROW_OPERATIONS}
 
 
 @each_operation()
