@@ -13,11 +13,10 @@ from logaddexp import _chain_operands
 from logaddexp._arguments import has_kernel
 from logaddexp._chain_operands import INPUTS, OWN_RANK, SCORES
 from logaddexp.jax._chain_rules import padded, plain
-from logaddexp.jax._operands import array, floating, result_type
+from logaddexp.jax._operands import array, floating, is_at_hand, result_type
 from logaddexp.jax._primitives import CHAIN, CHAIN_MARGINALS, CHAIN_VITERBI
 from logaddexp.jax._sharding import call_whole
 from logaddexp.jax._times import wide
-from logaddexp.jax._tokens import _is_at_hand
 
 
 def _checked(*given: Any) -> dict[str, Array]:
@@ -28,7 +27,7 @@ def _checked(*given: Any) -> dict[str, Array]:
     if "lengths" in inputs:
         dtype, steps = inputs["lengths"].dtype, inputs["emissions"].shape[-2]
         _chain_operands.check_integers(dtype.kind in "iu" or inputs["lengths"].size == 0, dtype)
-        if _is_at_hand(named["lengths"]) and isinstance(steps, int):  # before JAX narrows them
+        if is_at_hand(named["lengths"]) and isinstance(steps, int):  # before JAX narrows them
             _chain_operands.check_lengths(np.asarray(named["lengths"]), steps)
     return inputs
 

@@ -21,6 +21,18 @@ def array(name: str, operand: Any) -> Array:
         raise TypeError(f"{name} is a {kind} that JAX cannot read: {error}") from None
 
 
+def is_at_hand(operand: Any) -> bool:
+    """Whether its values can be read without waiting for a device."""
+    return not any(
+        isinstance(each, jax.core.Tracer)
+        or (
+            isinstance(each, Array)
+            and not (each.is_fully_addressable and all(d.platform == "cpu" for d in each.devices()))
+        )
+        for each in jax.tree.leaves(operand)
+    )
+
+
 def mask_of(where: Any, shape: tuple[int, ...]) -> Array | None:
     if where is None:
         return None

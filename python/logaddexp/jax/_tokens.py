@@ -13,7 +13,7 @@ from logaddexp import _indices
 from logaddexp._arguments import Mode, axis_of, is_fast, temperature_of
 from logaddexp._calculus.tokens import Selective
 from logaddexp._numpy_arithmetic import integer_gaps
-from logaddexp.jax._operands import array, floating, readable, result_type
+from logaddexp.jax._operands import array, floating, is_at_hand, readable, result_type
 from logaddexp.jax._primitives import KL, SELECTIVE
 from logaddexp.jax._sharding import call_whole
 from logaddexp.jax._times import wide
@@ -148,23 +148,11 @@ def selective_log_softmax(
     axis, indices = _axis(axis, x), array("index", index)
     _indices.check_integers(indices.dtype.kind in "iu", indices.dtype)
     _indices.lacks_axis(indices.shape, x.shape, axis)
-    if _is_at_hand(index) and isinstance(x.shape[axis], int):  # before JAX narrows it to int32
+    if is_at_hand(index) and isinstance(x.shape[axis], int):  # before JAX narrows it to int32
         _indices.check_range(np.asarray(index), x.shape[axis], ignore_index)
     options = temperature_of(temperature), ignore_index, bool(return_entropy), dtype, is_fast(mode)
     result: Array | tuple[Array, Array] = _selective(x, indices, axis, *options)
     return result
-
-
-def _is_at_hand(index: Any) -> bool:
-    """Whether its values can be read without waiting for a device."""
-    return not any(
-        isinstance(each, jax.core.Tracer)
-        or (
-            isinstance(each, Array)
-            and not (each.is_fully_addressable and all(d.platform == "cpu" for d in each.devices()))
-        )
-        for each in jax.tree.leaves(index)
-    )
 
 
 def softmax_entropy(
