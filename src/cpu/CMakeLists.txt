@@ -8,6 +8,7 @@ add_library(
   chain/exact.cpp
   chain/grid.cpp
   chain/kernels.cpp
+  chain/masks.cpp
   chain/sequence.cpp
   chain/totals.cpp
   engine/tile.cpp

@@ -60,6 +60,7 @@ class Band {
       column += vectors * kLanes;
       left -= vectors;
     }
+    mask_ = take_out_mask({scores_.data(), scores_.data() + size_});
     largest_ = largest_of(scores(), size_);
     return true;
   }
@@ -69,6 +70,7 @@ class Band {
   const double* scores() const { return scores_.data(); }
   int64_t size() const { return size_; }
   double largest() const { return largest_; }
+  double mask() const { return mask_; }  // which has been taken out of the scores
 
   // Calls visit.operator()<kVectors>(panel) on each panel, so that its sums can stay in registers.
   template <class Visit>
@@ -141,6 +143,7 @@ class Band {
   Buffer scores_;
   int64_t size_ = 0;
   double largest_ = 0;
+  double mask_ = 0;
   Buffer slab_;
   std::vector<unsigned> used_;  // for each row of the slab, a bit for each vector that is not -inf
 };

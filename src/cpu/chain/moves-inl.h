@@ -81,6 +81,7 @@ struct Products {
 class Transitions {
  public:
   double largest() const { return band_.largest(); }
+  double mask() const { return band_.mask(); }
 
   // Calls visit(row, column, aligned power) throughout the band, and so for spare columns too.
   template <class Visit>

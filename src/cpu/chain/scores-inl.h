@@ -10,6 +10,7 @@
 #include <cstdint>
 
 #include "cpu/chain/buffer.h"
+#include "cpu/chain/masks.h"
 #include "cpu/chain/sequence.h"
 #include "cpu/simd/lanes-inl.h"
 #include "ops/chain/formulas-inl.h"
@@ -91,13 +92,19 @@ HWY_FLATTEN inline void exponentiate(const double* scores, int64_t size, Powers 
 // next row's scores, and past the last row they hold -inf.
 class ScoreRows {
  public:
-  // Returns largest_of() them.
-  double read(const Sequence& sequence, const Grid& from, int64_t rows) {
+  // Takes out their masks, for note(row, mask), and returns largest_of() what is left.
+  template <class Note>
+  double read(const Sequence& sequence, const Grid& from, int64_t rows, const Note& note) {
     const int64_t states = sequence.chain.states;
     size_ = padded((rows - 1) * states + padded(states));
     double* const to = scores_.reserve(size_);
     sequence.mover.read(from, rows, states, to, states);
     std::fill(to + rows * states, to + size_, -kInfinity);
+    for (int64_t row = 0; row < rows; ++row) {
+      double* const first = to + row * states;
+      if (*first < kHighestMask) [[unlikely]]
+        note(row, take_out_mask({first, first + states}));
+    }
     return largest_of(to, size_);
   }
 

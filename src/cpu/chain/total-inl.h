@@ -51,7 +51,7 @@ class TotalSolver final : public Solver {
 
   void advance(int64_t first, int64_t end, int64_t place) {
     for (Track& track : tracks_) track.read_block(first, end);
-    if (!varies_) read_forward(first);
+    if (!varies_) read_forward(first, end);
     Lot lot;
     for (Track& track : tracks_) {
       const int64_t count = track.moves_in(first, end);
@@ -114,7 +114,7 @@ class TotalSolver final : public Solver {
 
   HWY_NOINLINE HWY_FLATTEN void advance(const Lot lot, int64_t first, int64_t end, int64_t place) {
     for (int64_t move = first; move < end; ++move) {
-      if (varies_) read_forward(move);
+      if (varies_) read_forward(move, move + 1);
       const int64_t own = place == kNoPlace ? kNoPlace : place + move - first;
       V tops[kLargestGroup];
       Products products;
@@ -180,11 +180,13 @@ class TotalSolver final : public Solver {
     for (int64_t j = 0, width = width_; j < width; j += kLanes) finish(j, load<V>(own + j));
   }
 
-  HWY_NOINLINE void read_forward(int64_t move) {
+  // The matrix that these moves share.
+  HWY_NOINLINE void read_forward(int64_t first, int64_t end) {
     for (Track& track : tracks_) {
-      if (move >= track.moves) continue;
-      forward_.read(*track.sequence, move);
+      if (first >= track.moves) continue;
+      forward_.read(*track.sequence, first);
       track.check(forward_.largest());
+      track.masks.add(forward_.mask(), track.moves_in(first, end));
     }
   }
 

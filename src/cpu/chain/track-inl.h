@@ -29,6 +29,7 @@ class Track {
     moves = own.length - 1;
     is_lost = false;
     counts = nullptr;
+    masks = {};
     has_no_path_ = false;
     states_ = own.chain.states;
     width_ = padded(states_);
@@ -60,8 +61,7 @@ class Track {
 
   HWY_NOINLINE void read_block(int64_t first, int64_t end) {
     if (first >= moves) return;
-    check(rows_.read(*sequence, sequence->emissions().from(first + 1, 0), moves_in(first, end)));
-    emissions = rows_.powers();
+    emissions = read(sequence->emissions().from(first + 1, 0), moves_in(first, end));
     failures_ = 0;
   }
 
@@ -109,7 +109,7 @@ class Track {
     for (int64_t j = 0; j < width_; j += kLanes) store(aligned(alpha.at(j), V(top)), last + j);
     for (int64_t j = 0; j < states_; ++j) sum += last[j];
     const Split<double> total = logarithm_of({sum, top});
-    sequence->write_total(total.high, total.low);
+    masks.write_total(*sequence, total.high, total.low);
     if (!sequence->wants_derivatives()) return;
     for (int64_t j = 0; j < width_; j += kLanes) store(load<V>(last + j) / V(sum), last + j);
     const int64_t rows = std::clamp<int64_t>(moves, 1, kBlock);
@@ -160,6 +160,7 @@ class Track {
   Powers next{};
   Powers emissions{};        // of the steps that the block's moves enter
   double* counts = nullptr;  // unless there are any
+  MaskSum masks;             // finish() reads it, before a replay adds some again
 
  private:
   void lose() {
@@ -167,10 +168,14 @@ class Track {
     moves = 0;
   }
 
+  Powers read(const Grid& scores, int64_t rows) {
+    check(rows_.read(*sequence, scores, rows, [&](int64_t, double mask) { masks.add(mask); }));
+    return rows_.powers();
+  }
+
   // Multiplies alpha by the powers of a row of scores.
   void multiply_by(const Grid& scores) {
-    check(rows_.read(*sequence, scores, 1));
-    const Powers powers = rows_.powers();
+    const Powers powers = read(scores, 1);
     for (int64_t j = 0; j < width_; j += kLanes)
       alpha.set(j, normalised(product_of(alpha.at(j), powers.at(j))));
   }

@@ -41,7 +41,7 @@ class ViterbiSolver final : public Solver {
 
  private:
   // A larger score would swallow the digits of others. The exact solver takes over if there is one,
-  // or if the path meets its negative.
+  // or if the path meets its negative after the masks have been taken out.
   static constexpr double kLimit = 0x1p32;
 
   // Lower finite scores are raised to this, so that no sum overflows to -inf.
@@ -49,6 +49,18 @@ class ViterbiSolver final : public Solver {
 
   static HWY_INLINE V bounded(V score) {
     return if_equal(score, V(-kInfinity), score, greater(score, V(kHopeless)));
+  }
+
+  // A path's terms are numbered: the start, the end, the emissions, and then the moves.
+  static constexpr int64_t kStart = 0;
+  static constexpr int64_t kEnd = 1;
+  static constexpr int64_t kEmissions = 2;
+  static int64_t first_move(const Sequence& sequence) { return kEmissions + sequence.length; }
+
+  HWY_NOINLINE void note_mask(const Sequence& sequence, int64_t term, double mask) {
+    if (mask == 0) return;
+    masks_.resize(first_move(sequence) + sequence.length - 1);
+    masks_[term] = mask;
   }
 
   bool fits_bytes() const { return states_ <= 256; }
@@ -66,16 +78,18 @@ class ViterbiSolver final : public Solver {
       pointers_.reset(new int32_t[ceil_div(moves * states_, fits_bytes() ? 4 : 1)]);
     }
     std::fill_n(best_.reserve(width_), width_, 0);
-    if (!add(sequence, sequence.edge(Chain::kStart)) || !add(sequence, sequence.emissions()))
-      return false;
+    masks_.clear();
+    if (!add(sequence, sequence.edge(Chain::kStart), kStart)) return false;
+    if (!add(sequence, sequence.emissions(), kEmissions)) return false;
     for (int64_t first = 0; first < moves; first += kBlock) {
       if (!advance_block(sequence, first, std::min(kBlock, moves - first))) return false;
     }
-    return add(sequence, sequence.edge(Chain::kEnd));
+    return add(sequence, sequence.edge(Chain::kEnd), kEnd);
   }
 
   HWY_FLATTEN bool advance_block(const Sequence& sequence, int64_t first, int64_t count) {
-    if (rows_.read(sequence, sequence.emissions().from(first + 1, 0), count) > kLimit) return false;
+    const Grid block = sequence.emissions().from(first + 1, 0);
+    if (!read_rows(sequence, block, count, kEmissions + first + 1)) return false;
     const int64_t states = states_;
     const bool varies = sequence.chain.varies;
     double* best = best_.data();
@@ -94,7 +108,7 @@ class ViterbiSolver final : public Solver {
         __builtin_prefetch(ahead.from(row, j).data);
       });
     };
-    if (!read(sequence, first)) return false;
+    if (!read_matrix(sequence, first, varies ? 1 : count)) return false;
     if (!varies && band_.panels().size() == 1) {  // a short row would feel the choice of a loop
       band_.each_panel([&]<int kVectors>(const Panel panel) HWY_ATTR {
         for (int64_t row = 0; row < count; ++row, std::swap(best, next))
@@ -102,7 +116,7 @@ class ViterbiSolver final : public Solver {
       });
     } else {
       for (int64_t row = 0; row < count; ++row, std::swap(best, next)) {
-        if (varies && !read(sequence, first + row)) return false;
+        if (varies && !read_matrix(sequence, first + row, 1)) return false;
         band_.each_panel([&]<int kVectors>(const Panel& panel)
                              HWY_ATTR { take.template operator()<kVectors>(panel, row); });
       }
@@ -140,14 +154,18 @@ class ViterbiSolver final : public Solver {
     unrolled<kVectors>([&](int v) HWY_ATTR { finish(column + v * kLanes, most[v], from[v]); });
   }
 
-  // Of a path, in the same partial sums for every width of vector.
+  // Of a path without its masks, in the same partial sums for every width of vector.
   class Score {
    public:
-    Score() : lowest_(0) {}
+    explicit Score(std::span<const double> masks) : lowest_(0), masks_(masks) {}
 
-    HWY_INLINE void add(const Grid& grid, std::span<const int64_t> offsets) {
+    // The terms' numbers count down from `last`.
+    HWY_INLINE void add(const Grid& grid, std::span<const int64_t> offsets, int64_t last) {
       double terms[kBlock + kParts];
       grid.gather(offsets, terms);
+      if (!masks_.empty()) {
+        for (int64_t i = 0; i < std::ssize(offsets); ++i) terms[i] -= masks_[last - i];
+      }
       std::fill_n(terms + offsets.size(), kParts, 0);
       for (int64_t j = 0; j < kParts; j += kLanes) {
         Split<V> sum{load<V>(high_ + j), load<V>(low_ + j)};
@@ -160,9 +178,9 @@ class ViterbiSolver final : public Solver {
       }
     }
 
-    HWY_INLINE void add(const Grid& row, int64_t state) {
+    HWY_INLINE void add(const Grid& row, int64_t state, int64_t term) {
       const int64_t offset = row.offset_of(0, state);
-      add(row, {&offset, 1});
+      add(row, {&offset, 1}, term);
     }
 
     double lowest_term() const { return -largest_lane(-lowest_); }
@@ -179,6 +197,7 @@ class ViterbiSolver final : public Solver {
     double high_[kParts] = {};
     double low_[kParts] = {};
     V lowest_;
+    std::span<const double> masks_;
   };
 
   bool retreat(const Sequence& sequence) const {
@@ -187,8 +206,8 @@ class ViterbiSolver final : public Solver {
       sequence.write_no_path();
       return true;
     }
-    Score score;
-    score.add(sequence.edge(Chain::kEnd), state);
+    Score score(masks_);
+    score.add(sequence.edge(Chain::kEnd), state, kEnd);
     const Grid emissions = sequence.emissions();
     const Path path = sequence.path();
     const int64_t states = states_;
@@ -208,30 +227,42 @@ class ViterbiSolver final : public Solver {
           of_moves[i] = (step - 1) * matrix + moves.offset_of(state, entered);
         }
       });
-      score.add(emissions, {of_emissions, of_emissions + count});
-      score.add(moves, {of_moves, of_moves + count});
+      score.add(emissions, {of_emissions, of_emissions + count}, kEmissions + end - 1);
+      score.add(moves, {of_moves, of_moves + count}, first_move(sequence) + end - 2);
     }
     path.set(0, state);
-    score.add(emissions, state);
-    score.add(sequence.edge(Chain::kStart), state);
-    sequence.write_total(score.total().high, score.total().low);
-    return score.lowest_term() >= -kLimit;
+    score.add(emissions, state, kEmissions);
+    score.add(sequence.edge(Chain::kStart), state, kStart);
+    if (score.lowest_term() < -kLimit) return false;
+    MaskSum masks;
+    for (const double mask : masks_) masks.add(mask);
+    masks.write_total(sequence, score.total().high, score.total().low);
+    return true;
   }
 
   // Adds a row of scores to the best ones.
-  bool add(const Sequence& sequence, const Grid& scores) {
-    if (rows_.read(sequence, scores, 1) > kLimit) return false;
+  bool add(const Sequence& sequence, const Grid& scores, int64_t term) {
+    if (!read_rows(sequence, scores, 1, term)) return false;
     for (int64_t j = 0; j < width_; j += kLanes)
       store(load<V>(best_.data() + j) + bounded(load<V>(rows_.scores() + j)), best_.data() + j);
     return true;
   }
 
-  HWY_NOINLINE bool read(const Sequence& sequence, int64_t move) {
-    if (band_.read(sequence, sequence.transitions(move))) {
+  // The first row is for that term.
+  bool read_rows(const Sequence& sequence, const Grid& scores, int64_t rows, int64_t term) {
+    const auto note = [&](int64_t row, double mask) { note_mask(sequence, term + row, mask); };
+    return rows_.read(sequence, scores, rows, note) <= kLimit;
+  }
+
+  // The one that `count` moves share.
+  HWY_NOINLINE bool read_matrix(const Sequence& sequence, int64_t first, int64_t count) {
+    if (band_.read(sequence, sequence.transitions(first))) {
       double* const moves = moves_.reserve(band_.size());
       for (int64_t i = 0; i < band_.size(); i += kLanes)
         store(bounded(load<V>(band_.scores() + i)), moves + i);
     }
+    for (int64_t move = first; move < first + count && band_.mask() != 0; ++move)
+      note_mask(sequence, first_move(sequence) + move, band_.mask());
     return band_.largest() <= kLimit;
   }
 
@@ -244,6 +275,7 @@ class ViterbiSolver final : public Solver {
   Buffer best_;
   Buffer next_;
   Buffer chosen_;
+  std::vector<double> masks_;  // of each term, or empty if there are none
   std::unique_ptr<int32_t[]> pointers_;
   int64_t room_ = 0;  // in moves
 };

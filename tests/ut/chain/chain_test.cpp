@@ -1,3 +1,4 @@
+#include <array>
 #include <numeric>
 
 #include "cpu/runtime/thread_count.h"
@@ -105,14 +106,50 @@ TEST(Chains, DecodeStatesThatDoNotFitInAByte) {
   EXPECT_EQ(expected.path[0], 256);
 }
 
-// A step that is masked as a whole changes no probability, but needs the exact solver.
+// Masks over whole steps, matrices and edges change no bit of a probability, which they would in
+// the exact solver.
+TEST(Chains, TakeOutMasksThatEveryPathMeets) {
+  Random random = seeded(11);
+  for (int trial = 0; trial < 24 && !HasFailure(); ++trial) {
+    SCOPED_TRACE(trial);
+    const double mask = std::array{-1e12, -1e30, -0x1.fffffep127, -0x1p1023}[trial % 4];
+    const int64_t states = pick(random, 2, 11);
+    Chain plain = sample_chain(random, Kind::dense, 150, states, trial % 3 == 0);
+    Chain masked = plain;
+    const auto cover = [&](std::vector<double> Chain::*member, int64_t size, int64_t number) {
+      std::fill_n(&(plain.*member)[number * size], size, 0);
+      std::fill_n(&(masked.*member)[number * size], size, mask);
+      (plain.*member)[number * size] = (masked.*member)[number * size] = -kInf;
+    };
+    for (const int64_t step : {0, 64, 65, 149}) cover(&Chain::emissions, states, step);
+    cover(&Chain::start, states, 0);
+    cover(&Chain::end, states, 0);
+    if (trial % 3 != 1) cover(&Chain::transitions, states * states, plain.varies ? 70 : 0);
+    const long double masks = mask * (6.0L + std::array{1, 0, 149}[trial % 3]);
+    const reference::ChainResults exact = by_recursion(plain);
+    Results actual = compute({masked});
+    Results expected = compute({plain});
+    expect_within(actual["total"][0], exact.total + masks, 0, DType::float64);
+    expect_within(actual["best"][0], exact.best + masks, 0, DType::float64);
+    for (const char* name : {"total", "total of marginals", "best"}) expected.erase(name);
+    expect_identical(actual, expected);
+  }
+}
+
+// In doubles, the two masked scores of the second step would differ by a rounded amount.
+TEST(Chains, LeaveAMaskWhoseGapsWouldBeRounded) {
+  const Chain chain{2, 2, false, {0, 0, -2e6 - 0.1, -1e12}, {0, 0, 0, 0}, {0, 0}, {0, 1e12 - 2e6}};
+  expect_contract(chain, by_enumeration(chain));
+}
+
+// A step with one huge score for all states changes no probability, but needs the exact solver.
 TEST(Chains, ReplayTheExactSolver) {
   Random random = seeded(4);
   Chain chain = sample_chain(random, Kind::left_to_right, 200, 3, false);
   std::fill_n(&chain.emissions[size_t{3} * 77], 3, 0);
   reference::ChainResults expected = by_recursion(chain);
-  std::fill_n(&chain.emissions[size_t{3} * 77], 3, -1e30);
-  expected.total = expected.best = -1e30;
+  std::fill_n(&chain.emissions[size_t{3} * 77], 3, 1e30);
+  expected.total = expected.best = 1e30;
   expect_contract(chain, expected);
 }
 
