@@ -20,9 +20,10 @@ class CRF(nn.Module):
         is_read = torch.arange(tags.shape[1], device=tags.device) < lengths[:, None]
         tags = tags.where(is_read, 0)
         last = tags.gather(1, lengths[:, None] - 1)[:, 0]
+        emitted = emissions.gather(2, tags[..., None])[..., 0].where(is_read, 0)
         score = (
             self.start[tags[:, 0]]
-            + emissions.gather(2, tags[..., None])[..., 0].where(is_read, 0).sum(1)
+            + emitted.sum(1, dtype=self.start.dtype)  # under autocast they have only 16 bits
             + self.transitions[tags[:, :-1], tags[:, 1:]].where(is_read[:, 1:], 0).sum(1)
             + self.end[last]
         )

@@ -96,6 +96,14 @@ def test_the_crf_example_matches_pytorch_crf():
     assert ours.decode(emissions, lengths).tolist() == paths
 
 
+def test_the_crf_example_keeps_its_digits_under_autocast():
+    """The steps are independent, and each has a loss of log 2."""
+    emissions, tags = torch.full((1, 301, 2), 7.0).bfloat16(), torch.zeros(1, 301).long()
+    with torch.autocast("cpu"):
+        loss = crf.CRF(2)(emissions, tags, torch.tensor([301]))
+    assert_allclose(loss.item(), 301 * np.log(2), 1e-6)
+
+
 def test_the_ctc_example_matches_ctc_loss():
     logits = torch.randn(5, 90, 4, dtype=torch.float64, requires_grad=True)
     targets = torch.randint(1, 4, (5, 20))
