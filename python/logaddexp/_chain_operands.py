@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from logaddexp._arguments import broadcasts_to
+from logaddexp._containers import Array, read
 
 SCORES = "emissions", "transitions", "start", "end"
 INPUTS = *SCORES, "lengths"
@@ -15,6 +16,7 @@ OWN_RANK = {"emissions": 2, "transitions": 3, "start": 1, "end": 1, "lengths": 0
 MODELS = {"marginals": "emissions", "counts": "transitions"} | {f"grad_{n}": n for n in SCORES}
 
 _AXES = {"transitions": "[..., steps - 1, states, states]", "lengths": "the batch"}
+_FOR_A_MASK = "; for a mask of padding at the end, pass its sum over the steps"
 
 
 def batch_of(name: str, shape: Sequence[int]) -> tuple[int, ...]:
@@ -41,17 +43,31 @@ def check_shapes(inputs: Mapping[str, Any], error: type[Exception] = ValueError)
         operand = inputs.get(name)
         if operand is None or broadcasts_to(operand.shape, batch + own):
             continue
-        is_for_each = name == "transitions" and batch and tuple(operand.shape[:-2]) == batch
+        hint = ""
+        if name == "transitions" and batch and tuple(operand.shape[:-2]) == batch:
+            hint = "; for one matrix a sequence, pass [..., 1, states, states]"
+        elif name == "lengths" and tuple(operand.shape) == shape[:-1]:
+            hint = _FOR_A_MASK
         raise error(
             f"{name} has shape {tuple(operand.shape)}, which does not broadcast to "
-            f"{_AXES.get(name, '[..., states]')} = {batch + own}"
-            + ("; for one matrix a sequence, pass [..., 1, states, states]" if is_for_each else "")
+            f"{_AXES.get(name, '[..., states]')} = {batch + own}{hint}"
         )
 
 
 def check_integers(is_integer: bool, dtype: object) -> None:
     if not is_integer:
-        raise TypeError(f"lengths must hold integers, not {dtype}")
+        hint = _FOR_A_MASK if "bool" in str(dtype) else ""
+        raise TypeError(f"lengths must hold integers, not {dtype}{hint}")
+
+
+def read_lengths(given: Any) -> Array:
+    """From any container that NumPy can read."""
+    lengths, kept = read(given)
+    if kept is not None:
+        raise ValueError("lengths has masked elements, but each sequence needs a length")
+    is_empty_list = lengths.size == 0 and isinstance(given, (list, tuple))
+    check_integers(lengths.dtype.kind in "iu" or is_empty_list, lengths.dtype)
+    return lengths
 
 
 def check_lengths(lengths: Any, steps: int) -> None:

@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from logaddexp import _chain_operands, _native
 from logaddexp._arguments import DType, floating, has_kernel, readable, result_type
-from logaddexp._containers import Array, filled, labels_of, read
+from logaddexp._containers import filled, labels_of, read
 
 Floats = NDArray[np.floating[Any]]
 
@@ -25,15 +25,6 @@ def _check_labels(scores: dict[str, Any]) -> None:
                 raise ValueError(
                     f"{name} has the states of {other} in another order; align them first"
                 )
-
-
-def _read_lengths(given: Any) -> Array:
-    lengths, kept = read(given)
-    if kept is not None:
-        raise ValueError("lengths has masked elements, but each sequence needs a length")
-    is_empty_list = lengths.size == 0 and isinstance(given, (list, tuple))
-    _chain_operands.check_integers(lengths.dtype.kind in "iu" or is_empty_list, lengths.dtype)
-    return lengths
 
 
 def _common_type(types: set[DType]) -> DType:
@@ -60,12 +51,12 @@ def _run(name: str, given: tuple[Any, ...], lengths: Any, dtype: Any, *outputs: 
         for n, (values, kept) in parts.items()
     }
     if lengths is not None:
-        inputs["lengths"] = _read_lengths(lengths)
+        inputs["lengths"] = _chain_operands.read_lengths(lengths)
     _chain_operands.check_shapes(inputs)
     _check_labels(scores)
-    if lengths is not None and inputs["lengths"].dtype.kind == "u":  # a cast could change them
-        _chain_operands.check_lengths(inputs["lengths"], inputs["emissions"].shape[-2])
     if lengths is not None:
+        if inputs["lengths"].dtype.kind == "u":  # a cast could change them
+            _chain_operands.check_lengths(inputs["lengths"], inputs["emissions"].shape[-2])
         inputs["lengths"] = np.require(inputs["lengths"], np.int64, "A")
     results = [
         np.empty(_chain_operands.output_shape(n, inputs), np.int64 if n == "path" else chosen)

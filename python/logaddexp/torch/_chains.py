@@ -5,6 +5,7 @@ from typing import Any
 
 import torch
 from torch import Tensor
+from torch.compiler import is_dynamo_compiling
 from torch.overrides import handle_torch_function, has_torch_function_variadic
 
 from logaddexp import _chain_operands
@@ -28,8 +29,10 @@ def _scores(name: str, given: Any, emissions: Tensor) -> tuple[Tensor, torch.dty
 
 def _lengths(given: Any, device: torch.device) -> Tensor:
     """In int64. As for PyTorch's own functions on sequences, they may be on the CPU."""
+    if not (isinstance(given, (Tensor, list, tuple, int, torch.SymInt)) or is_dynamo_compiling()):
+        given = torch.from_numpy(_chain_operands.read_lengths(given).astype("int64"))
     is_empty_list = isinstance(given, (list, tuple)) and not given
-    lengths = given if isinstance(given, Tensor) else torch.tensor(given)
+    lengths = given if isinstance(given, Tensor) else torch.tensor(given, device=device)
     _operands.check_dense("lengths", lengths)
     dtype = lengths.dtype
     is_integer = not (dtype.is_floating_point or dtype.is_complex or dtype == torch.bool)
