@@ -42,7 +42,7 @@ class Primitive:
     """
 
     def __init__(self, name: str, function: Function, in_reducer: Function | None = None) -> None:
-        self._function = self._off_cpu = function
+        self._function = self._off_cpu = self._exported = function
         self._primitive = primitive = core.Primitive(f"logaddexp_{name}")
         primitive.multiple_results = True
 
@@ -59,6 +59,8 @@ class Primitive:
 
         def lowered(context: Any, *operands: Any, **options: Any) -> Any:
             chosen = self._for(context.platforms or context.module_context.platforms)
+            if chosen is not function and not _can_call_python(context.module_context):
+                chosen = self._exported
             # A formula may have switched x64 on, and that has ended by now.
             has_double = any(each.dtype == jnp.float64 for each in context.avals_in)
             has_double = has_double or chosen is not function
@@ -87,9 +89,12 @@ class Primitive:
     def _for(self, platforms: Iterable[str]) -> Function:
         return self._function if all(each == "cpu" for each in platforms) else self._off_cpu
 
-    def off_cpu(self, function: Function) -> None:
-        """This takes the function's place on other platforms, where it may use float64."""
-        self._off_cpu = function
+    def off_cpu(self, function: Function, exported: Function | None = None) -> None:
+        """These take the function's place on other platforms, where they may use float64.
+
+        The second serves programs that are made for another machine, and so cannot call Python.
+        """
+        self._off_cpu, self._exported = function, exported or function
 
     def before_batch(self, rule: Function) -> None:
         """rule(*operands, **options) may replace the operands, whose first axis is the batch."""
@@ -138,6 +143,11 @@ class Primitive:
             ]
 
         ad.primitive_transposes[self._primitive] = transposed
+
+
+def _can_call_python(module: Any) -> bool:
+    is_exported = module.lowering_parameters.for_export
+    return not is_exported and module.get_backend(optional=True) is not None
 
 
 def summed_to(array: Array, to: Any) -> Array:
