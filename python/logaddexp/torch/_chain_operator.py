@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 
 from logaddexp._calculus.composed_chains import compose
-from logaddexp._chain_operands import MODELS, OWN_RANK, check_lengths, check_shapes
+from logaddexp._chain_operands import MODELS, OWN_RANK, check_shapes
 from logaddexp.torch._row_operator import RowOperator
 from logaddexp.torch._row_rules import TORCH
 
@@ -16,14 +16,35 @@ def has_kernel(tensor: Tensor) -> bool:
     return not tensor.is_cuda
 
 
+def can_wait_for(tensor: Tensor) -> bool:
+    return not (tensor.is_cuda and torch.cuda.is_current_stream_capturing())
+
+
+def _as_tuple(results: Any) -> tuple[Any, ...]:
+    return results if isinstance(results, tuple) else (results,)
+
+
 class _Kernel:
-    """The extension's, or else a composition."""
+    """The extension's, or else a composition. What that cannot settle is copied to the CPU."""
 
     def __init__(self, native: Any, composed: Callable[..., Any]) -> None:
         self._native, self._composed = native, composed
 
     def call(self, *arguments: Any) -> Any:
-        return (self._native.call if has_kernel(arguments[0]) else self._composed)(*arguments)
+        if has_kernel(arguments[0]):
+            return self._native.call(*arguments)
+        can_retry = can_wait_for(arguments[0])
+        with torch.no_grad():
+            results = self._composed(arguments, can_retry)
+            wanted = [each for each in _as_tuple(results) if each is not None]
+            if can_retry and any(each.isnan().any() for each in wanted):
+                found = self._native.call(
+                    *(x.cpu() if isinstance(x, Tensor) else x for x in arguments)
+                )
+                for out, own in zip(_as_tuple(results), _as_tuple(found), strict=True):
+                    if out is not None:
+                        out.copy_(own)
+        return results
 
     def call_directly(self, arguments: tuple[Any, ...], keeps_axes: bool) -> Any:
         is_native = has_kernel(arguments[0])
@@ -34,20 +55,15 @@ class ChainOperator(RowOperator):
     def _make_kernel(self, is_always_fast: bool) -> Any:
         return _Kernel(super()._make_kernel(is_always_fast), self._composed)
 
-    def _composed(self, *arguments: Any) -> Any:
+    def _composed(self, arguments: tuple[Any, ...], can_retry: bool) -> Any:
         inputs = self.named(arguments[: self.arity], arguments[self.arity :])[0]
         check_shapes(inputs, RuntimeError)
-        lengths = inputs["lengths"]
-        if lengths is not None and not (
-            lengths.is_cuda and torch.cuda.is_current_stream_capturing()
-        ):
-            check_lengths(lengths, inputs["emissions"].shape[-2])
         results = self._fake(*arguments)
-        named = zip(self.outputs, results if isinstance(results, tuple) else [results], strict=True)
+        named = zip(self.outputs, _as_tuple(results), strict=True)
         wanted = {name: each for name, each in named if each is not None}
-        with torch.no_grad():
-            for out, found in zip(wanted.values(), compose(TORCH, inputs, [*wanted]), strict=True):
-                out.copy_(found)
+        found = compose(TORCH, inputs, [*wanted], can_retry)
+        for out, own in zip(wanted.values(), found, strict=True):
+            out.copy_(own)
         return results
 
     def _batching_rule(self) -> Callable[..., Any]:

@@ -17,6 +17,18 @@ TRANSITIONS = {
 }
 
 
+def unavoidable(score):
+    """Every path takes one move with that score, at a step of its choice."""
+    random = np.random.default_rng(2)
+    scores = {
+        "emissions": random.normal(size=(2, 4, 2)),
+        "transitions": np.array([[0.3, score], [-np.inf, -0.4]]),
+        "start": np.array([0.1, -np.inf]),
+        "end": np.array([-np.inf, 0.2]),
+    }
+    return scores, np.array([4, 3])
+
+
 def sample(kind, dtype=np.float64, seed=0, masks=(-np.inf, -1e4)):
     """One sequence has no path, and the steps that are not read hold NaN."""
     random = np.random.default_rng(seed)

@@ -6,7 +6,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 import torch
-from all_paths import SCORES, Paths, sample
+from all_paths import SCORES, Paths, sample, unavoidable
 from composition import composing
 from numpy.testing import assert_allclose, assert_array_equal
 
@@ -95,6 +95,16 @@ def test_composed_gradients(f):
         p.check(f.grad(p.loss), 0)
 
 
+def test_composed_gradients_beside_an_unavoidable_mask(f):
+    scores, lengths = unavoidable(-1e30)
+    expected = Paths(unavoidable(0)[0], lengths).gradients()
+    with composing(f.name):
+        gradients = f.grad(lambda x: call(f.ours.chain_logsumexp, x, f.array(lengths)).sum())
+        found = f.jit(gradients)(tuple(map(f.array, scores.values())))
+    for own, exact in zip(found, expected, strict=True):
+        assert_allclose(own, exact, 1e-13)
+
+
 def test_forward_mode_and_second_derivatives(f):
     p = Problem(f, "partly shared")
     along = [Paths.flat(p.expected[order]) @ Paths.flat(p.steps) for order in (0, 1)]
@@ -179,4 +189,18 @@ def test_jax_without_x64():
             too_long()
         with composing("jax"):
             check()
+            best, path = ours.chain_viterbi(emissions, moves + np.float32([[0, 0], [0, np.inf]]))
+            assert (best, path.tolist()) == (np.inf, [1, 1, 1])
+            with pytest.raises(Exception, match="lengths must be from 1 to 3"):
+                too_long()
+        with composing("jax", can_retry=False):
             assert np.isnan(too_long())
+
+
+def test_jax_exports_a_chain_for_a_gpu():
+    jax, ours = map(pytest.importorskip, ["jax", "logaddexp.jax"])
+    allowed = [jax.export.DisabledSafetyCheck.custom_call("logaddexp_rows")]
+    total, scores = jax.jit(ours.chain_logsumexp), (np.zeros((3, 2)), np.zeros((2, 2)))
+    exported = jax.export.export(total, platforms=["cuda"], disabled_checks=allowed)(*scores)
+    lowered = total.trace(*scores).lower(lowering_platforms=("cuda",))
+    assert "callback" not in exported.mlir_module() + lowered.as_text()

@@ -1,12 +1,13 @@
 """The three functions in every front end, and the composition that serves GPUs."""
 
+import contextlib
 import functools
 import pickle
 
 import numpy as np
 import pytest
 import torch
-from all_paths import TRANSITIONS, Paths, sample
+from all_paths import TRANSITIONS, Paths, sample, unavoidable
 from composition import composing
 from front_ends import FRONT_ENDS, as_array
 from ml_dtypes import bfloat16, finfo
@@ -20,6 +21,12 @@ NAMES = "chain_logsumexp", "chain_marginals", "chain_viterbi"
 
 @pytest.fixture(params=["torch", "jax"])
 def composed(request):
+    with composing(request.param, can_retry=False):
+        yield FRONT_ENDS[request.param]
+
+
+@pytest.fixture(params=["torch", "jax"])
+def retried(request):
     with composing(request.param):
         yield FRONT_ENDS[request.param]
 
@@ -91,6 +98,44 @@ def test_the_composition_keeps_a_state_that_fell_far_behind(composed):
     assert_allclose(results(composed, NAMES[1], emissions, moves, start=start)[1], [[1, 0]] * 6)
 
 
+def check_unavoidable(front, score):
+    """The score changes no probability, so the paths are added up without it."""
+    scores, lengths = unavoidable(score)
+    paths = Paths(unavoidable(0)[0], lengths)
+    found = [x for name in NAMES[1:] for x in results(front, name, **scores, lengths=lengths)]
+    expected = paths.total + score, *paths.gradients()[:2], paths.best + score, paths.path
+    for own, exact in zip(found, expected, strict=True):
+        assert_allclose(own, exact, 1e-13, 0, equal_nan=False)
+
+
+def test_the_composition_leaves_huge_scores_to_the_kernel(retried):
+    for score in (-3, -1e9, -1e30, np.finfo(float).min, 1e30, np.inf):
+        check_unavoidable(retried, score)
+
+
+def test_a_composition_that_cannot_retry_gives_nan_rather_than_a_wrong_result(composed):
+    for score in (-1e30, np.finfo(float).min, np.inf):
+        scores, lengths = unavoidable(score)
+        scores["emissions"][:, 1:, 1] = min(score, 0)
+        total, marginals, _ = results(composed, NAMES[1], **scores, lengths=lengths)
+        assert np.isnan(total).all() and np.isnan(marginals[:, :3]).all()
+
+
+@pytest.mark.parametrize("is_composed", [False, True])
+def test_padding_that_is_masked_with_the_lowest_float(is_composed):
+    scores, lengths = sample("varying", masks=())
+    scores["emissions"] = np.nan_to_num(scores["emissions"], neginf=0)
+    scores["transitions"][2] = 0
+    paths = Paths(scores, np.full_like(lengths, 4))
+    scores["emissions"][np.arange(4) >= lengths[..., None]] = np.finfo(float).min
+    scores["emissions"][1, 2, 1] = scores["transitions"][2] = np.finfo(float).min
+    with composing("torch", can_retry=False) if is_composed else contextlib.nullcontext():
+        found = [results(FRONT_ENDS["torch"], name, **scores) for name in NAMES[1:]]
+    for own, exact in zip(found[0][1:], paths.gradients(), strict=False):
+        assert_allclose(own, exact, 1e-13)
+    assert_array_equal(found[1][1], paths.path)
+
+
 def test_types_are_promoted_and_dtype_rounds_only_the_result(front):
     emissions, moves = np.float32([[0, 0], [1000.25, 0]]), np.full((2, 2), -1000, np.float16)
     assert results(front, NAMES[0], emissions, moves)[0].dtype == np.float32
@@ -118,6 +163,8 @@ def test_one_step_and_an_empty_batch(front):
         ({"end": np.zeros((1, 2, 3))}, "end has shape"),
         ({"end": np.zeros(3, complex)}, "complex"),
         ({"lengths": np.ones(3, int)}, "does not broadcast to the batch"),
+        ({"lengths": np.ones((2, 4), int)}, "pass its sum over the steps"),
+        ({"lengths": np.ones((2, 4), bool)}, "pass its sum over the steps"),
         ({"lengths": np.ones(2)}, "lengths must hold integers"),
         ({"lengths": np.array([4, 0])}, "length 0, but lengths must be from 1 to 4"),
         ({"lengths": np.array([2**32 + 1, 1])}, "length 4294967297"),
@@ -148,6 +195,18 @@ def test_containers_and_layouts_change_no_bit(name):
             assert_array_equal(*pair, strict=True)
     with pytest.raises(ValueError, match="lengths has masked elements"):
         run(**operands | {"lengths": np.ma.masked_equal(operands["lengths"], 1)})
+
+
+def test_pytorch_takes_lengths_in_the_containers_of_numpy():
+    def total(lengths):
+        zeros = torch.zeros(2, 3, 2), torch.zeros(2, 2)
+        return logaddexp.torch.chain_logsumexp(*zeros, lengths=lengths)
+
+    series = pytest.importorskip("pandas").Series([3, 1], [1, 0])
+    for lengths in (np.array([1, 3])[::-1], np.array([3, 1], ">i4"), series):
+        assert_allclose(total(lengths), np.log([8, 2]), 1e-7)
+    with pytest.raises(ValueError, match="lengths has masked elements"):
+        total(np.ma.masked_equal([3, 1], 1))
 
 
 def test_labelled_states_must_line_up():
