@@ -318,12 +318,15 @@ def test_tokens(dtype, shape):
         torch.testing.assert_close(ours.cpu(), theirs)
 
 
-def test_chains():
+@pytest.mark.parametrize("mask", [0, -1e30])
+def test_chains(mask):
     def both_passes(device):
         operands = [t.to(device).requires_grad_() for t in (emissions.clone(), transitions.clone())]
         total = front.chain_logsumexp(*operands, lengths=torch.tensor([20, 7, 1], device=device))
         return total, *torch.autograd.grad(total.sum(), operands)
 
     emissions, transitions = torch.randn(3, 20, 9), torch.randn(9, 9)
+    emissions[0, 5, 1:] = emissions[0, 6, :-1] = -torch.inf
+    transitions[0, -1] += mask  # which the first sequence cannot avoid
     for ours, theirs in zip(both_passes(DEVICE), both_passes("cpu"), strict=True):
         torch.testing.assert_close(ours.cpu(), theirs)
