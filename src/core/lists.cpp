@@ -116,14 +116,17 @@ Lists::Lists(const Call& given) {
 void Lists::check_indices() const {
   if (picks == 0 || across.size == 0) return;
   const auto* const indices = reinterpret_cast<const int64_t*>(data[index]);
-  for (int64_t row = 0; row < across.size; ++row) {
+  const Axis& inner = across.axes[0];
+  for (int64_t row = 0; row < across.size; row += inner.extent) {
     const int64_t* const first = indices + offset_in(across, index, row);
-    for (int64_t k = 0; k < picks; ++k) {
-      const int64_t own = first[k * step[index]];
-      if (own == call->options.ignore_index || (own >= 0 && own < along.size)) continue;
-      throw IndexError("index " + std::to_string(own) + " is out of range for a row of " +
-                       std::to_string(along.size) + " logits, and is not ignore_index, " +
-                       std::to_string(call->options.ignore_index));
+    for (int64_t i = 0; i < inner.extent; ++i) {
+      for (int64_t k = 0; k < picks; ++k) {
+        const int64_t own = first[i * inner.stride[index] + k * step[index]];
+        if ((own >= 0 && own < along.size) || own == call->options.ignore_index) continue;
+        throw IndexError("index " + std::to_string(own) + " is out of range for a row of " +
+                         std::to_string(along.size) + " logits, and is not ignore_index, " +
+                         std::to_string(call->options.ignore_index));
+      }
     }
   }
 }
