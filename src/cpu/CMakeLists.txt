@@ -22,6 +22,8 @@ add_library(
   rows/summary_kernels.cpp
   rows/summation.cpp
   rows/thin_product.cpp
+  rows/token_kernels.cpp
+  rows/token_panels.cpp
   rows/workspace.cpp
   runtime/cpu_quota.cpp
   runtime/thread_count.cpp
@@ -38,6 +40,7 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
   # Highway marks its NEON code +crypto, and GCC will not inline that into an implicit constructor
   # without the mark. No such instruction is emitted, so the kernels run on any Armv8.
   set_source_files_properties(kernels.cpp rows/kernels.cpp rows/map_kernels.cpp
-                              rows/summary_kernels.cpp simd/copy.cpp simd/isa.cpp simd/sum.cpp
+                              rows/summary_kernels.cpp rows/token_kernels.cpp simd/copy.cpp
+                              simd/isa.cpp simd/sum.cpp
                               PROPERTIES COMPILE_OPTIONS -march=armv8-a+crypto)
 endif()

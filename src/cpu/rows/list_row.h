@@ -11,7 +11,9 @@ namespace logaddexp::cpu::rows {
 
 class ListRow {
  public:
-  ListRow(const core::Lists& rows, int64_t number) : rows_(rows), data_(rows.data) {
+  ListRow(const core::Lists& rows, const core::PerOperand<char*>& data)
+      : rows_(rows), data_(data) {}
+  ListRow(const core::Lists& rows, int64_t number) : ListRow(rows, rows.data) {
     for (size_t i = 0; i < rows.call->signature.size; ++i) {
       if (rows.has(i)) data_[i] += core::offset_in(rows.across, i, number) * rows.bytes[i];
     }

@@ -11,6 +11,7 @@
 #include "cpu/rows/huge_pages.h"
 #include "cpu/rows/retry.h"
 #include "cpu/rows/summary_kernels.h"
+#include "cpu/rows/token_panels.h"
 #include "cpu/rows/workspace.h"
 #include "ops/all_summaries-inl.h"
 
@@ -154,14 +155,8 @@ class Summariser {
   Summariser(const core::Signature& op, bool has_row_output, const core::Lists& rows,
              const SummaryKernels& kernels)
       : stages(kernels.stages(op, ops::row::needs_wide_stages(rows), has_row_output)) {
-    const int64_t length = rows.along.size;
-    const ops::row::Effort effort{length, kDepthOfBlock, ceil_div(length, kLongestRun), 0};
-    for (size_t i = 0; i < stages.size(); ++i) {
-      MapSetting setting(
-          rows, setting_of(stages[i].stage, Base::e, false, rows.dtype[rows.result], effort));
-      setting.length = std::max(setting.length, 1.0);  // the bounds take its logarithm
-      stages[i].construct(setting, formulas_.at(i));
-    }
+    for (size_t i = 0; i < stages.size(); ++i)
+      stages[i].construct(summary_setting(rows, stages[i].stage), formulas_.at(i));
   }
 
   // A row between the steps.
@@ -206,21 +201,6 @@ class Summariser {
   std::array<FormulaBytes, kMostStages> formulas_;
 };
 
-// Calls task(workspace, row's number).
-template <class Task>
-void for_each_row(const core::Lists& rows, const Context& context, const Task& task) {
-  if (rows.call->options.may_raise) rows.check_indices();
-  constexpr int64_t kCostOfRow = 64;  // in terms
-  const int64_t cost = rows.along.size + rows.picks + kCostOfRow;
-  const int64_t count = rows.across.size;
-  const int64_t each = ceil_div(kLeastShare / 4, cost);
-  run_tasks(context, context.threads_for(count * cost, kLeastShare), ceil_div(count, each),
-            [&](Workspace& workspace, int64_t group) {
-              for (int64_t i = group * each; i < std::min(count, (group + 1) * each); ++i)
-                task(workspace, i);
-            });
-}
-
 // The row to prefetch. The hardware sees to short ones.
 ListRow next_to_read(const core::Lists& rows, const ListRow& row, int64_t number) {
   constexpr int64_t kReach = 8;
@@ -231,28 +211,50 @@ ListRow next_to_read(const core::Lists& rows, const ListRow& row, int64_t number
   return row;
 }
 
+// Calls task(workspace, row, the row to prefetch), for the rows that no panel takes.
+template <class Op, class Task>
+void for_each_row(const core::Lists& rows, const Context& context, const Task& task) {
+  if (rows.call->options.may_raise) rows.check_indices();
+  if constexpr (requires { run_in_panels(Op(), rows, context, {}); }) {
+    const auto alone = [&](Workspace& workspace, const ListRow& row) { task(workspace, row, row); };
+    if (run_in_panels(Op(), rows, context, alone)) return;
+  }
+  constexpr int64_t kCostOfRow = 64;  // in terms
+  const int64_t cost = rows.along.size + rows.picks + kCostOfRow;
+  const int64_t count = rows.across.size;
+  const int64_t each = ceil_div(kLeastShare / 4, cost);
+  run_tasks(context, context.threads_for(count * cost, kLeastShare), ceil_div(count, each),
+            [&](Workspace& workspace, int64_t group) {
+              for (int64_t i = group * each; i < std::min(count, (group + 1) * each); ++i) {
+                const ListRow row(rows, i);
+                task(workspace, row, next_to_read(rows, row, i));
+              }
+            });
+}
+
 template <class Op>
 void forward(const core::Lists& rows, const Context& context) {
   using Formulas = SummaryFormulas<Op>;
   const SummaryKernels& kernels = summary_kernels_of(context.isa);
   const Summariser summariser(ops::kSignature<Op>, rows.has(Formulas::kRowOutput), rows, kernels);
   const bool is_fast = rows.call->options.mode == Mode::fast;
-  for_each_row(rows, context, [&](Workspace& workspace, int64_t number) {
-    const ListRow row(rows, number);
-    const ListRow next = next_to_read(rows, row, number);
-    const Blocks blocks(workspace, kernels, rows, row);
-    const Summariser::State state = Summariser::start(workspace, blocks, row);
-    const auto attempt = [&](const SummaryStage& stage, int64_t, int64_t, Doubts& doubts) {
-      double members[ops::row::kMostSaved];
-      if (!summariser.attempt(stage, state, blocks, next, members, &row, is_fast)) doubts.add(0);
-      if (&stage != summariser.stages.data() || !row.has(Op::kSummary)) return;
-      for (int64_t k = 0; k < Formulas::Saved::kSize; ++k) row.member(Op::kSummary, k) = members[k];
-    };
-    through_stages(summariser.stages, 0, 1, attempt, [&](int64_t) {
-      if constexpr (requires { &Formulas::template exactly<1, ListRow>; })
-        Formulas::template exactly<ops::row::kAllLimbs>(row, state.shifts[0], {rows, {}});
-    });
-  });
+  for_each_row<Op>(
+      rows, context, [&](Workspace& workspace, const ListRow& row, const ListRow& next) {
+        const Blocks blocks(workspace, kernels, rows, row);
+        const Summariser::State state = Summariser::start(workspace, blocks, row);
+        const auto attempt = [&](const SummaryStage& stage, int64_t, int64_t, Doubts& doubts) {
+          double members[ops::row::kMostSaved];
+          if (!summariser.attempt(stage, state, blocks, next, members, &row, is_fast))
+            doubts.add(0);
+          if (&stage != summariser.stages.data() || !row.has(Op::kSummary)) return;
+          for (int64_t k = 0; k < Formulas::Saved::kSize; ++k)
+            row.member(Op::kSummary, k) = members[k];
+        };
+        through_stages(summariser.stages, 0, 1, attempt, [&](int64_t) {
+          if constexpr (requires { &Formulas::template exactly<1, ListRow>; })
+            Formulas::template exactly<ops::row::kAllLimbs>(row, state.shifts[0], {rows, {}});
+        });
+      });
 }
 
 // Writes the gradients of the terms that indices pick. Equal indices add up, in their order.
@@ -294,44 +296,46 @@ void backward(const core::Lists& rows, const Context& context) {
   for (size_t output = rows.result; output < std::size(Op::kParameters); ++output)
     ask_for_huge_pages(rows, output);
 
-  for_each_row(rows, context, [&](Workspace& workspace, int64_t number) {
-    const ListRow row(rows, number);
-    const Blocks blocks(workspace, kernels, rows, row);
-    double members[ops::row::kMostSaved];
-    for (int64_t k = 0; k < SummaryFormulas<Forward>::Saved::kSize && row.has(Op::kSummary); ++k)
-      members[k] = row.member(Op::kSummary, k);
-    if (!row.has(Op::kSummary) || !Formulas::is_complete(row, members)) {
-      summariser.attempt(summariser.stages.front(), Summariser::start(workspace, blocks, row),
-                         blocks, next_to_read(rows, row, number), members, nullptr, true);
-    }
-    bool is_any = false;
-    const ops::row::Cotangents cotangents = Formulas::has_gradient(members)
-                                                ? Formulas::cotangents(row, members, is_any)
-                                                : ops::row::Cotangents{};
-    if (!is_any) {
-      for (size_t output = 0; output < blocks.inputs(); ++output) blocks.write_zeros(output);
-      return;
-    }
+  for_each_row<Op>(
+      rows, context, [&](Workspace& workspace, const ListRow& row, const ListRow& next) {
+        const Blocks blocks(workspace, kernels, rows, row);
+        double members[ops::row::kMostSaved];
+        for (int64_t k = 0; k < SummaryFormulas<Forward>::Saved::kSize && row.has(Op::kSummary);
+             ++k)
+          members[k] = row.member(Op::kSummary, k);
+        if (!row.has(Op::kSummary) || !Formulas::is_complete(row, members)) {
+          summariser.attempt(summariser.stages.front(), Summariser::start(workspace, blocks, row),
+                             blocks, next, members, nullptr, true);
+        }
+        bool is_any = false;
+        const ops::row::Cotangents cotangents = Formulas::has_gradient(members)
+                                                    ? Formulas::cotangents(row, members, is_any)
+                                                    : ops::row::Cotangents{};
+        if (!is_any) {
+          for (size_t output = 0; output < blocks.inputs(); ++output) blocks.write_zeros(output);
+          return;
+        }
 
-    double factors[ops::row::kMostFactors];
-    size_t chosen = 0;
-    while (!stages[chosen].prepare(formulas[chosen].data(), members, cotangents, factors)) ++chosen;
-    const bool as_floats = stages[chosen].takes_floats;
-    for (int64_t block = 0; block < blocks.count(); ++block) {
-      stages[chosen].map(formulas[chosen].data(), blocks.read(block, as_floats, row, 1), factors,
-                         blocks.places_of(block, as_floats));
-      for (size_t output = 0; output < blocks.inputs(); ++output)
-        blocks.write(output, block, as_floats);
-    }
-    if constexpr (requires { Formulas::cotangent(row, 0); }) {
-      if (row.picks() == 0 || !row.has(rows.result)) return;
-      const void* const last = formulas[stages.size() - 1].data();
-      stages.back().prepare(last, members, cotangents, factors);
-      rewrite_picks<Formulas>(row, rows.result, [&](double x, double own) {
-        return stages.back().map_one(last, x, own, factors);
+        double factors[ops::row::kMostFactors];
+        size_t chosen = 0;
+        while (!stages[chosen].prepare(formulas[chosen].data(), members, cotangents, factors))
+          ++chosen;
+        const bool as_floats = stages[chosen].takes_floats;
+        for (int64_t block = 0; block < blocks.count(); ++block) {
+          stages[chosen].map(formulas[chosen].data(), blocks.read(block, as_floats, row, 1),
+                             factors, blocks.places_of(block, as_floats));
+          for (size_t output = 0; output < blocks.inputs(); ++output)
+            blocks.write(output, block, as_floats);
+        }
+        if constexpr (requires { Formulas::cotangent(row, 0); }) {
+          if (row.picks() == 0 || !row.has(rows.result)) return;
+          const void* const last = formulas[stages.size() - 1].data();
+          stages.back().prepare(last, members, cotangents, factors);
+          rewrite_picks<Formulas>(row, rows.result, [&](double x, double own) {
+            return stages.back().map_one(last, x, own, factors);
+          });
+        }
       });
-    }
-  });
 }
 
 }  // namespace

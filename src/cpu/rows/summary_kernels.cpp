@@ -18,12 +18,15 @@ HWY_FLATTEN double largest(const void* first, int64_t size) {
   using Real = math::Widened<T>;
   using V = Lanes<Real, 4>;
   const T* const values = static_cast<const T*>(first);
-  V most(-kInfinity);
-  int64_t i = 0;
-  for (; i + kLanesOf<V> <= size; i += kLanesOf<V>) most = greater(load<V>(values + i), most);
-  Real result = largest_lane(most);
-  for (; i < size; ++i) result = greater(load<Real>(values + i), result);
-  return result;
+  if (size < kLanesOf<V>) {
+    Real result = -kInfinity;
+    for (int64_t i = 0; i < size; ++i) result = greater(load<Real>(values + i), result);
+    return result;
+  }
+  const int64_t last = size - kLanesOf<V>;  // that pack may overlap the one before it
+  V most = greater(load<V>(values + last), V(-kInfinity));
+  for (int64_t i = 0; i < last; i += kLanesOf<V>) most = greater(load<V>(values + i), most);
+  return largest_lane(most);
 }
 
 template <class T>

@@ -1,6 +1,7 @@
 // What each instruction set provides for an operation of ops/rows/summary-inl.h.
 #pragma once
 
+#include <algorithm>
 #include <span>
 
 #include "cpu/rows/list_row.h"
@@ -13,6 +14,15 @@ namespace logaddexp::cpu::rows {
 // any width of vectors, so the totals are too.
 inline constexpr int64_t kSums = 32;
 inline constexpr int64_t kDepthOfBlock = kLongestRun / kSums + 5;
+
+// For a forward stage that adds its terms in that order.
+inline MapSetting summary_setting(const core::Lists& rows, Stage stage) {
+  const int64_t length = rows.along.size;
+  const ops::row::Effort effort{length, kDepthOfBlock, (length + kLongestRun - 1) / kLongestRun, 0};
+  MapSetting setting(rows, setting_of(stage, Base::e, false, rows.dtype[rows.result], effort));
+  setting.length = std::max(setting.length, 1.0);  // the bounds take its logarithm
+  return setting;
+}
 
 // Where the kernel should prefetch from, an element for each of its own. It may lie past the array.
 struct Ahead {

@@ -433,6 +433,63 @@ TEST_P(Tokens, NoBitOfAGradientDependsOnItsLayoutOrTheInstructionSet) {
   EXPECT_TRUE(results(backend_, dense_layout(shape_)) == expected);
 }
 
+// Many short or strided rows go side by side. With a second index, which is ignored, they do not.
+TEST_P(Tokens, RowsSideBySideHaveTheBitsOfSingleRows) {
+  if (backend_.name == "cuda") GTEST_SKIP() << "only the CPU has these two ways";
+  options_.may_raise = false;
+  for (const int64_t length : {1, 2, 3, 21, 32, 33, 100, 2100}) {
+    const int64_t count = length > 100 ? 9 : pick(random_, 130, 170);
+    std::vector<std::vector<double>> rows;
+    std::vector<Indices> indices;
+    for (int64_t r = 0; r < count; ++r) {
+      const std::vector<double>& row = rows.emplace_back(
+          sample_row(format_, any_[r % any_.size()], false, length, random_).values);
+      const int64_t choices[] = {kIgnored, length, std::ranges::max_element(row) - row.begin(),
+                                 pick(random_, 0, length - 1)};
+      indices.push_back({choices[std::min<int64_t>(pick(random_, 0, 5), 3)], kIgnored});
+    }
+    Batch x = holding(rows, length % 2 == 0 ? 1 : 0.7);
+    options_.mode = length % 3 == 0 ? Mode::fast : Mode::accurate;
+    const Layout layout =
+        length % 4 == 1 || length > 100 ? transposed_layout(count, length) : dense_layout(shape_);
+    Tensor logits(type_, layout);
+    const std::vector<Indices> places = places_in(layout);
+    for (int64_t i = 0; i < count * length; ++i)
+      logits.array.set(places[i / length][i % length], rows[i / length][i % length]);
+    const ConstView index = view_of(indices).value();
+    Tensor grad = beside(type_, 2);
+    randomise(grad);
+    for (const double special : {0.0, kInf, double{NAN}, 1e-35})
+      grad.array.set(places_in(grad.layout)[pick(random_, 0, count - 1)][0], special);
+
+    const auto results = [&](int64_t picks) {
+      const auto cut = [&](ConstView view) {
+        view.shape[1] = picks;
+        return view;
+      };
+      std::array all{
+          Tensor(type_, transposed_layout(count, 2)),
+          Tensor(DType::float64, dense_layout(Dims(count, int64_t{ops::TokenSummary::kSize}))),
+          Tensor(type_, layout)};
+      for (const Indices& own : places_in(all[0].layout)) all[0].array.set(own[1], 0);
+      backend_.run<Selective>({logits.view(), cut(index), cut(all[0].view()), {}, all[1].view()},
+                              axis_, options_);
+      backend_.run<SelectiveBackward>(
+          {logits.view(), cut(index), all[1].view(), cut(grad.view()), {}, all[2].view()}, axis_,
+          options_);
+      for (const Indices& own : places_in(all[1].layout)) {  // the shift may be either zero
+        const int64_t at = own[ops::TokenSummary::kShift];
+        all[1].array.set(at, all[1].array[at] + 0.0);
+      }
+      return all;
+    };
+    const auto found = results(1);
+    const auto expected = results(2);
+    for (size_t i = 0; i < found.size(); ++i)
+      ASSERT_TRUE(same(found[i].array, expected[i].array)) << length << " terms, output " << i;
+  }
+}
+
 // The rows: ignored, with a cotangent of 0, with a NaN, and with each kind of bad index.
 TEST_P(Tokens, ANaNOrABadIndexSpoilsOnlyItsOwnRow) {
   Batch x = holding({{NAN, 1}, {NAN, 1}, {NAN, -kInf}, {1, -kInf}, {1, -kInf}, {1, 1}});
