@@ -166,15 +166,19 @@ def time_cases(only: str, types: list[str], rounds: int) -> None:
 
 
 def time_other_shapes(rounds: int) -> None:
-    print_head("cross_entropy, both passes", "Speed-up over F.cross_entropy")
+    print_head("Input of cross_entropy", "Class indices", "With weights", "With smoothing")
     shapes = (100000, 10), (10000, 100), (1000, 1000), (8, 5000, 64), (4, 21, 128, 128), (4, 10)
+    functions: list[Callable[..., Tensor]] = [logaddexp.torch.cross_entropy, cross_entropy]
     for logits in (*map(torch.randn, shapes), torch.randn(32, 50257).double()):
         target = torch.randint(logits.shape[1], logits[:, 0].shape)
-        functions: list[Callable[..., Tensor]] = [logaddexp.torch.cross_entropy, cross_entropy]
-        ours, theirs = best_times(
-            [both_passes(f, logits, target) for f in functions], None, 1, rounds
-        )
-        print_row(f"{logits.dtype} {list(logits.shape)}", f"{theirs / ours:.2f}x")
+        weight = torch.rand(logits.shape[1], dtype=logits.dtype)
+        forms: list[dict[str, Any]] = [{}, {"weight": weight}, {"label_smoothing": 0.1}]
+        speed_ups = []
+        for options in forms:
+            calls = [both_passes(partial(f, **options), logits, target) for f in functions]
+            ours, theirs = best_times(calls, None, 1 if logits.numel() > 1000 else 100, rounds)
+            speed_ups.append(f"{theirs / ours:.2f}x")
+        print_row(f"{logits.dtype} {list(logits.shape)}", *speed_ups)
 
 
 def exact(row: Tensor, token: int) -> tuple[float, float]:

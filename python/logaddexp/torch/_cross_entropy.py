@@ -1,15 +1,19 @@
 """torch.nn.functional.cross_entropy, over the functions on tokens."""
 
+import math
 import warnings
 from typing import Any
 
+import numpy as np
 import torch
 from torch import Tensor
+from torch.compiler import is_dynamo_compiling
 from torch.overrides import handle_torch_function, has_torch_function_variadic
 
 from logaddexp import _indices
-from logaddexp.torch import _call
+from logaddexp.torch import _call, _node
 from logaddexp.torch._host import DTYPES
+from logaddexp.torch._schemas import SELECTIVE, SELECTIVE_BACKWARD
 from logaddexp.torch._softmax import log_softmax
 from logaddexp.torch._times import times
 from logaddexp.torch._tokens import selective_log_softmax
@@ -21,6 +25,9 @@ def _reduction_of(size_average: bool | None, reduce: bool | None, reduction: str
         reduction = "none" if not is_reduced else "mean" if is_mean else "sum"
         message = f"size_average and reduce are deprecated; use reduction='{reduction}'"
         warnings.warn(message, stacklevel=3)
+    if reduction == "elementwise_mean":
+        warnings.warn("reduction='elementwise_mean' is deprecated; use 'mean'", stacklevel=3)
+        return "mean"
     if reduction not in ("none", "mean", "sum"):
         raise ValueError(f"unknown reduction {reduction!r}; the choices are none, mean and sum")
     return reduction
@@ -40,7 +47,8 @@ def _check(input: Any, target: Any, weight: Any, label_smoothing: float) -> int:
         raise RuntimeError(f"weight has shape {list(weight.shape)}, but needs [{input.shape[dim]}]")
     if not 0 <= label_smoothing <= 1:
         raise RuntimeError(f"label_smoothing must be between 0 and 1, not {label_smoothing}")
-    rows = [n for axis, n in enumerate(input.shape) if axis != dim]
+    rows = list(input.shape)
+    del rows[dim]
     needed = list(input.shape) if target.is_floating_point() else rows
     if list(target.shape) != needed and not (not needed and target.shape == (1,)):
         raise RuntimeError(
@@ -57,6 +65,46 @@ def _over_classes(input: Tensor, dim: int, shares: Tensor | None, weight: Tensor
         weight = weight.to(logs.dtype).reshape(-1, *[1] * (input.ndim - 1 - dim))
         shares = weight if shares is None else shares * weight
     return 0 - (logs if shares is None else times(shares.to(logs.dtype), logs)).sum(dim).double()
+
+
+def _gradient(saved: Any, options: Any, _: Any, grad: Tensor, *__: Any) -> Any:
+    """It rounds as the general path's nodes do."""
+    x, target, summary = saved
+    dim, ignore_index, count, wide = options
+    index = target.unsqueeze(dim)
+    if count is None:
+        grad = grad.neg().unsqueeze(dim)
+    else:
+        grad = (grad.double() / -count).type(wide).expand_as(index)
+    return SELECTIVE_BACKWARD(x, index, summary, grad, None, dim, 1.0, ignore_index), None
+
+
+_record = _node.recorder("CrossEntropy", _gradient, has_summary=True)
+
+
+def _directly(
+    x: Tensor, target: Tensor, dim: int, ignore_index: int, reduction: str, dtype: torch.dtype
+) -> Tensor | None:
+    """The usual call on the CPU as one node, where the general path records several.
+
+    None, unless the call may skip the dispatcher.
+    """
+    wide = dtype if reduction == "none" or dtype == torch.float64 else torch.float32
+    arguments = x, target, dim, 1.0, ignore_index, False, wide, False
+    if (results := SELECTIVE.kernel.call_directly(arguments, True)) is None:
+        return None
+    logs, _, summary = results
+    count = None
+    loss: Tensor
+    if reduction == "none":
+        loss = logs.neg_().add_(0)  # which turns -0 into 0
+    else:
+        count = int(np.count_nonzero(target.numpy() != ignore_index)) if reduction == "mean" else 1
+        total = logs.sum(dtype=torch.float64)
+        loss = total.fill_((0 - total.item()) / count if count else math.nan).type(dtype)
+    if x.requires_grad and torch.is_grad_enabled() and not torch.is_inference_mode_enabled():
+        loss = _record(((loss, summary), (dim, ignore_index, count, wide)), x, target)[0]
+    return loss
 
 
 def cross_entropy(
@@ -76,7 +124,7 @@ def cross_entropy(
         target: Class indices, in that shape without the classes; or probabilities, in that shape.
         weight: A factor for each class.
         size_average, reduce: Deprecated, as in PyTorch.
-        ignore_index: A class index that adds no loss and has no gradient. Its row is not read.
+        ignore_index: A class index that adds no loss and has no gradient, whatever its row holds.
         reduction: "none", "mean" or "sum".
         label_smoothing: The share of the target that is spread evenly over the classes. With it or
             with probabilities, the call holds the log-probabilities of all classes.
@@ -92,10 +140,17 @@ def cross_entropy(
         return result
     reduction = _reduction_of(size_average, reduce, reduction)
     dim = _check(input, target, weight, label_smoothing)
-    classes, dtype = max(input.shape[dim], 1), input.dtype
-    if input.device.type in ("cpu", "cuda") and torch.is_autocast_enabled(input.device.type):
+    dtype, is_cpu = input.dtype, input.is_cpu
+    if (is_cpu or input.is_cuda) and torch.is_autocast_enabled("cpu" if is_cpu else "cuda"):
         dtype = torch.promote_types(dtype, torch.float32)
-    wide = torch.promote_types(dtype, torch.float32)
+    is_usual = weight is None and not label_smoothing and target.dtype == torch.int64 and dim == 1
+    if is_usual and is_cpu and target.is_cpu and not is_dynamo_compiling():
+        ignored = _indices.ignore_index_of(ignore_index)
+        if (
+            loss := _directly(input, target, 1 - input.ndim, ignored, reduction, dtype)
+        ) is not None:
+            return loss
+    classes, wide = max(input.shape[dim], 1), torch.promote_types(dtype, torch.float32)
 
     count: Any
     if target.is_floating_point():

@@ -217,15 +217,11 @@ def softmax_kl(
         options: Any = {"temperature": temperature, "dtype": dtype, "axis": axis}
         result = handle_torch_function(softmax_kl, others, p_logits, q_logits, dim, **options)
         return result
-    (p, of_p), (q, of_q) = (
-        _logits("p_logits", p_logits, dtype),
-        _logits("q_logits", q_logits, dtype),
-    )
+    p, of_p = _logits("p_logits", p_logits, dtype)
+    q, of_q = _logits("q_logits", q_logits, dtype)
     _indices.check_same_shape(p.shape, q.shape, RuntimeError)
     _check_device("q_logits", q, p)
     dim = _dim(dim, axis, p.ndim)
     run = _sharded_tokens.kl if has_cut_rows(p, [dim]) or has_cut_rows(q, [dim]) else KL
-    divergence: Tensor = run(p, q, dim, _temperature(temperature), torch.promote_types(of_p, of_q))[
-        0
-    ]
-    return divergence.squeeze(dim)
+    result, *_ = run(p, q, dim, _temperature(temperature), torch.promote_types(of_p, of_q))
+    return result.squeeze(dim)

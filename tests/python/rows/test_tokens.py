@@ -368,6 +368,38 @@ def test_cross_entropy_with_weights_and_ignored_rows(reduction, smoothing):
         assert_close(cross_entropy(x, target, *options), expected, equal_nan=True)
 
 
+@pytest.mark.parametrize("reduction", ["none", "mean", "sum"])
+@pytest.mark.parametrize("dtype", [torch.bfloat16, torch.float32, torch.float64])
+def test_cross_entropy_has_the_same_bits_when_it_skips_the_dispatcher(reduction, dtype):
+    def bits(x, target):
+        loss = cross_entropy(x.requires_grad_(), target, ignore_index=-1, reduction=reduction)
+        loss *= 0.3  # as a trainer may
+        (gradient,) = torch.autograd.grad(loss.sum(), x)
+        both = torch.cat([loss.flatten(), gradient.flatten()]).nan_to_num()
+        return loss.shape, loss.isnan().tolist(), both.view(torch.int16).tolist()
+
+    x, target = torch.tensor(X).to(dtype).repeat(1, 1, 3), torch.randint(-1, 5, (4, 18))
+    certain = torch.tensor([[0, -inf], [0, -6e4]], dtype=dtype), torch.tensor([0, 0])
+    for logits, labels in (x, target), (x, target * 0 - 1), (x[:0], target[:0]), certain:
+        assert bits(logits.clone(), labels) == bits(logits.clone(), labels.int())
+
+
+@pytest.mark.parametrize("reduction", ["none", "mean"])
+def test_second_derivatives_of_cross_entropy(reduction):
+    x, target = torch.tensor(X[0], requires_grad=True), torch.tensor([0, 5, -100, 2, 2])
+    assert torch.autograd.gradgradcheck(
+        lambda x: cross_entropy(x, target, reduction=reduction), x, fast_mode=True
+    )
+
+
+def test_cross_entropy_takes_pytorchs_old_name_for_the_mean():
+    with pytest.warns(UserWarning, match="deprecated"):
+        loss = cross_entropy(
+            torch.ones(3, 2), torch.tensor([0, 1, 0]), reduction="elementwise_mean"
+        )
+    assert loss.item() == rounded(mp.log(2), np.float32)
+
+
 def test_cross_entropy_keeps_a_likely_class_and_follows_autocast():
     x, target = torch.tensor([[30, 0]]).bfloat16(), torch.tensor([0])
     assert cross_entropy(x, target).item() == rounded(mp.log1p(mp.exp(-30)), bfloat16)
