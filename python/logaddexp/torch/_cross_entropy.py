@@ -1,6 +1,5 @@
 """torch.nn.functional.cross_entropy, over the functions on tokens."""
 
-import math
 import warnings
 from typing import Any
 
@@ -12,7 +11,7 @@ from torch.overrides import handle_torch_function, has_torch_function_variadic
 
 from logaddexp import _indices
 from logaddexp.torch import _call, _node
-from logaddexp.torch._host import DTYPES
+from logaddexp.torch._host import DTYPES, is_plain
 from logaddexp.torch._schemas import SELECTIVE, SELECTIVE_BACKWARD
 from logaddexp.torch._softmax import log_softmax
 from logaddexp.torch._times import times
@@ -67,43 +66,64 @@ def _over_classes(input: Tensor, dim: int, shares: Tensor | None, weight: Tensor
     return 0 - (logs if shares is None else times(shares.to(logs.dtype), logs)).sum(dim).double()
 
 
+def _weights_of(target: Tensor, weight: Tensor, ignore_index: int) -> Tensor:
+    """Each token's, in float64."""
+    own = weight.double().index_select(0, target.clamp(0, max(weight.shape[0] - 1, 0)).flatten())
+    return own.view_as(target).masked_fill(target == ignore_index, 0)
+
+
+def _weighted(values: Tensor, weights: Tensor) -> Tensor:
+    """As `times`, for constant weights."""
+    return (values * weights).masked_fill(weights == 0, 0)
+
+
 def _gradient(saved: Any, options: Any, _: Any, grad: Tensor, *__: Any) -> Any:
     """It rounds as the general path's nodes do."""
-    x, target, summary = saved
+    x, target, weights, summary = saved
     dim, ignore_index, count, wide = options
-    index = target.unsqueeze(dim)
-    if count is None:
-        grad = grad.neg().unsqueeze(dim)
-    else:
-        grad = (grad.double() / -count).type(wide).expand_as(index)
-    return SELECTIVE_BACKWARD(x, index, summary, grad, None, dim, 1.0, ignore_index), None
+    grad = grad.neg() if count == 1 and weights is None else grad.double() / -count
+    grad = grad if weights is None else _weighted(grad, weights)
+    index, grad = target.unsqueeze(dim), grad.type(wide).expand_as(target).unsqueeze(dim)
+    return SELECTIVE_BACKWARD(x, index, summary, grad, None, dim, 1.0, ignore_index), None, None
 
 
 _record = _node.recorder("CrossEntropy", _gradient, has_summary=True)
 
 
 def _directly(
-    x: Tensor, target: Tensor, dim: int, ignore_index: int, reduction: str, dtype: torch.dtype
+    x: Tensor,
+    target: Tensor,
+    weight: Tensor | None,
+    ignore_index: int,
+    reduction: str,
+    dtype: torch.dtype,
 ) -> Tensor | None:
-    """The usual call on the CPU as one node, where the general path records several.
-
-    None, unless the call may skip the dispatcher.
-    """
-    wide = dtype if reduction == "none" or dtype == torch.float64 else torch.float32
+    """The usual call on the CPU as one node. None, unless it may skip the dispatcher."""
+    if weight is not None and (weight.requires_grad or not weight.is_cpu or not is_plain(weight)):
+        return None
+    is_final = reduction == "none" and weight is None
+    dim, wide = 1 - x.ndim, dtype if is_final or dtype == torch.float64 else torch.float32
     arguments = x, target, dim, 1.0, ignore_index, False, wide, False
     if (results := SELECTIVE.kernel.call_directly(arguments, True)) is None:
         return None
     logs, _, summary = results
-    count = None
+    weights, count = None, 1.0
+    if weight is not None:
+        weights = _weights_of(target, weight, ignore_index)
+        logs = _weighted(logs, weights)
+    if reduction == "mean" and weights is None:
+        count = float(np.count_nonzero(target.numpy() != ignore_index))
+    elif reduction == "mean" and weights is not None:
+        count = weights.sum().item()
     loss: Tensor
     if reduction == "none":
-        loss = logs.neg_().add_(0)  # which turns -0 into 0
+        loss = logs.neg_().add_(0).type(dtype)  # the sum turns -0 into 0
     else:
-        count = int(np.count_nonzero(target.numpy() != ignore_index)) if reduction == "mean" else 1
         total = logs.sum(dtype=torch.float64)
-        loss = total.fill_((0 - total.item()) / count if count else math.nan).type(dtype)
+        loss = total.fill_((0 - total.item()) / count) if count else total.neg_().div_(count)
+        loss = loss.type(dtype)
     if x.requires_grad and torch.is_grad_enabled() and not torch.is_inference_mode_enabled():
-        loss = _record(((loss, summary), (dim, ignore_index, count, wide)), x, target)[0]
+        loss = _record(((loss, summary), (dim, ignore_index, count, wide)), x, target, weights)[0]
     return loss
 
 
@@ -143,12 +163,10 @@ def cross_entropy(
     dtype, is_cpu = input.dtype, input.is_cpu
     if (is_cpu or input.is_cuda) and torch.is_autocast_enabled("cpu" if is_cpu else "cuda"):
         dtype = torch.promote_types(dtype, torch.float32)
-    is_usual = weight is None and not label_smoothing and target.dtype == torch.int64 and dim == 1
+    is_usual = not label_smoothing and target.dtype == torch.int64 and dim == 1
     if is_usual and is_cpu and target.is_cpu and not is_dynamo_compiling():
-        ignored = _indices.ignore_index_of(ignore_index)
-        if (
-            loss := _directly(input, target, 1 - input.ndim, ignored, reduction, dtype)
-        ) is not None:
+        ignore_index = _indices.ignore_index_of(ignore_index)
+        if (loss := _directly(input, target, weight, ignore_index, reduction, dtype)) is not None:
             return loss
     classes, wide = max(input.shape[dim], 1), torch.promote_types(dtype, torch.float32)
 
@@ -174,8 +192,7 @@ def cross_entropy(
         count = is_kept = target != ignore_index
         losses = losses.double()
         if weight is not None:
-            own = weight.index_select(0, target.clamp(0, classes - 1).flatten())
-            count = torch.where(is_kept, own.reshape(target.shape).double(), 0)
+            count = _weights_of(target, weight, ignore_index)
             losses = times(count, losses)
         if label_smoothing:
             spread = torch.where(is_kept, _over_classes(input, dim, None, weight), 0)

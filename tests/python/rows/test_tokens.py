@@ -370,25 +370,31 @@ def test_cross_entropy_with_weights_and_ignored_rows(reduction, smoothing):
 
 @pytest.mark.parametrize("reduction", ["none", "mean", "sum"])
 @pytest.mark.parametrize("dtype", [torch.bfloat16, torch.float32, torch.float64])
-def test_cross_entropy_has_the_same_bits_when_it_skips_the_dispatcher(reduction, dtype):
+@pytest.mark.parametrize("is_weighted", [False, True])
+def test_cross_entropy_has_the_same_bits_when_it_skips_the_dispatcher(
+    reduction, dtype, is_weighted
+):
     def bits(x, target):
-        loss = cross_entropy(x.requires_grad_(), target, ignore_index=-1, reduction=reduction)
+        weight = torch.tensor([0.3, 0, 2, 1.1, 7])[: x.shape[1]] if is_weighted else None
+        loss = cross_entropy(x.requires_grad_(), target, weight, None, -1, None, reduction)
         loss *= 0.3  # as a trainer may
         (gradient,) = torch.autograd.grad(loss.sum(), x)
         both = torch.cat([loss.flatten(), gradient.flatten()]).nan_to_num()
         return loss.shape, loss.isnan().tolist(), both.view(torch.int16).tolist()
 
     x, target = torch.tensor(X).to(dtype).repeat(1, 1, 3), torch.randint(-1, 5, (4, 18))
-    certain = torch.tensor([[0, -inf], [0, -6e4]], dtype=dtype), torch.tensor([0, 0])
-    for logits, labels in (x, target), (x, target * 0 - 1), (x[:0], target[:0]), certain:
+    certain = torch.tensor([[0, -inf], [0, -6e4]], dtype=dtype)
+    cases = [(x, target), (x, target * 0 - 1), (x[:0], target[:0])]
+    for logits, labels in cases + [(certain, torch.tensor(each)) for each in ([0, 0], [1, 0])]:
         assert bits(logits.clone(), labels) == bits(logits.clone(), labels.int())
 
 
 @pytest.mark.parametrize("reduction", ["none", "mean"])
-def test_second_derivatives_of_cross_entropy(reduction):
+@pytest.mark.parametrize("weight", [None, torch.arange(6.0)])
+def test_second_derivatives_of_cross_entropy(reduction, weight):
     x, target = torch.tensor(X[0], requires_grad=True), torch.tensor([0, 5, -100, 2, 2])
     assert torch.autograd.gradgradcheck(
-        lambda x: cross_entropy(x, target, reduction=reduction), x, fast_mode=True
+        lambda x: cross_entropy(x, target, weight, reduction=reduction), x, fast_mode=True
     )
 
 
