@@ -139,7 +139,7 @@ HWY_FLATTEN void differentiate(const void* for_terms, const void* for_picked,
   const TokenPanel panel = given;
   Factors<F> of_terms;
   Factors<TokenGradient> of_picked;
-  double members[TokenSummary::kSize][kMostLanes];
+  double members[TokenSummary::kSize][kMostLanes] = {};
   for (int64_t lane = 0; lane < panel.extents.width; ++lane) {
     const double* const from = panel.summary + std::min(lane, panel.lanes - 1) * panel.of_row;
 #pragma GCC unroll 8
@@ -148,8 +148,8 @@ HWY_FLATTEN void differentiate(const void* for_terms, const void* for_picked,
 
   // A row's cotangent is in one of its sums. Choosing by a branch would often be mispredicted.
   using Two = Lanes<double, 2>;
-  double sums[2][kMostLanes];
-  Real is_any[kMostLanes];
+  double sums[2][kMostLanes] = {};
+  Real is_any[kMostLanes] = {};
   for (int64_t lane = 0; lane < panel.extents.width; lane += kLanesOf<Two>) {
     const Two x = load<Two>(panel.picked + lane);
     const Two shift = load<Two>(members[TokenSummary::kShift] + lane);
@@ -159,7 +159,7 @@ HWY_FLATTEN void differentiate(const void* for_terms, const void* for_picked,
     store(if_equal(grad, Two(0), Two(0), Two(1)), is_any + lane);
   }
 
-  double is_taken[kMostLanes];
+  double is_taken[kMostLanes] = {};
   for (int64_t lane = 0; lane < panel.extents.width; ++lane) {
     double own[TokenSummary::kSize];
 #pragma GCC unroll 8
