@@ -106,7 +106,7 @@ def _directly(
     arguments = x, target, dim, 1.0, ignore_index, False, wide, False
     if (results := SELECTIVE.kernel.call_directly(arguments, True)) is None:
         return None
-    logs, _, summary = results
+    logs: Tensor = results[0]
     weights, count = None, 1.0
     if weight is not None:
         weights = _weights_of(target, weight, ignore_index)
@@ -115,7 +115,6 @@ def _directly(
         count = float(np.count_nonzero(target.numpy() != ignore_index))
     elif reduction == "mean" and weights is not None:
         count = weights.sum().item()
-    loss: Tensor
     if reduction == "none":
         loss = logs.neg_().add_(0).type(dtype)  # the sum turns -0 into 0
     else:
@@ -123,7 +122,9 @@ def _directly(
         loss = total.fill_((0 - total.item()) / count) if count else total.neg_().div_(count)
         loss = loss.type(dtype)
     if x.requires_grad and torch.is_grad_enabled() and not torch.is_inference_mode_enabled():
-        loss = _record(((loss, summary), (dim, ignore_index, count, wide)), x, target, weights)[0]
+        call = (loss, results[-1]), (dim, ignore_index, count, wide)
+        recorded: Tensor = _record(call, x, target, weights)[0]
+        return recorded
     return loss
 
 

@@ -223,5 +223,6 @@ def softmax_kl(
     _check_device("q_logits", q, p)
     dim = _dim(dim, axis, p.ndim)
     run = _sharded_tokens.kl if has_cut_rows(p, [dim]) or has_cut_rows(q, [dim]) else KL
-    result, *_ = run(p, q, dim, _temperature(temperature), torch.promote_types(of_p, of_q))
-    return result.squeeze(dim)
+    dtype = torch.promote_types(of_p, of_q)
+    divergence: Tensor = run(p, q, dim, _temperature(temperature), dtype)[0]
+    return divergence.squeeze(dim)

@@ -126,7 +126,7 @@ struct Factors {
     for (size_t k = 0; k < F::kFactors; ++k) factors[k] = load<V>(all[k] + lane);
   }
 
-  Real all[F::kFactors][kMostLanes];
+  Real all[F::kFactors][kMostLanes] = {};
 };
 
 template <class F>
