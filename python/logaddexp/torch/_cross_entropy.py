@@ -3,13 +3,16 @@
 import warnings
 from typing import Any
 
+import numpy as np
 import torch
 from torch import Tensor
+from torch.compiler import is_dynamo_compiling
 from torch.overrides import handle_torch_function, has_torch_function_variadic
 
 from logaddexp import _indices
-from logaddexp.torch import _call
-from logaddexp.torch._host import DTYPES
+from logaddexp.torch import _call, _node
+from logaddexp.torch._host import DTYPES, is_plain
+from logaddexp.torch._schemas import SELECTIVE, SELECTIVE_BACKWARD
 from logaddexp.torch._softmax import log_softmax
 from logaddexp.torch._times import times
 from logaddexp.torch._tokens import selective_log_softmax
@@ -21,6 +24,9 @@ def _reduction_of(size_average: bool | None, reduce: bool | None, reduction: str
         reduction = "none" if not is_reduced else "mean" if is_mean else "sum"
         message = f"size_average and reduce are deprecated; use reduction='{reduction}'"
         warnings.warn(message, stacklevel=3)
+    if reduction == "elementwise_mean":
+        warnings.warn("reduction='elementwise_mean' is deprecated; use 'mean'", stacklevel=3)
+        return "mean"
     if reduction not in ("none", "mean", "sum"):
         raise ValueError(f"unknown reduction {reduction!r}; the choices are none, mean and sum")
     return reduction
@@ -40,7 +46,8 @@ def _check(input: Any, target: Any, weight: Any, label_smoothing: float) -> int:
         raise RuntimeError(f"weight has shape {list(weight.shape)}, but needs [{input.shape[dim]}]")
     if not 0 <= label_smoothing <= 1:
         raise RuntimeError(f"label_smoothing must be between 0 and 1, not {label_smoothing}")
-    rows = [n for axis, n in enumerate(input.shape) if axis != dim]
+    rows = list(input.shape)
+    del rows[dim]
     needed = list(input.shape) if target.is_floating_point() else rows
     if list(target.shape) != needed and not (not needed and target.shape == (1,)):
         raise RuntimeError(
@@ -57,6 +64,68 @@ def _over_classes(input: Tensor, dim: int, shares: Tensor | None, weight: Tensor
         weight = weight.to(logs.dtype).reshape(-1, *[1] * (input.ndim - 1 - dim))
         shares = weight if shares is None else shares * weight
     return 0 - (logs if shares is None else times(shares.to(logs.dtype), logs)).sum(dim).double()
+
+
+def _weights_of(target: Tensor, weight: Tensor, ignore_index: int) -> Tensor:
+    """Each token's, in float64."""
+    own = weight.double().index_select(0, target.clamp(0, max(weight.shape[0] - 1, 0)).flatten())
+    return own.view_as(target).masked_fill(target == ignore_index, 0)
+
+
+def _weighted(values: Tensor, weights: Tensor) -> Tensor:
+    """As `times`, for constant weights."""
+    return (values * weights).masked_fill(weights == 0, 0)
+
+
+def _gradient(saved: Any, options: Any, _: Any, grad: Tensor, *__: Any) -> Any:
+    """It rounds as the general path's nodes do."""
+    x, target, weights, summary = saved
+    dim, ignore_index, count, wide = options
+    grad = grad.neg() if count == 1 and weights is None else grad.double() / -count
+    grad = grad if weights is None else _weighted(grad, weights)
+    index, grad = target.unsqueeze(dim), grad.type(wide).expand_as(target).unsqueeze(dim)
+    return SELECTIVE_BACKWARD(x, index, summary, grad, None, dim, 1.0, ignore_index), None, None
+
+
+_record = _node.recorder("CrossEntropy", _gradient, has_summary=True)
+
+
+def _directly(
+    x: Tensor,
+    target: Tensor,
+    weight: Tensor | None,
+    ignore_index: int,
+    reduction: str,
+    dtype: torch.dtype,
+) -> Tensor | None:
+    """The usual call on the CPU as one node. None, unless it may skip the dispatcher."""
+    if weight is not None and (weight.requires_grad or not weight.is_cpu or not is_plain(weight)):
+        return None
+    is_final = reduction == "none" and weight is None
+    dim, wide = 1 - x.ndim, dtype if is_final or dtype == torch.float64 else torch.float32
+    arguments = x, target, dim, 1.0, ignore_index, False, wide, False
+    if (results := SELECTIVE.kernel.call_directly(arguments, True)) is None:
+        return None
+    logs: Tensor = results[0]
+    weights, count = None, 1.0
+    if weight is not None:
+        weights = _weights_of(target, weight, ignore_index)
+        logs = _weighted(logs, weights)
+    if reduction == "mean" and weights is None:
+        count = float(np.count_nonzero(target.numpy() != ignore_index))
+    elif reduction == "mean" and weights is not None:
+        count = weights.sum().item()
+    if reduction == "none":
+        loss = logs.neg_().add_(0).type(dtype)  # the sum turns -0 into 0
+    else:
+        total = logs.sum(dtype=torch.float64)
+        loss = total.fill_((0 - total.item()) / count) if count else total.neg_().div_(count)
+        loss = loss.type(dtype)
+    if x.requires_grad and torch.is_grad_enabled() and not torch.is_inference_mode_enabled():
+        call = (loss, results[-1]), (dim, ignore_index, count, wide)
+        recorded: Tensor = _record(call, x, target, weights)[0]
+        return recorded
+    return loss
 
 
 def cross_entropy(
@@ -76,7 +145,7 @@ def cross_entropy(
         target: Class indices, in that shape without the classes; or probabilities, in that shape.
         weight: A factor for each class.
         size_average, reduce: Deprecated, as in PyTorch.
-        ignore_index: A class index that adds no loss and has no gradient. Its row is not read.
+        ignore_index: A class index that adds no loss and has no gradient, whatever its row holds.
         reduction: "none", "mean" or "sum".
         label_smoothing: The share of the target that is spread evenly over the classes. With it or
             with probabilities, the call holds the log-probabilities of all classes.
@@ -92,10 +161,15 @@ def cross_entropy(
         return result
     reduction = _reduction_of(size_average, reduce, reduction)
     dim = _check(input, target, weight, label_smoothing)
-    classes, dtype = max(input.shape[dim], 1), input.dtype
-    if input.device.type in ("cpu", "cuda") and torch.is_autocast_enabled(input.device.type):
+    dtype, is_cpu = input.dtype, input.is_cpu
+    if (is_cpu or input.is_cuda) and torch.is_autocast_enabled("cpu" if is_cpu else "cuda"):
         dtype = torch.promote_types(dtype, torch.float32)
-    wide = torch.promote_types(dtype, torch.float32)
+    is_usual = not label_smoothing and target.dtype == torch.int64 and dim == 1
+    if is_usual and is_cpu and target.is_cpu and not is_dynamo_compiling():
+        ignore_index = _indices.ignore_index_of(ignore_index)
+        if (loss := _directly(input, target, weight, ignore_index, reduction, dtype)) is not None:
+            return loss
+    classes, wide = max(input.shape[dim], 1), torch.promote_types(dtype, torch.float32)
 
     count: Any
     if target.is_floating_point():
@@ -119,8 +193,7 @@ def cross_entropy(
         count = is_kept = target != ignore_index
         losses = losses.double()
         if weight is not None:
-            own = weight.index_select(0, target.clamp(0, classes - 1).flatten())
-            count = torch.where(is_kept, own.reshape(target.shape).double(), 0)
+            count = _weights_of(target, weight, ignore_index)
             losses = times(count, losses)
         if label_smoothing:
             spread = torch.where(is_kept, _over_classes(input, dim, None, weight), 0)
