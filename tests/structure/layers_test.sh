@@ -6,7 +6,7 @@ cd "$(dirname "${BASH_SOURCE[0]}")/../.."
 # What each folder may include besides its own files and logaddexp/types.h. Each is a path or the
 # start of one.
 below_back_ends='src/ops/pairwise-inl.h src/ops/all src/ops/rows/ src/math/ src/core/
-                 src/ops/logsumexp/ src/ops/logcumsumexp/ src/ops/logmatmulexp/ src/ops/chain/'
+                 src/ops/logsumexp/ src/ops/logcumsumexp/ src/ops/logmatmulexp/ src/ops/tokens/ src/ops/chain/'
 front_end='src/dispatch/ src/math/ src/core/ include/logaddexp/'
 acl='src/cann/ src/core/ src/emulation/for_each_offset.h include/logaddexp-acl/'
 declare -A allowed=(
