@@ -23,6 +23,15 @@ bool must_be_in_order(const core::Rows& rows) {
   return rows.addends && !rows.row_input && rows.has_float64;
 }
 
+// Whether rows are better side by side than each in vectors of its own. A map has more to do for
+// each row, and where it is correctly rounded the choice changes no bit.
+bool is_short(const core::Rows& rows) {
+  const bool is_rounded_map = rows.call->parameter(rows.result).role == core::Role::term_output &&
+                              rows.call->signature.driver == core::Driver::reduce_then_map &&
+                              rows.call->options.mode == Mode::accurate && !rows.has_float64;
+  return rows.along.size < (is_rounded_map ? 160 : kShortRow);
+}
+
 }  // namespace
 
 Schedule::Schedule(const core::Rows& rows, const Context& context) : batches(rows) {
@@ -31,7 +40,7 @@ Schedule::Schedule(const core::Rows& rows, const Context& context) : batches(row
     // Short rows stay whole, since a merge costs as much as several terms.
     batches.set_lanes(length < kShortRow ? std::min(kLongestRun / length / 32 * 32, kMostLanes)
                                          : kMostLanes);
-  } else if (length < kShortRow) {  // whole rows in a panel
+  } else if (is_short(rows)) {  // whole rows in a panel, if they fit
     batches.set_lanes(std::clamp<int64_t>(kPanelSize / length / 32 * 32, 32, kMostLanes));
   } else {  // they stay in the cache for later passes
     batches.set_lanes(std::clamp<int64_t>(kLeastShare / length, 1, kMostLanes));
@@ -47,7 +56,7 @@ Cuts::Cuts(const Batch& batch, const Kernels& kernels, bool run_across)
     : batch_(batch), kernels_(kernels), extents_{kLongestRun, 1} {
   const int64_t length = batch.rows.along.size;
   if (must_be_in_order(batch.rows) ||
-      (batch.lanes >= kFewestLanes && (run_across || length < kShortRow))) {
+      (batch.lanes >= kFewestLanes && (run_across || is_short(batch.rows)))) {
     const int64_t width = kernels.padded(batch.lanes);
     extents_ = {
         length < kShortRow && length * width <= kLongestRun ? kShortRow : kPanelSize / width,
