@@ -130,7 +130,7 @@ uint32_t permute(uint32_t low, uint32_t high, uint32_t selectors) {
 // The device ignores a NaN, and orders the zeros.
 template <class T>
 T least(T a, T b) {
-  return a < b || b != b || (a == b && std::signbit(a)) ? a : b;
+  return a < b || std::isnan(b) || (a == b && std::signbit(a)) ? a : b;
 }
 
 // The approximations err by as much as the manual allows, in a direction that the input decides.
@@ -138,9 +138,8 @@ int direction_for(float a) { return std::popcount(std::bit_cast<uint32_t>(a)) % 
 
 float rough_log2(float a) {
   const double exact = std::log2(double{a});
-  return a == 1 || !std::isfinite(exact)
-             ? exact
-             : exact + direction_for(a) * 0x1.8p-23 * std::max(std::abs(exact), 1.0);
+  if (a == 1 || !std::isfinite(exact)) return static_cast<float>(exact);
+  return static_cast<float>(exact + direction_for(a) * 0x1.8p-23 * std::max(std::abs(exact), 1.0));
 }
 
 float rough_exp2(float a) {
@@ -171,11 +170,12 @@ Lanewise on_reals(Name name) {
   if (name == "ftz") {
     return lanewise([](T a) { return std::abs(a) < std::numeric_limits<T>::min() ? a * 0 : a; });
   }
-  if (name == "NaN") return lanewise([](T r, T a, T b) { return a != a ? a : b != b ? b : r; });
+  if (name == "NaN")
+    return lanewise([](T r, T a, T b) { return std::isnan(a) ? a : std::isnan(b) ? b : r; });
   if (name == "finite") return lanewise([](T a) { return std::isfinite(a); });
   if (name == "infinite") return lanewise([](T a) { return std::isinf(a); });
-  if (name == "number") return lanewise([](T a) { return a == a; });
-  if (name == "notanumber") return lanewise([](T a) { return a != a; });
+  if (name == "number") return lanewise([](T a) { return !std::isnan(a); });
+  if (name == "notanumber") return lanewise([](T a) { return std::isnan(a); });
   if (name == "normal") return lanewise([](T a) { return std::isnormal(a) || a == 0; });
   if (name == "subnormal") return lanewise([](T a) { return std::fpclassify(a) == FP_SUBNORMAL; });
   return nullptr;

@@ -74,7 +74,7 @@ void run(ops::LogSumExp /*op*/, const core::Rows& rows, const Context& context) 
   reduce(
       rows, reduction_of(rows), context,
       [&](Workspace& own, const Batch& batch, Stage stage, Setting& setting, Doubts& doubts) {
-        auto& [first, second, signs, unused] = own.panels;
+        double *first = own.panels[0], *second = own.panels[1], *signs = own.panels[2];
         setting.is_signed = rows.has(kSign);
         own.kernels.of(stage).bracket(own.sums(0), batch.lanes, setting, first, second, signs);
         if (setting.is_signed) own.store(kSign, results_of(batch), signs);

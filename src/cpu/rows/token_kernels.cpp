@@ -40,7 +40,7 @@ HWY_INLINE void add_up(const F& formula, const TokenPanel& panel, int64_t lane, 
   Split<V> rest{V(0), V(0)};
   for (int64_t first = 0; first < extents.steps; first += kLongestRun) {
     const int64_t end = std::min(first + kLongestRun, extents.steps);
-    int64_t count = std::min(kSums, end - first);
+    const int64_t count = std::min(kSums, end - first);
     Number sums[kSums];
     for (int64_t k = 0; k < count; ++k) {
       totals[F::kRest] = zero_of<Number, V>();
@@ -51,8 +51,9 @@ HWY_INLINE void add_up(const F& formula, const TokenPanel& panel, int64_t lane, 
       }
       sums[k] = totals[F::kRest];
     }
-    for (int64_t half = kSums / 2; half > 0; count = std::min(count, half), half /= 2) {
-      for (int64_t k = half; k < count; ++k) sums[k - half] = plus(sums[k - half], sums[k]);
+    for (int64_t half = kSums / 2; half > 0; half /= 2) {
+      for (int64_t k = half; k < 2 * half && k < count; ++k)
+        sums[k - half] = plus(sums[k - half], sums[k]);
     }
     rest = plus(rest, as_split(sums[0]));
     rest = two_sum(rest.high, rest.low);
@@ -94,7 +95,7 @@ HWY_FLATTEN void bracket(const void* shared, const TokenPanel& given, double* fi
     store(shift, members[0]);
     store(totals[F::kLead].high, members[1]);
     store(rest, members[2]);
-    for (int64_t i = 0; i < std::min<int64_t>(kLanesOf<V>, panel.lanes - lane); ++i) {
+    for (int64_t i = 0; i < kLanesOf<V> && lane + i < panel.lanes; ++i) {
       double* const to = panel.summary + (lane + i) * panel.of_row;
       to[TokenSummary::kShift * panel.of_member] = members[0][i];
       to[TokenSummary::kLead * panel.of_member] = members[1][i];
