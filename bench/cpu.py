@@ -122,7 +122,7 @@ def main() -> None:
     print_row(["---"] * len(COLUMNS))
     for threads in thread_counts:
         start_pass(threads)
-        for case in manual_cases() if options.manual else cases(options.only):
+        for case in (manual_cases if options.manual else cases)(options.only):
             print_row([str(threads), *measure(case, options.rounds)])
     if not options.only:
         print_memory()

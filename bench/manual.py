@@ -54,5 +54,7 @@ TYPES = {
 }
 
 
-def manual_cases() -> Iterator[Case]:
-    return (case for case in cases(*TYPES) if case.dtype in TYPES.get(case.work, ()))
+def manual_cases(text: str) -> Iterator[Case]:
+    """Those whose work has the text in its name."""
+    works = [work for work in TYPES if text in work]
+    return (case for case in cases(*works) if case.work in works and case.dtype in TYPES[case.work])
