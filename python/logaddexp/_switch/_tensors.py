@@ -18,7 +18,7 @@ from logaddexp.torch._private import has_function_mode
 from logaddexp.torch._schemas import LOG_SOFTMAX, SUM
 
 # Up to here it is quicker to compute every log-probability than to pick one from each row.
-_FEW_CLASSES = 1024
+_FEW_CLASSES = 32
 
 _HAS_NAMES = hasattr(Tensor, "has_names")  # later versions of PyTorch have none
 _INTERCEPTED = "tracing, a transform or a mode"
@@ -137,9 +137,9 @@ def cross_entropy(
     # Our backward pass reads the input. PyTorch's does not, so a program may overwrite it.
     x = input.clone() if input.requires_grad and is_grad_enabled() else input
     dim = min(1 - x.ndim, -1)  # of the classes, which alone decide, so that no batch changes a bit
-    if x.shape[dim] <= _FEW_CLASSES and x.dtype.itemsize >= 4:
+    if x.shape[dim] <= _FEW_CLASSES and x.dtype.itemsize >= 4 and weight is None:
         logs = LOG_SOFTMAX(x, None, [dim], 1.0, x.dtype, False)
-        return nll_loss(logs, target, weight, None, ignore_index, None, reduction)
+        return nll_loss(logs, target, None, None, ignore_index, None, reduction)
     return ours.cross_entropy(x, target, weight, None, ignore_index, None, reduction)
 
 

@@ -78,11 +78,12 @@ def test_the_input_may_be_overwritten_before_the_backward_pass(loss, logits):
 
 
 @pytest.mark.parametrize("dtype", [torch.float32, torch.float64])
-@pytest.mark.parametrize("classes", [7, 1100])
-def test_no_batch_changes_a_bit_of_cross_entropy(classes, dtype):
+@pytest.mark.parametrize(("classes", "is_weighted"), [(7, False), (7, True), (1100, True)])
+def test_no_batch_changes_a_bit_of_cross_entropy(classes, is_weighted, dtype):
     generator = torch.Generator().manual_seed(0)
     rows = torch.randn(40, classes, dtype=dtype, generator=generator)
-    weight, labels = torch.rand(classes, dtype=dtype, generator=generator), torch.arange(40) % 7
+    weight = torch.rand(classes, dtype=dtype, generator=generator) if is_weighted else None
+    labels = torch.arange(40) % 7
 
     def run(x, target):
         losses = F.cross_entropy(x.requires_grad_(), target, weight, reduction="none")
@@ -93,6 +94,14 @@ def test_no_batch_changes_a_bit_of_cross_entropy(classes, dtype):
         in_columns = [each[0].t() for each in run(rows.T[None], labels[None])]
         for found in zip(run(rows, labels), alone, in_columns, strict=True):
             assert torch.equal(found[0], found[1]) and torch.equal(found[0], found[2])
+
+
+@pytest.mark.parametrize("masked", [1, 1100])
+def test_a_masked_target_of_weight_0_adds_nothing(masked):
+    rows = F.pad(LOGITS, (0, masked), value=-torch.inf).repeat(2, 1)
+    weight = F.pad(torch.ones(2, dtype=torch.float64), (0, masked))
+    with logaddexp.patch():
+        assert F.cross_entropy(rows, torch.tensor([0, 2]), weight).item() == float(LOSS)
 
 
 def test_a_bound_method_keeps_its_description_and_pickles_without_us():
