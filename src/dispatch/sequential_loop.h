@@ -10,6 +10,8 @@
 #include <vector>
 
 #include "core/float_environment.h"
+#include "core/pairwise.h"
+#include "cpu/backend.h"
 #include "cpu/runtime/thread_count.h"
 #include "cpu/simd/copy.h"
 #include "dispatch/dispatch.h"
@@ -25,6 +27,7 @@ struct Strided {
   T& operator[](int64_t i) const { return first[i * step]; }
 };
 
+// A view takes 1 KiB of stack, and NumPy 2.2 up to 23 KiB. So what makes views is never inlined.
 template <class T>
 class SequentialLoop {
  public:
@@ -48,9 +51,7 @@ class SequentialLoop {
       through_buffer(x, y, out, size);
     } else if (op_.is_sum && x.step == out.step && &x[1] == out.first &&
                !share_range(y, out, size)) {
-      dispatch::run<ops::LogCumSumExp>(
-          {ConstView(y.first, size, y.step), ConstView(out.first, size, out.step)}, 0, from(x[0]),
-          cpu_);
+      accumulate(x[0], y, out, size);
     } else {
       one_by_one(x, y, out, size);
     }
@@ -68,8 +69,14 @@ class SequentialLoop {
     return {mode_, op_.base, math::widen(initial)};
   }
 
+  [[gnu::noinline]] void accumulate(T initial, Input y, Output out, int64_t size) const {
+    dispatch::run<ops::LogCumSumExp>(
+        {ConstView(y.first, size, y.step), ConstView(out.first, size, out.step)}, 0, from(initial),
+        cpu_);
+  }
+
   // Onto out[0]. NumPy calls once for each segment of a `reduceat`.
-  void reduce(Input y, Output out, int64_t size) const {
+  [[gnu::noinline]] void reduce(Input y, Output out, int64_t size) const {
     const core::Options options = from(out[0]);
     if (size < cpu::rows::kLongRun) {
       return cpu::rows::sum_of_run(
@@ -79,7 +86,7 @@ class SequentialLoop {
   }
 
   // From out[0], as one sum with weights.
-  void subtract_all(Input y, Output out, int64_t size) const {
+  [[gnu::noinline]] void subtract_all(Input y, Output out, int64_t size) const {
     std::vector<T> values(size + 1, out[0]);
     for (int64_t i = 0; i < size; ++i) values[i + 1] = y[i];
     std::vector<float> signs(size + 1, -1);
@@ -110,7 +117,7 @@ class SequentialLoop {
   }
 
   // NumPy may call once for each row, and does for each stretch of a `where=`.
-  void at_once(Input x, Input y, Output out, int64_t size) const {
+  [[gnu::noinline]] void at_once(Input x, Input y, Output out, int64_t size) const {
     if (size < kFewPairs) return one_by_one(x, y, out, size);
     const auto fits_kernel = [](Input in) { return in.step == 0 || in.step == 1; };
     const UntypedRun run{{x.first, x.step}, {y.first, y.step}, out.first, size};
@@ -119,8 +126,12 @@ class SequentialLoop {
       return;
     }
     if (size <= kFewToPlan) return through_stack(x, y, out, size);
-    forward(op_, {x.first, size, x.step}, {y.first, size, y.step}, {out.first, size, out.step},
-            mode_, cpu_);
+    cpu::forward(op_.on_cpu(cpu_.isa), plan_of(x, y, out, size), mode_, cpu_);
+  }
+
+  [[gnu::noinline]] static core::Plan plan_of(Input x, Input y, Output out, int64_t size) {
+    return core::make_plan({x.first, size, x.step}, {y.first, size, y.step},
+                           {out.first, size, out.step});
   }
 
   [[gnu::noinline]] void through_stack(Input x, Input y, Output out, int64_t size) const {
