@@ -5,6 +5,7 @@ import subprocess
 import sys
 
 import pytest
+import torch
 
 import logaddexp
 
@@ -87,6 +88,8 @@ def test_a_device_failure_is_a_runtime_error_alone():
 
 @pytest.mark.parametrize("front", ["numpy", "torch"])
 def test_python_exits_while_daemon_threads_are_in_calls(front):
+    if front == "torch" and torch.__version__ < "2.11":
+        pytest.skip("this PyTorch aborts then in its own functions too")
     code = f"""
 import threading, time, {front}
 import logaddexp{".torch" * (front == "torch")} as ours

@@ -46,7 +46,7 @@ struct GeneralGradient : WideGradientPowers<0> {
 struct TokenGradient : GeneralGradient {
   using GeneralGradient::GeneralGradient;
   static constexpr bool kHasOther = false;
-  enum : size_t { kShift, kInverse, kOfPicks, kOfEntropy, kMean, kLargest, kOfLargest, kFactors };
+  enum : size_t { kShift, kInverse, kOfPicks, kOfEntropy, kMean, kLeader, kOfLargest, kFactors };
 
   LOGADDEXP_INLINE static bool prepare(const double* members, const Cotangents& given,
                                        double* factors) {
@@ -58,7 +58,7 @@ struct TokenGradient : GeneralGradient {
     factors[kOfPicks] = given.of_largest * inverse + given.of_others * inverse;
     factors[kOfEntropy] = given.of_row;
     factors[kMean] = members[TokenSummary::kMean];
-    factors[kLargest] = lead == 1 ? factors[kShift] : kNaN;
+    factors[kLeader] = lead == 1 ? factors[kShift] : kNaN;
     factors[kOfLargest] = mul_sub(given.of_largest, rest * inverse, given.of_others * inverse);
     return true;
   }
@@ -66,7 +66,7 @@ struct TokenGradient : GeneralGradient {
   template <class V>
   LOGADDEXP_INLINE Outputs<V> map(Pair<V> term, V own, const V* factors) const {
     V power = this->power(term.x, factors[kShift]).high;
-    V of_picks = if_equal(term.x, factors[kLargest], factors[kOfLargest],
+    V of_picks = if_equal(term.x, factors[kLeader], factors[kOfLargest],
                           neg_mul_add(power, factors[kOfPicks], own));
     V slope = power * factors[kInverse] * (gap(term.x, factors[kShift]).high - factors[kMean]);
     V gradient = finished(of_picks - times_or_zero(factors[kOfEntropy], slope));
@@ -153,7 +153,7 @@ struct KlFactors {
     kOfP,
     kOfQ,
     kMean,
-    kLargest,
+    kLeader,
     kAtLargest,
     kOfLargest,
     kGrad,
@@ -171,7 +171,7 @@ struct KlFactors {
     factors[kOfP] = scale / sum;
     factors[kOfQ] = scale / sum_of_q;
     factors[kMean] = members[KlSummary::kMean];
-    factors[kLargest] = members[KlSummary::kLead] == 1 ? factors[kShift] : kNaN;
+    factors[kLeader] = members[KlSummary::kLead] == 1 ? factors[kShift] : kNaN;
     factors[kAtLargest] = members[KlSummary::kAtLargest];
     factors[kOfLargest] = scale * (excess / (sum * sum_of_q));
   }
@@ -194,7 +194,7 @@ struct KlGradient : GeneralGradient, KlFactors {
     Split<V> of_p = gap(term.x, factors[kShift]);
     Split<V> of_q = gap(term.other, factors[kShiftOfQ]);
     V d = (of_p.high - of_q.high) + (of_p.low - of_q.low);
-    V centred = if_equal(term.x, factors[kLargest], factors[kAtLargest], d - factors[kMean]);
+    V centred = if_equal(term.x, factors[kLeader], factors[kAtLargest], d - factors[kMean]);
     V in_p = nan_or(factors[kMean], unless_zero(p, p * centred));
     V in_q = if_equal(of_p.high + of_q.high, V(0), factors[kOfLargest], q - p);
     return {unless_equal(term.x, V(-kInfinity), finished(times_or_zero(factors[kGrad], in_p))),
@@ -228,7 +228,7 @@ struct PlainKlGradient : PlainPowers<Rough, Stage::rough>, KlFactors {
     V p = power.first * (power.second * factors[kOfP]);
     power = Rough::power_of_gap(of_q, of_gaps);
     V q = power.first * (power.second * factors[kOfQ]);
-    V centred = if_equal(term.x, factors[kLargest], factors[kAtLargest],
+    V centred = if_equal(term.x, factors[kLeader], factors[kAtLargest],
                          mul_sub(of_p - of_q, V(inverse), factors[kMean]));
     return {unless_zero(p, p * centred), if_equal(of_p + of_q, V(0), factors[kOfLargest], q - p)};
   }
