@@ -64,7 +64,9 @@ def _run(command: list[str], is_module: bool) -> None:
     if has_folder:
         sys.path[0] = str(Path(path).resolve().parent)
     loader = SourceFileLoader("__main__", path)
-    vars(main).update(__file__=path, __cached__=None, __loader__=loader)
+    vars(main).update(__file__=path, __loader__=loader)
+    if sys.version_info < (3, 15):
+        vars(main)["__cached__"] = None
     exec(compile(loader.get_data(path), path, "exec", dont_inherit=True), vars(main))
 
 
