@@ -17,4 +17,4 @@ configure build/neon -DLOGADDEXP_BUILD_TESTS=ON -DLOGADDEXP_CUDA=OFF \
 compile build/neon log_add_exp_ut
 # Just the suites that reach the NEON kernels, since emulated floating point is slow.
 EXPECTED_ISA=neon qemu-aarch64 build/neon/tests/ut/log_add_exp_ut \
-  --gtest_filter='*_neon:*_scalar:Queues.*:HardCases.*:Stack.*:FloatEnvironment.*:Settings.*'
+  --gtest_filter='*_neon:*_scalar:Chains.*:Queues.*:HardCases.*:Stack.*:FloatEnvironment.*:Settings.*'

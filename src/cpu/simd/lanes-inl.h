@@ -67,7 +67,8 @@ template <class T, size_t kVectors>
 struct Pack {
   using Lane = T;
   using Tag = hn::ScalableTag<T>;
-  static constexpr size_t kVectorLanes = hn::MaxLanes(Tag());
+  // Not hn::MaxLanes, which GCC 13 can find "used before its definition" here.
+  static constexpr size_t kVectorLanes = sizeof(hn::Vec<Tag>) / sizeof(T);
   static constexpr size_t kLanes = kVectors * kVectorLanes;
 
   Pack() = default;
