@@ -2,6 +2,7 @@
 // The bounds are those of docs/tokens.md.
 
 #include <array>
+#include <bit>
 #include <cmath>
 #include <vector>
 
@@ -32,7 +33,11 @@ bool is_read(const Indices& indices) {
 testing::AssertionResult is_near(DType type, double found, long double exact, long double error) {
   const reference::Format& format = format_of(type);
   const auto nearest = [&](long double a) {
-    return decode(format, encode(format, static_cast<double>(a)));
+    double narrow = static_cast<double>(a);
+    // To odd, or a value just beside a narrower type's midpoint would land on it.
+    if (type != DType::float64 && narrow != a && std::bit_cast<uint64_t>(narrow) % 2 == 0)
+      narrow = std::nextafter(narrow, a < narrow ? -HUGE_VAL : HUGE_VAL);
+    return decode(format, encode(format, narrow));
   };
   error += std::abs(exact) * 0x1p-62L;  // of the reference
   if (reference::identical(found, nearest(exact)) ||
