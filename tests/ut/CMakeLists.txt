@@ -35,3 +35,8 @@ foreach(shard RANGE 3)
   set_tests_properties(unit-${shard} PROPERTIES ENVIRONMENT
                                                 "GTEST_TOTAL_SHARDS=4;GTEST_SHARD_INDEX=${shard}")
 endforeach()
+
+# With this seed, all of a batch of the Ascend kernel's corrections fall in the padding of rows.
+add_test(NAME unit-padding COMMAND log_add_exp_ut
+                                   --gtest_filter=Layouts.RandomSmall/logaddexp_bfloat16_ascend)
+set_tests_properties(unit-padding PROPERTIES ENVIRONMENT FUZZ_SEED=234428114)

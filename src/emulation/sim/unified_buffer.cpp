@@ -81,9 +81,10 @@ std::byte* UnifiedBuffer::write(const Stamp& now, Span tensor, uint64_t offset, 
       pipes_.require_finished(reader, "reading", now, "writes");
     }
     // A fill is a default that may well be replaced, and GatherMask's count is a result too.
+    // Brcb's blocks are stored one by one, and all of them may belong to a row's padding.
     const bool replaces_result = block.defined != 0 && (block.defined & ~mask) == 0 &&
                                  block.writer.op != Op::Duplicate &&
-                                 block.writer.op != Op::GatherMask;
+                                 block.writer.op != Op::GatherMask && block.writer.op != Op::Brcb;
     if (now.pipe != Pipe::S && replaces_result && was_read(block.writer) == 0) {
       violate(name_of(now.op), "overwrites a result of ", name_of(block.writer.op),
               " that nothing has read");
