@@ -39,7 +39,7 @@ void reduce(const core::Rows& rows, const Reduction& how, const Context& context
 
     // Rows that are normalised, or cancel, all need a later stage. After such a batch that stage
     // goes first, for a while.
-    Stage stages[3];
+    Stage stages[3]{};
     const auto end = std::ranges::copy(how.stages, stages).out;
     if (own.batches_to_reorder > 0) {
       const auto chosen = std::find(stages, end, own.first_stage);
